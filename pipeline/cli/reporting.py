@@ -1,0 +1,214 @@
+"""Commands that report."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import Failure, UsageError
+from ..reports import formats
+from . import options
+from .options import command, complain, say
+
+if TYPE_CHECKING:
+    from ..reports.sections import Section
+    from ..warehouse.connection import Connection
+
+layout_options = options.together(
+    options.output_format,
+    click.option("--section", metavar="NAME", help="With csv or json, only this section. CSV defaults to the first."),
+    click.option("--limit", type=click.IntRange(0), metavar="N", help="At most so many rows a section; 0 for all."),
+)
+_report_options = options.together(options.scope, options.timezone, layout_options)
+_paths = click.argument("paths", nargs=-1, type=options.EXISTING)
+_UNCUT = ("tables", "waste", "breakdown", "stages", "ratios", "jobmanagers")  # laid out as several tables, or totalled
+
+
+def most_rows(form: str, limit: int | None, default: int) -> int | None:
+    return (default if form == "table" else None) if limit is None else limit or None
+
+
+def show(report: str, sections: "dict[str, Section]", form: str, name: str | None) -> None:
+    if name and name not in sections:
+        raise UsageError(f'no section is named "{name}"; choose from {", ".join(sections)}')
+    chosen = sections[name or next(iter(sections))]
+    if form == "csv":
+        formats.write_csv(chosen.columns, (list(row.values()) for row in chosen.rows))
+    elif form == "json":
+        click.echo(formats.to_json(chosen.rows if name else {key: own.rows for key, own in sections.items()}, indent=2))
+    else:
+        from ..reports import layouts, terminal
+
+        terminal.Page().section(chosen) if name else layouts.LAYOUTS[report](terminal.Page(), sections)
+
+
+@contextmanager
+def _database(report: str, paths: tuple[Path, ...], data: Path, config: Path | None, timezone: str | None = None, **scope: str | None) -> "Iterator[Connection]":
+    """The warehouse, or one made of just `paths`; narrowed by `scope`."""
+    settings = options.settings_from(config, timezone)
+    import duckdb
+
+    from ..warehouse import connection
+
+    with ExitStack() as stack:
+        if paths:
+            from ..night import Outcome
+            from ..reports import sections
+            from ..sources.discover import Place
+            from ..warehouse import scratch
+
+            places = [Place(os.path.abspath(path)) for path in paths]
+            db, batch = stack.enter_context(scratch.of_files(places, settings, timezone))
+            outcome = Outcome(batch)
+            if outcome.failures:
+                raise Failure("; ".join(outcome.failures))
+            for level, message in outcome.complaints:
+                complain(message, level)
+            sections.prepare(db, report)
+        else:
+            db = stack.enter_context(connection.open_read_only(data))
+        zone, dag = connection.zone_of(db), scope.pop("dag", None)
+        since, until = options.moment(scope.pop("since", None), zone), options.moment(scope.pop("until", None), zone, True)
+        connection.narrow(db, since=since, until=until, dag=os.path.abspath(dag) if dag and os.path.exists(dag) else dag, **scope)
+        try:
+            yield db
+        except duckdb.Error as error:
+            raise Failure(f"{str(error).partition(chr(10))[0]}; `condorlake rebuild` makes the warehouse anew") from None
+
+
+def _fetch(report: str, rows: int, form: str, limit: int | None, **where: Any) -> "dict[str, Section]":
+    from ..reports import sections
+
+    with _database(report, **where) as db:
+        return sections.fetch(db, report, most_rows(form, limit, rows), _UNCUT)
+
+
+def _report(report: str, rows: int, section: str | None, **given: Any) -> None:
+    show(report, _fetch(report, rows, **given), given["form"], section)
+
+
+@command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), _report_options)
+def overview(at: str | None, until: str | None, **given: Any) -> None:
+    """The queue by site and job type, and the jobs behind each alert.
+
+    PATHS are saved outputs of condor_q; without them the warehouse is read.
+
+    \b
+    Example: condorlake overview --at "2026-03-01 06:00"
+    """
+    _report("overview", 200, until=at or until, **given)
+
+
+@command(_paths, _report_options)
+def summary(**given: Any) -> None:
+    """Jobs, failures and delays by jobmanager, node, site, host, owner and day.
+
+    PATHS are event logs or history files; without them the warehouse is read.
+
+    \b
+    Example: condorlake summary run.dag.nodes.log
+    """
+    _report("summary", 1000 if given["paths"] else 25, **given)
+
+
+@command(_paths, _report_options)
+def resources(**given: Any) -> None:
+    """Use against request, wasted hours, and what the machines have.
+
+    \b
+    Example: condorlake resources --since 7d --owner alice
+    """
+    _report("resources", 15, **given)
+
+
+@command(_paths, _report_options)
+def diagnose(section: str | None, **given: Any) -> None:
+    """Say why a DAG failed.
+
+    PATHS are run directories or DAG files. Without them, the warehouse's recent failures are listed.
+
+    \b
+    Example: condorlake diagnose ~alice/runs/reco
+    """
+    report = "diagnose" if given["paths"] or given["dag"] else "failures"
+    sections = _fetch(report, 100 if report == "diagnose" else 10, **given)
+    if report == "diagnose" and not sections["runs"].rows:
+        place = " ".join(map(str, given["paths"])) or given["dag"]
+        raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
+    show(report, sections, given["form"], section)
+
+
+@command(click.argument("job_id", metavar="ID"), _paths, options.schedd, options.timezone, layout_options)
+def job(job_id: str, schedd: str | None, form: str, section: str | None, limit: int | None, **where: Any) -> None:
+    """One job's story, from every source.
+
+    ID is cluster.proc, or a GlobalJobId.
+
+    \b
+    Example: condorlake job 1234.0 --schedd ap1.example.org
+    """
+    from ..reports import jobs, sections
+
+    with _database("job", **where) as db:
+        jobs.choose(db, job_id, schedd)
+        show("job", sections.fetch(db, "job", most_rows(form, limit, 200)), form, section)
+
+
+@command(
+    _paths,
+    click.option("--output", type=options.PATH, required=True, metavar="FILE", help="The HTML file to write."),
+    options.scope,
+    options.timezone,
+)
+def report(output: Path, **where: Any) -> None:
+    """Write the morning page: one HTML file that works offline.
+
+    \b
+    Example: condorlake report --output pool.html
+    """
+    from ..reports import page
+
+    _check_output(output)
+    with _database("page", **where) as db:
+        page.write(db, output)
+    say(f"Wrote {output}.")
+
+
+def _check_output(file: Path) -> None:
+    if not file.parent.is_dir() or (file.exists() and not file.is_file()):
+        raise UsageError(f"{file}: cannot be written; --output names a file in a folder that exists")
+
+
+@command(
+    click.argument("job_id", metavar="[ID]", required=False),
+    click.option("--output", type=options.PATH, required=True, metavar="FILE", help="The .tar.gz file to write."),
+    options.time_range,
+    click.option("--pool", metavar="HOST", help="The collector to ask."),
+    options.schedd,
+    click.option("--scratch", type=click.Path(path_type=Path, exists=True, file_okay=False), metavar="DIR", help="Where to work."),
+)
+def gather(job_id: str | None, output: Path, since: str | None, until: str | None, pool: str | None, schedd: str | None, scratch: Path | None, data: Path, config: Path | None) -> None:
+    """Write a job's support bundle, with secrets masked.
+
+    Without ID, only this machine's profile. --since and --until cut the daemon logs.
+
+    \b
+    Example: condorlake gather 1234.0 --since 2h --output job.tar.gz
+    """
+    settings = options.settings_from(config)
+    from ..config import machine_zone
+    from ..support import gather as gathering
+    from ..support.host import Window
+
+    _check_output(output)
+    os.umask(settings.umask)
+    zone = settings.timezone or machine_zone()
+    window = Window(options.moment(since, zone), options.moment(until, zone, is_end=True), zone)
+    collector = pool or (settings.pool.collector if settings.pool else None)
+    bundle = gathering.gather(gathering.Order(output, job_id, schedd, collector, scratch, window), data, settings)
+    if "job/ad.txt" in bundle.missing:
+        complain(f"the job's ad was not found: {bundle.missing['job/ad.txt']}", "warning")
+    say(f"Wrote {output}: {len(bundle.included)} files; its manifest.json says why {len(bundle.missing)} are missing.")

@@ -1,0 +1,144 @@
+"""Commands that write to the data folder."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..errors import UsageError
+from . import options
+from .options import command, complain, say
+
+
+@command(click.option("--force", is_flag=True, help="Replace the file if it exists."))
+def init(force: bool, data: Path, config: Path | None) -> None:
+    """Write settings for the local HTCondor pool, asking nothing.
+
+    \b
+    Example: condorlake init
+    """
+    from .. import initial_settings
+    from ..config import DEFAULT_FILE
+
+    file = config or DEFAULT_FILE
+    found, warnings = initial_settings.write(file, force)
+    for line in found:
+        say(line)
+    for warning in warnings:
+        complain(warning, "warning")
+    say(f"Wrote {file}. Next: condorlake nightly{f' --config {config}' * bool(config)}")
+
+
+@command()
+def nightly(data: Path, config: Path | None) -> int:
+    """Run the Prefect flow: harvest, load, export, write the page.
+
+    Without settings it harvests the pool that HTCondor's configuration names.
+
+    \b
+    Example: condorlake nightly --config condorlake.toml
+    """
+    settings = options.settings_from(config)
+    with options.showing_progress():
+        from ..flows import launch
+
+        ending = launch.run_once(data, config, settings)
+    for level, message in ending.complaints:
+        complain(message, level)
+    for line in ending.summary:
+        say(line)
+    return ending.exit_status
+
+
+@command(
+    click.option("--cron", metavar="EXPRESSION", help="When to run; by default the setting schedule.cron."),
+    click.option("--timezone", metavar="ZONE", help="The zone of that schedule; by default the setting timezone."),
+)
+def schedule(cron: str | None, timezone: str | None, data: Path, config: Path | None) -> None:
+    """Serve the nightly flow on a schedule, until stopped.
+
+    It needs a Prefect server, named by PREFECT_API_URL.
+
+    \b
+    Example: condorlake schedule --cron "30 2 * * *"
+    """
+    settings = options.settings_from(config, timezone)
+    from ..flows import launch
+
+    launch.serve(data, config, settings, cron, timezone, say)
+
+
+@command(
+    click.argument("paths", nargs=-1, type=options.EXISTING),
+    click.option("--pool", is_flag=True, help="Also the pool that CONDOR_CONFIG names."),
+    options.timezone,
+)
+def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path, config: Path | None) -> int:
+    """Harvest and load now, without Prefect.
+
+    Folders are searched, and files recognised by content. With no PATHS and no --pool, the sources in
+    the settings are read.
+
+    \b
+    Example: condorlake ingest /var/lib/condor/spool --timezone America/Chicago
+    """
+    settings = options.settings_from(config, timezone)
+    if not (paths or pool or settings.sources or settings.pool):
+        raise UsageError("nothing to read; name files or folders, give --pool, or run `condorlake init`")
+    from .. import harvest, night
+    from ..config import Pool
+    from ..sources.discover import Place
+
+    request = harvest.configured("ingest", settings, timezone)
+    if paths or pool:
+        places = tuple(Place(os.path.abspath(path)) for path in paths)
+        request = harvest.Request("ingest", places, (settings.pool or Pool()) if pool else None, timezone)
+    with options.showing_progress():
+        outcome = night.ingest(data, settings, request)
+    for level, message in outcome.complaints:
+        complain(message, level)
+    for line in outcome.summary(data):
+        say(line)
+    return outcome.exit_status
+
+
+@command(click.option("--skip-damaged", is_flag=True, help="Set damaged lake files aside, and record the gap."))
+def rebuild(skip_damaged: bool, data: Path, config: Path | None) -> None:
+    """Make the warehouse again, from the lake alone.
+
+    \b
+    Example: condorlake rebuild
+    """
+    settings = options.settings_from(config)
+    from .. import night
+
+    with options.showing_progress():
+        issues = night.rebuild(data, settings, skip_damaged)
+    for issue in issues:
+        complain(f"{issue.path}: {issue.reason}", "warning")
+    say(f"Rebuilt the warehouse in {data}.")
+
+
+@command(
+    click.option("--table", "tables", multiple=True, metavar="NAME", help="Only this table or view; may be repeated."),
+    options.time_range,
+    click.option("--output", type=options.PATH, metavar="DIR", help="Where to write; by default export/ in the data folder."),
+)
+def export(tables: tuple[str, ...], since: str | None, until: str | None, output: Path | None, data: Path, config: Path | None) -> None:
+    """Write tables and views as Parquet.
+
+    Each table's folder is made to hold just the selection; files that have not changed are left alone.
+
+    \b
+    Example: condorlake export --table jobs --since 30d --output last-month
+    """
+    settings = options.settings_from(config)
+    from .. import export as exporting
+    from ..config import machine_zone
+
+    os.umask(settings.umask)
+    zone = settings.timezone or machine_zone()
+    names = [name for table in tables for name in table.split(",")]
+    selection = exporting.Selection(names, options.moment(since, zone), options.moment(until, zone, is_end=True))
+    written = exporting.export(data, settings, output, selection)
+    say(f"Wrote {written} changed files to {output or data / 'export'}.")

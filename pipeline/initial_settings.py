@@ -1,0 +1,113 @@
+"""Write a first settings file from the local HTCondor configuration."""
+
+import json
+import os
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from .config import machine_zone
+from .errors import SourceError, UsageError
+from .sources import discover, questions
+
+_DEADLINE_SECONDS = 30
+_WANTED_HOURS = 48  # one missed night must not lose anything
+_SMALLEST_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class _Log:
+    parameter: str
+    what: str
+    size_parameters: tuple[str, ...]
+    rotations_parameter: str
+
+
+_LOGS = (
+    _Log("HISTORY", "Finished jobs", ("MAX_HISTORY_LOG",), "MAX_HISTORY_ROTATIONS"),
+    _Log("JOB_EPOCH_HISTORY", "Each attempt of each job", ("MAX_EPOCH_HISTORY_LOG",), "MAX_EPOCH_HISTORY_ROTATIONS"),
+    _Log("EVENT_LOG", "Every job's events", ("EVENT_LOG_MAX_SIZE", "MAX_EVENT_LOG"), "EVENT_LOG_MAX_ROTATIONS"),
+)
+
+
+def _count(parameters: dict[str, str], names: tuple[str, ...], default: int) -> int:
+    values = (parameters.get(name, "") for name in names)
+    return next((int(value) for value in values if value.isdigit()), default)
+
+
+def _began_at(path: str) -> float:
+    with open(path, "rb") as file:
+        first = re.search(rb"(?m)(?:^\*\*\* .*(?:Date|Time) ?= ?| ctime=)(\d{10})", file.read(1 << 17))
+    return int(first[1]) if first else os.path.getmtime(path)
+
+
+def _retention_warning(log: _Log, path: str, parameters: dict[str, str]) -> str | None:
+    size = _count(parameters, log.size_parameters, 20 << 20)
+    rotations = _count(parameters, (log.rotations_parameter,), 2)
+    files = discover.rotations(path)
+    way_out = f"raise {log.size_parameters[0]} (now {size}) or {log.rotations_parameter} (now {rotations})"
+    if not size:
+        return None  # never rotated
+    if size * max(rotations, 1) < _SMALLEST_BYTES:
+        return f"{log.parameter} keeps under 1 MB, too little for a nightly harvest; {way_out}"
+    if not files:
+        return None
+    hours = (time.time() - min(map(_began_at, files))) / 3600
+    # Until the rotations are all in use, the rate so far is carried forward; a short burst is no rate.
+    if len(files) <= rotations:
+        hours = max(hours, 1) * size * max(rotations, 1) / max(sum(map(os.path.getsize, files)), 1)
+    if hours >= _WANTED_HOURS:
+        return None
+    return f"{log.parameter} keeps about {hours:.0f} h at its present rate, too little for a nightly harvest; {way_out}"
+
+
+def _source(log: _Log, parameters: dict[str, str]) -> tuple[list[str], str | None]:
+    path = parameters.get(log.parameter)
+    if not path:
+        return [], None
+    lines = ["[[source]]", f"path = {json.dumps(path, ensure_ascii=False)}"]
+    if not os.path.exists(path):
+        lines.append("optional = true  # not written yet")
+    elif not os.access(path, os.R_OK):
+        warning = f"{path}: this account cannot read it, so it is commented out; run as the condor user or root"
+        return ["", f"# {log.what} ({log.parameter}); not readable.", *(f"# {line}" for line in lines)], warning
+    return ["", f"# {log.what} ({log.parameter}), with its rotations.", *lines], _retention_warning(log, path, parameters)
+
+
+def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
+    """Gives what was found, and warnings."""
+    if file.exists() and not is_forced:
+        raise UsageError(f"{file}: already exists; edit it, or replace it with --force")
+    if not questions.is_configured():
+        raise UsageError("no HTCondor configuration was found; run this on an access point, or set CONDOR_CONFIG")
+    parameters = questions.ask("HTCondor's configuration", _DEADLINE_SECONDS, None, "parameters")["parameters"]
+    collector, zone = parameters.get("COLLECTOR_HOST"), machine_zone()
+    found, warnings = [f"Time zone: {zone}"], []
+    try:
+        schedds = questions.ask(f"collector {collector}", _DEADLINE_SECONDS, None, "locate", collector=collector)
+        found.append(f"Collector: {collector}, with {', '.join(sorted(s[0] for s in schedds['schedds'])) or 'no schedd'}")
+    except SourceError as error:
+        warnings.append(str(error))
+
+    lines = [
+        "# Settings for condorlake; docs/settings.md lists them all.",
+        "",
+        "# The zone of time stamps that name none.",
+        f'timezone = "{zone}"',
+        "# Follow job ads to their user logs and DAG run directories.",
+        "follow = true",
+        "",
+        "# Every schedd that this collector knows, and its machines.",
+        "[pool]",
+        f"collector = {json.dumps(collector)}" if collector else '# collector = "cm.example.org"',
+    ]
+    for log in _LOGS:
+        own_lines, warning = _source(log, parameters)
+        lines += own_lines
+        warnings += [warning] if warning else []
+        found.append(f"{log.parameter}: {parameters.get(log.parameter) or 'not set in this pool'}")
+    lines += ["", "# When `condorlake schedule` runs, in the zone above.", "[schedule]", 'cron = "30 2 * * *"', ""]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("\n".join(lines), "utf-8")
+    return found, warnings

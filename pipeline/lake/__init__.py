@@ -1,0 +1,1 @@
+"""The record: immutable Parquet files, and the manifests that commit them."""

@@ -1,0 +1,80 @@
+"""The lake's Parquet files."""
+
+import uuid
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import xxhash
+
+from .manifest import Part, Table
+from .store import sync
+
+_RECORDS = [("stream", pa.int64()), ("position", pa.int64()), ("text", pa.string())]
+_DAG_FILE = [(name, pa.string()) for name in ("role", "name", "path", "execution", "node")]
+SCHEMAS = {
+    "ads": pa.schema(_RECORDS),
+    "events": pa.schema(_RECORDS),
+    "dags": pa.schema([*_RECORDS, *_DAG_FILE, ("attempt", pa.int64())]),
+}
+
+
+def digest(path: Path) -> str:
+    hasher = xxhash.xxh3_64()
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            hasher.update(block)
+    return hasher.hexdigest()
+
+
+class PartWriter:
+    """Each `write` is one row group, which is the unit that a load parses."""
+
+    def __init__(self, root: Path, table: Table) -> None:
+        self._root, self._table = root, table
+        self._file = f"{table}/{uuid.uuid4().hex}.parquet"
+        self._writer: pq.ParquetWriter | None = None
+        self._rows = self._text_bytes = 0
+
+    def write(self, rows: pa.Table) -> None:
+        if not rows.num_rows:
+            return
+        if self._writer is None:
+            self._writer = pq.ParquetWriter(
+                self._root / self._file,
+                SCHEMAS[self._table],
+                compression="zstd",
+                compression_level=3,
+                use_dictionary=False,
+                write_statistics=["stream", "position"],
+                column_encoding=dict.fromkeys(("stream", "position"), "DELTA_BINARY_PACKED"),
+            )
+        self._writer.write_table(rows, row_group_size=rows.num_rows)
+        self._rows += rows.num_rows
+        self._text_bytes += pc.sum(pc.binary_length(rows["text"])).as_py()
+
+    def close(self) -> list[Part]:
+        """The file, if anything was written."""
+        if self._writer is None:
+            return []
+        self._writer.close()
+        path = self._root / self._file
+        sync(path)
+        sizes = {"rows": self._rows, "text_bytes": self._text_bytes, "size": path.stat().st_size}
+        return [Part(table=self._table, file=self._file, digest=digest(path), **sizes)]  # type: ignore[arg-type]
+
+
+def is_damaged(root: Path, part: Part, thoroughly: bool = True) -> bool:
+    path = root / part.file
+    try:
+        return path.stat().st_size != part.size or (thoroughly and digest(path) != part.digest)
+    except OSError:
+        return True
+
+
+def damage_report(root: Path, part: Part) -> str:
+    return (
+        f"{root / part.file}: lake file missing or damaged; restore it from a backup,"
+        f" or give up its {part.rows} records with `condorlake rebuild --skip-damaged`"
+    )

@@ -1,0 +1,1 @@
+"""Bytes to Arrow. Nothing here opens a file or keeps state."""

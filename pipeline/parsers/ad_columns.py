@@ -1,0 +1,172 @@
+"""Any attribute of a batch of ads, as a typed column."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from . import ad_lines, expressions
+from .text import (
+    Problem,
+    integers,
+    lines_of,
+    mask_of,
+    matches,
+    numbers,
+    offsets_of,
+    owners,
+    patch,
+    pick,
+    slices,
+)
+
+_STRING = r'^"(?:[^"]|\\")*"$'
+_LAST_SECOND = 253_402_300_799  # of the year 9999
+
+
+def _as_number(value: Any) -> float:
+    if isinstance(value, int | float) and np.isfinite(float(value)):
+        return float(value)
+    raise ValueError("it is not a number")
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    if isinstance(value, str | int | float):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    raise ValueError("it is not a string")
+
+
+class Ads:
+    """Names are lower case. A value of the wrong type is null, with a note in `problems`."""
+
+    def __init__(self, texts: pa.StringArray) -> None:
+        lines, firsts = lines_of(texts)
+        self.count = len(texts)
+        self.problems: list[Problem] = []
+        self._parsed = parsed = ad_lines.parse(lines)
+        self._ads = owners(firsts)
+        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
+        # Sixteen-bit keys get a radix sort. It is stable, so the last duplicate of a name stays last.
+        line_names = parsed.name_ids.astype(np.uint16 if len(self.names) < 65536 else np.int32)[parsed.line_ids]
+        self._by_name = np.argsort(line_names, kind="stable")
+        self._name_starts = np.concatenate([[0], np.cumsum(np.bincount(line_names, minlength=len(self.names)))])
+        self._cache: dict[tuple[str, str], Any] = {}
+
+    def _once(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
+        if (kind, name) not in self._cache:
+            self._cache[kind, name] = compute(name)
+        return self._cache[kind, name]
+
+    def _find(self, name: str) -> tuple[pa.StringArray, np.ndarray]:
+        """The attribute's distinct values as written, and each ad's index among them or -1."""
+        index = np.full(self.count, -1)
+        if name not in self.names:
+            return pa.array([], pa.string()), index
+        parsed, name_id = self._parsed, self.names[name]
+        lines = self._by_name[self._name_starts[name_id] : self._name_starts[name_id + 1]]
+        distinct, which = np.unique(parsed.line_ids[lines], return_inverse=True)
+        index[self._ads[lines]] = which
+        ends = offsets_of(parsed.distinct)[distinct + 1]
+        values = slices(parsed.distinct.buffers()[2], parsed.value_starts[distinct], ends)
+        return pc.ascii_trim_whitespace(values), index
+
+    def has(self, name: str) -> np.ndarray:
+        return np.asarray(self._once("found", name, self._find)[1] >= 0)
+
+    def written(self, name: str) -> pa.StringArray:
+        return pick(*self._once("found", name, self._find))
+
+    def _closure(self, expression: str) -> list[str]:
+        """Every attribute that the expression can reach in any of these ads."""
+        reached: list[str] = []
+        waiting = [expression]
+        while waiting:
+            for name in expressions.references(waiting.pop()):
+                if name in self.names and name not in reached:
+                    reached.append(name)
+                    values = self._once("found", name, self._find)[0]
+                    waiting += values.filter(matches(values, r'^[^"]*[A-Za-z_]')).to_pylist()
+        return reached
+
+    def _evaluate(self, name: str, expression: str, rows: np.ndarray, convert: Callable[[Any], Any]) -> list[Any]:
+        """Once for each distinct set of inputs."""
+        reached = self._closure(expression)
+        inputs = [self.written(other).take(rows).to_pylist() for other in reached]
+        known: dict[tuple[str | None, ...], Any] = {}
+        results = []
+        for row, *values in zip(rows.tolist(), *inputs, strict=True):
+            key = tuple(values)
+            if key not in known:
+                attributes = {other: value for other, value in zip(reached, key, strict=True) if value}
+                try:
+                    value = expressions.evaluate(expression, attributes)
+                    known[key] = None if value is None else convert(value)
+                except ValueError as error:
+                    known[key] = error
+            if isinstance(known[key], ValueError):
+                self.problems.append((row, f"{name} = {expression[:80]} is NULL: {known[key]}"))
+            results.append(None if isinstance(known[key], ValueError) else known[key])
+        return results
+
+    def _column(self, name: str, literals: pa.Array, convert: Callable[[Any], Any]) -> pa.Array:
+        """Spread the literals over the ads, and evaluate the values that were none."""
+        values, index = self._once("found", name, self._find)
+        column = pick(literals, index)
+        if not literals.null_count:
+            return column
+        # A stock formula that comes back to this attribute meets its literals, and so ends.
+        self._cache[convert.__name__, name] = column
+        changed, results = [], []
+        for which in np.flatnonzero(mask_of(literals.is_null())):
+            expression, rows = values[which].as_py(), np.flatnonzero(index == which)
+            if expression.lower() == "undefined":
+                continue
+            formula = expressions.stock(expression) if convert is _as_number else None
+            changed.append(rows)
+            if formula:
+                results.append(formula(self.number).take(rows))
+            else:
+                results.append(pa.array(self._evaluate(name, expression, rows, convert), column.type))
+        return patch(column, np.concatenate(changed), pa.concat_arrays(results)) if changed else column
+
+    def _number(self, name: str) -> pa.DoubleArray:
+        values = self._once("found", name, self._find)[0]
+        literals = numbers(values)
+        if literals.null_count:
+            truth = pc.index_in(pc.ascii_lower(values), pa.array(["false", "true"]))
+            literals = pc.coalesce(literals, truth.cast(pa.float64()))
+        return self._column(name, literals, _as_number)
+
+    def _text(self, name: str) -> pa.StringArray:
+        values = self._once("found", name, self._find)[0]
+        strings = pc.replace_substring(pc.utf8_slice_codeunits(values, 1, -1), '\\"', '"')
+        digits = pc.if_else(pc.ascii_is_decimal(values), values, None)
+        return self._column(name, pc.if_else(matches(values, _STRING), strings, digits), _as_text)
+
+    def number(self, name: str) -> pa.DoubleArray:
+        return self._once(_as_number.__name__, name, self._number)
+
+    def text(self, name: str) -> pa.StringArray:
+        return self._once(_as_text.__name__, name, self._text)
+
+    def _noting_losses(self, name: str, values: pa.Array, kept: pa.Array) -> pa.Array:
+        if kept.null_count > values.null_count:
+            lost = np.flatnonzero(mask_of(values.is_valid()) & mask_of(kept.is_null()))
+            self.problems += [(int(row), f"{name} = {values[row]} is NULL: it is out of range") for row in lost]
+        return kept
+
+    def integer(self, name: str) -> pa.Int64Array:
+        return self._noting_losses(name, self.number(name), integers(self.number(name), pa.int64()))
+
+    def boolean(self, name: str) -> pa.BooleanArray:
+        return pc.not_equal(self.number(name), 0)
+
+    def time(self, name: str) -> pa.TimestampArray:
+        """HTCondor writes 0 or -1 for what never happened."""
+        seconds = pc.if_else(pc.greater(self.number(name), 0), self.number(name), None)
+        kept = self._noting_losses(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
+        return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))

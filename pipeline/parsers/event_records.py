@@ -1,0 +1,98 @@
+"""Cut a job event log into events, in text, XML or JSON form, less their secrets."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from . import markup, secrets
+from .text import Problem, Records, between, line_offsets, matches, offsets_of, split_lines
+
+END = re.compile(rb"\n(?:\.\.\.[ \t]*|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})\r?\n")
+
+STAMP = r"\d{1,4}[/-]\d\d?(?:[/-]\d{1,4})?[ T]\d\d?:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+HEADER = rf"\d{{3}} \(-?\d{{1,10}}\.-?\d{{1,10}}\.-?\d{{1,10}}\) +{STAMP}"
+
+_START = re.compile(rf'({HEADER})|^(?:<c>|\{{(?=\s*"))'.encode(), re.MULTILINE)
+_TERMINATOR = re.compile(rb"^\.\.\.[ \t]*\n", re.MULTILINE)
+_FILLER = re.compile(rb"(?:\s|\.\.\.|[\[\],]|<\?xml[^\n>]*>|<!DOCTYPE[^\n>]*>|</?(?:classads|Events)>)*+")
+# In these events the body is free text, which may quote a line of a log.
+_FREE_TEXT = (b"007", b"009", b"012", b"013", b"021")
+
+
+def _starts(data: bytes) -> list[int]:
+    """Where events begin, also in the middle of a line that a dying writer left unfinished."""
+    starts: list[int] = []
+    for found in _START.finditer(data):
+        at = found.start()
+        line = data.rfind(b"\n", 0, at) + 1
+        if starts and at > line:
+            opener = data[starts[-1] : starts[-1] + 3]
+            is_quoted = opener in _FREE_TEXT and data[line] in b" \t" and data[at - 1] in b" \t\"'"
+            if is_quoted or not opener.isdigit():
+                continue
+        starts.append(at)
+    return starts
+
+
+def _repair(data: bytes) -> Iterator[tuple[int, bytes | None, str | None]]:
+    """(offset, event, problem) for a stretch that is not one tidy text event."""
+    starts = _starts(data)
+    done = 0
+    for start, limit in zip([*starts, len(data)], [*starts[1:], len(data), len(data)], strict=False):
+        if not _FILLER.fullmatch(data, done, start):
+            quoted = secrets.mask(data[done:start].strip()[:200].decode(errors="ignore").partition("=")[0])
+            yield done, None, f"not an event: {quoted}"
+        if start == len(data):
+            return
+        piece = data[start:limit]
+        if piece[:1].isdigit():
+            ending = _TERMINATOR.search(piece)
+            end = ending.end() if ending else None
+        else:
+            end = next((end for _, end in markup.spans(piece, piece.startswith(b"<"))), None)
+        done = start + (end or len(piece))
+        if end:
+            yield start, piece[:end].rstrip() + b"\n", None
+        else:
+            quoted = secrets.mask(piece[:400].decode(errors="ignore").partition("\n")[0])
+            yield start, None, f"event cut short: {quoted}"
+
+
+def split(data: bytes, drop: tuple[str, ...]) -> Records:
+    """`data` ends where an event does."""
+    lines, line_positions = split_lines(data)
+    buffer, offsets = lines.buffers()[2], offsets_of(lines)
+    short = np.flatnonzero(np.diff(offsets) == len("...\n"))
+    ends = short[matches(lines.take(short), r"^\.\.\.\n")] + 1
+    firsts = np.unique(np.concatenate([[0], ends, [len(lines)]]))
+    texts, positions = between(buffer, offsets[firsts]), line_positions[firsts[:-1]].astype(np.int64)
+
+    names = secrets.attribute_pattern(drop)
+    is_odd = ~matches(texts, f"^{HEADER}")
+    is_odd[-1] |= not len(ends) or ends[-1] != len(lines)
+    # One pass finds the few events that need a closer look.
+    inner = rf'(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.HINT}|{names} *='
+    is_odd |= matches(texts, inner)
+    if not is_odd.any():
+        return Records(positions, texts, [])
+
+    found_at, found = [], []
+    problems: list[Problem] = []
+    for index in np.flatnonzero(is_odd):
+        stretch = texts[index].as_buffer().to_pybytes()
+        own_lines = line_offsets(stretch)
+        for offset, event, problem in _repair(stretch):
+            line = np.searchsorted(own_lines, offset, "right") - 1
+            position = int(line_positions[firsts[index] + line] + offset - own_lines[line])
+            if problem:
+                problems.append((position, problem))
+            else:
+                found_at.append(position)
+                found.append(event)
+    repaired = secrets.mask_column(secrets.mask_attributes(pa.array(found, pa.string()), names))
+    positions = np.concatenate([positions[~is_odd], np.array(found_at, np.int64)])
+    order = np.argsort(positions, kind="stable")
+    texts = pa.concat_arrays([texts.filter(~is_odd), repaired]).take(order)
+    return Records(positions[order], texts, problems)

@@ -1,0 +1,127 @@
+"""ClassAds in JSON and XML: find them, and read each into a dict."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+from . import limits
+from .text import decode
+
+_XML_TAG = re.compile(r"</?c>")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
+_XML_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_JSON_DECODER = json.JSONDecoder(strict=False)
+
+
+class Expression(str):
+    """A value that is a ClassAd expression, not a string."""
+
+
+def _json_end(text: str, start: int) -> int | None:
+    try:
+        return _JSON_DECODER.raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return _balanced_end(text, start, _JSON_TOKEN, "{", "}")
+
+
+def _balanced_end(text: str, start: int, tokens: re.Pattern[str], opener: str, closer: str) -> int | None:
+    """Where the element closes, or where the next top-level one cuts it short."""
+    depth = 0
+    for token in tokens.finditer(text, start):
+        if token[0] == opener:
+            # HTCondor indents nested ads, so an opener in the first column begins a new record.
+            if depth and text[token.start() - 1] == "\n":
+                return token.start()
+            depth += 1
+        elif token[0] == closer:
+            depth -= 1
+            if not depth:
+                return token.end()
+    return None
+
+
+def spans(data: bytes, is_xml: bool) -> Iterator[tuple[int, int]]:
+    """The byte range of each top-level element that has ended."""
+    text = data.decode("latin-1")  # one character a byte
+    opener = re.compile("<c>" if is_xml else r'\{\s*"')
+    end: int | None = 0
+    while end is not None and (found := opener.search(text, end)):
+        start = found.start()
+        end = _balanced_end(text, start, _XML_TAG, "<c>", "</c>") if is_xml else _json_end(text, start)
+        if end is not None:
+            yield start, end
+
+
+def _check_depth(depth: int) -> None:
+    if depth > limits.NESTING:
+        raise limits.LimitError(f"nested deeper than the limit of {limits.NESTING}")
+
+
+def _from_xml(element: ElementTree.Element, depth: int = 0) -> Any:
+    _check_depth(depth)
+    text = element.text or ""
+    match element.tag:
+        case "c":
+            return {item.get("n", ""): _from_xml(item[0], depth + 1) for item in element if len(item)}
+        case "l":
+            return [_from_xml(item, depth + 1) for item in element]
+        case "s":
+            return text
+        case "b":
+            return element.get("v") in ("t", "true")
+        case "un":
+            return None
+        case "er":
+            return Expression("error")
+        case "r" if re.fullmatch(r"(?i)-?inf|nan", text):
+            return Expression(f'real("{text}")')
+        case _:
+            return Expression(text.strip())
+
+
+def _from_json(value: Any, depth: int = 0) -> Any:
+    _check_depth(depth)
+    if isinstance(value, dict):
+        return {name: _from_json(item, depth + 1) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_from_json(item, depth + 1) for item in value]
+    if not isinstance(value, str):
+        return value
+    value = decode(value.encode("utf-8", "backslashreplace"))  # JSON can spell a lone surrogate
+    return Expression(value[6:-2]) if value.startswith("/Expr(") and value.endswith(")/") else value
+
+
+def read(text: str) -> dict[str, Any]:
+    """One element as a dict. Raises ValueError. No DTD reaches the XML parser, so no entity expands."""
+    try:
+        if text.startswith("<c>"):
+            return dict(_from_xml(ElementTree.fromstring(_XML_FORBIDDEN.sub("?", text))))
+        return dict(_from_json(_JSON_DECODER.decode(text)))
+    except ElementTree.ParseError as error:
+        raise ValueError(str(error)) from None
+    except RecursionError:
+        raise limits.LimitError(f"nested deeper than the limit of {limits.NESTING}") from None
+
+
+def unparse(value: Any) -> str:
+    """A value as `-long` output writes it."""
+    match value:
+        case None:
+            return "undefined"
+        case bool():
+            return str(value).lower()
+        case Expression():
+            return value.replace("\n", " ")
+        case str():
+            return '"' + value.replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
+        case list():
+            return "{ " + ",".join(map(unparse, value)) + " }"
+        case dict():
+            return "[ " + "; ".join(f"{name} = {unparse(item)}" for name, item in value.items()) + " ]"
+        case float() if not math.isfinite(value):
+            return f'real("{value}")'
+        case _:
+            return repr(value)

@@ -1,0 +1,111 @@
+"""Text as columns: lines and slices that share one buffer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+NUMBER = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?$"
+
+Problem = tuple[int, str]  # where, and why it could not be read
+
+
+@dataclass(frozen=True)
+class Records:
+    """Whole records cut from a stretch of bytes, with the offset at which each began."""
+
+    positions: np.ndarray
+    texts: pa.StringArray
+    problems: list[Problem]
+
+
+def decode(data: bytes) -> str:
+    """Bytes that are not UTF-8 survive as \\xNN. No line is added or lost."""
+    text = data.decode("utf-8", "backslashreplace")
+    return text.replace("\r\n", "\n").replace("\ufeff", "").replace("\0", "")
+
+
+def line_offsets(buffer: bytes | pa.Buffer) -> np.ndarray:
+    """Where each line starts, and where the last one ends."""
+    ends = np.flatnonzero(np.frombuffer(buffer, np.uint8) == ord("\n"))
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    np.add(ends, 1, out=offsets[1:], casting="unsafe")
+    return offsets
+
+
+def between(buffer: bytes | pa.Buffer, offsets: np.ndarray) -> pa.StringArray:
+    """The strings between consecutive offsets, without a copy."""
+    edges = pa.py_buffer(np.ascontiguousarray(offsets, np.int32))
+    return pa.StringArray.from_buffers(len(offsets) - 1, edges, pa.py_buffer(buffer))
+
+
+def slices(buffer: bytes | pa.Buffer, starts: np.ndarray, ends: np.ndarray) -> pa.StringArray:
+    """The strings at ascending, disjoint ranges."""
+    if not len(starts):
+        return pa.array([], pa.string())
+    return between(buffer, np.column_stack([starts, ends]).ravel()).take(np.arange(0, 2 * len(starts), 2))
+
+
+def offsets_of(strings: pa.StringArray) -> np.ndarray:
+    return np.frombuffer(strings.buffers()[1], np.int32, len(strings) + 1, 4 * strings.offset)
+
+
+def split_lines(data: bytes) -> tuple[pa.StringArray, np.ndarray]:
+    """The decoded lines, each with its newline, and their offsets in `data`."""
+    positions = line_offsets(data)
+    if data.isascii() and b"\r" not in data and b"\0" not in data:
+        return between(data, positions), positions
+    clean = decode(data).encode()
+    return between(clean, line_offsets(clean)), positions
+
+
+def lines_of(records: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
+    """The lines of newline-terminated records, and the index of each record's first line, then the end."""
+    edges = offsets_of(records)
+    buffer = records.buffers()[2][edges[0] : edges[-1]]
+    offsets = line_offsets(buffer)
+    return between(buffer, offsets), np.searchsorted(offsets, edges - edges[0])
+
+
+def owners(firsts: np.ndarray) -> np.ndarray:
+    """For each item, the index of its group, from the index of each group's first item."""
+    return np.repeat(np.arange(len(firsts) - 1, dtype=np.int32), np.diff(firsts))
+
+
+def mask_of(booleans: pa.BooleanArray) -> np.ndarray:
+    return np.asarray(booleans.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def matches(strings: pa.StringArray, pattern: str) -> np.ndarray:
+    return mask_of(pc.match_substring_regex(strings, pattern))
+
+
+def pick(values: pa.Array, indices: np.ndarray) -> pa.Array:
+    """values[indices], null where the index is negative."""
+    return values.take(pa.array(indices, mask=indices < 0))
+
+
+def patch(values: pa.Array, where: np.ndarray, replacements: pa.Array) -> pa.Array:
+    """`values` with the items at the indices `where` replaced."""
+    if not len(where):
+        return values
+    order = np.arange(len(values))
+    order[where] = len(values) + np.arange(len(where))
+    return pa.concat_arrays([values, replacements.cast(values.type)]).take(order)
+
+
+def numbers(strings: pa.StringArray) -> pa.DoubleArray:
+    """Null for whatever is not a decimal number."""
+    is_number = pc.ascii_is_decimal(strings)
+    if not pc.all(is_number).as_py():
+        is_number = pc.match_substring_regex(strings, NUMBER)
+        strings = pc.if_else(is_number, strings, None)
+    values = strings.cast(pa.float64())
+    return pc.if_else(pc.is_finite(values), values, None)
+
+
+def integers(values: pa.DoubleArray, kind: pa.DataType) -> pa.Array:
+    """Rounded up, as HTCondor rounds sizes; null for what `kind` cannot hold."""
+    fits = pc.less(pc.abs(values), 2.0 ** (kind.bit_width - 1) - 0.5)
+    return pc.ceil(pc.if_else(fits, values, None)).cast(kind, safe=False)

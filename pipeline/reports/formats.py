@@ -1,0 +1,92 @@
+"""Rows as JSON and CSV, and text that is safe to show."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+# Control characters other than newline and tab, and those that reorder text.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+
+def harmless(text: str) -> str:
+    """A job's output must not drive the terminal. Colours are dropped, and other controls spelt out."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), _COLOUR.sub("", text))
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case date() | time():
+            return value.isoformat()
+        case Decimal():
+            return int(value) if value == int(value) else float(value)
+        case float():
+            return value if math.isfinite(value) else None
+        case dict():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case None | str() | int():
+            return value
+        case _:
+            return str(value)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(_plain(value), indent=indent)
+
+
+def write_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    sys.stdout.write("[")
+    for at, row in enumerate(rows):
+        sys.stdout.write(",\n " * bool(at) + to_json(dict(zip(columns, row, strict=True))))
+    sys.stdout.write("]\n")
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, dict | list | tuple):
+        return to_json(value)
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else _plain(value)
+    text = harmless(value)
+    # A spreadsheet would run these as formulas.
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds:.3g} s"
+
+
+def cell(value: Any) -> str:
+    """A value for people to read."""
+    match value:
+        case None:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case float() | Decimal():
+            is_small = 0 < abs(value) < 0.1
+            return f"{value:.2g}" if is_small else f"{value:.{2 if abs(value) < 100 else 1}f}".rstrip("0").rstrip(".")
+        case list():
+            return ", ".join(map(cell, value)) or "-"
+        case date() if hasattr(value, "hour"):
+            return value.strftime("%Y-%m-%d %H:%M:%S")
+        case _:
+            return harmless(str(value))

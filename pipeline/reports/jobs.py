@@ -1,0 +1,34 @@
+"""Find the one job that an ID means."""
+
+import re
+
+from ..errors import Failure, UsageError
+from ..warehouse import catalog
+from ..warehouse.connection import Connection
+
+
+class UnknownJob(Failure):
+    """No source in the database knows the job."""
+
+
+def parse_id(job_id: str) -> tuple[int, int, str | None]:
+    """Cluster, proc, and the GlobalJobId if that is what was given."""
+    found = re.fullmatch(r"(\d{1,10})(?:\.(\d{1,10}))?|[^#]*#(\d{1,10})\.(\d{1,10})#\d+", job_id.strip())
+    if not found:
+        raise UsageError(f'"{job_id}" is not a job id; give cluster.proc, such as 1234.0, or a GlobalJobId')
+    return int(found[1] or found[3]), int(found[2] or found[4] or 0), found[0] if found[3] else None
+
+
+def choose(db: Connection, job_id: str, schedd: str | None) -> None:
+    """Set the variables that the queries of sql/reports/job/ read."""
+    cluster, proc, global_id = parse_id(job_id)
+    wanted = {"cluster": cluster, "proc": proc, "global_job_id": global_id, "schedd": schedd}
+    found = db.execute(catalog.definitions("queries")["find_job"].text, wanted).fetchall()
+    if not found:
+        raise UnknownJob(f"job {job_id}{f' on {schedd}' * bool(schedd)} is not in the warehouse; harvest its schedd or logs")
+    if len(found) > 1:
+        choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
+        raise UsageError(f"{job_id} fits {len(found)} jobs; give --schedd, or one of: {choices}")
+    names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_cluster", "job_proc")
+    for name, value in zip(names, (*found[0], cluster, proc), strict=True):
+        db.execute(f"set variable {name} = ?", [value])

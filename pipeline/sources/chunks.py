@@ -1,0 +1,111 @@
+"""Read records in chunks of bounded size, and write them to the lake."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from ..lake.manifest import Issue, Part, Table
+from ..lake.parts import SCHEMAS, PartWriter
+from ..parsers import limits, records
+from . import access
+
+CHUNK_BYTES = 8 * limits.MIB
+_MOST_ISSUES = 1000  # from one file in one task
+
+
+@dataclass(frozen=True)
+class Chunk:
+    position: int
+    data: bytes
+    is_oversized: bool = False  # part of a record past the limit
+    is_unfinished: bool = False  # what follows the last finished record
+
+
+def read_chunks(file: BinaryIO, form: str, start: int, end: int | None) -> Iterator[Chunk]:
+    """Chunks that cover the file from `start`, where it stands, to `end`."""
+    rest, position, is_skipping = b"", start, False
+    while True:
+        wanted = CHUNK_BYTES if end is None else min(CHUNK_BYTES, end - position - len(rest))
+        block = file.read(wanted) if wanted > 0 else b""
+        if not block:
+            break
+        data = rest + block if rest else block
+        if len(rest) + CHUNK_BYTES > limits.RECORD_BYTES or is_skipping:
+            first = records.first_end(data, form)
+            if is_skipping or (first or len(data)) > limits.RECORD_BYTES:
+                # The last bytes are kept, in case the record's end lies across two blocks.
+                cut = first or max(len(data) - 1024, 0)
+                yield Chunk(position, data[:cut], is_oversized=True)
+                data, position, is_skipping = data[cut:], position + cut, not first
+        cut = 0 if is_skipping else records.complete(data, form)
+        if cut:
+            yield Chunk(position, data[:cut])
+        rest, position = data[cut:], position + cut
+    if rest:
+        yield Chunk(position, rest, is_oversized=is_skipping, is_unfinished=not is_skipping)
+
+
+@dataclass
+class Sink:
+    """Gathers chunks of one format, so that many small files cost as little as one large one."""
+
+    root: Path
+    form: str
+    drop: tuple[str, ...]
+    records: Counter[int] = field(default_factory=Counter)  # by stream
+    issues: list[Issue] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._table: Table = "events" if self.form == "events" else "ads"
+        self._writer = PartWriter(self.root, self._table)
+        self._waiting: list[tuple[int, str, Chunk]] = []
+        self._waiting_bytes = 0
+        self._issue_counts: Counter[int] = Counter()
+        self._oversized_end: tuple[int, int] | None = None
+
+    def _report(self, stream: int, path: str, position: int, reason: str) -> None:
+        self._issue_counts[stream] += 1
+        if self._issue_counts[stream] == _MOST_ISSUES:
+            reason += f"; after {_MOST_ISSUES} unreadable places, later ones in this stretch are not listed"
+        if self._issue_counts[stream] <= _MOST_ISSUES:
+            where = access.printable(path)
+            self.issues.append(Issue(kind="record", path=where, position=position, stream=stream, reason=reason))
+
+    def add(self, stream: int, path: str, chunk: Chunk) -> None:
+        if chunk.is_oversized:
+            if self._oversized_end != (stream, chunk.position):
+                reason = f"record larger than the limit of {limits.RECORD_BYTES // limits.MIB} MiB"
+                self._report(stream, path, chunk.position, reason)
+            self._oversized_end = stream, chunk.position + len(chunk.data)
+            return
+        self._waiting.append((stream, path, chunk))
+        self._waiting_bytes += len(chunk.data)
+        if self._waiting_bytes >= CHUNK_BYTES // 2:
+            self._flush()
+
+    def _flush(self) -> None:
+        waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        if not waiting:
+            return
+        cut = records.split(b"".join(chunk.data for _, _, chunk in waiting), self.form, self.drop)
+        starts = list(accumulate((len(chunk.data) for _, _, chunk in waiting), initial=0))
+        shifts = np.array([chunk.position for _, _, chunk in waiting]) - starts[:-1]
+        owners = np.searchsorted(starts, cut.positions, "right") - 1
+        streams = np.array([stream for stream, _, _ in waiting])[owners]
+        self._writer.write(pa.table([streams, cut.positions + shifts[owners], cut.texts], SCHEMAS[self._table]))
+        for (stream, _, _), count in zip(waiting, np.bincount(owners).tolist(), strict=False):
+            self.records[stream] += count
+        for at, reason in cut.problems:
+            owner = bisect_right(starts, at) - 1
+            self._report(*waiting[owner][:2], at + int(shifts[owner]), reason)
+
+    def close(self) -> list[Part]:
+        self._flush()
+        return self._writer.close()

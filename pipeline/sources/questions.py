@@ -1,0 +1,49 @@
+"""Put a question to a daemon, with a deadline."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import SourceError
+
+_CONFIG_FILES = ("/etc/condor/condor_config", "/usr/local/etc/condor_config", "~condor/condor_config")
+
+
+def ask(whom: str, deadline_seconds: float, ads: IO[bytes] | None, question: str, **details: Any) -> dict[str, Any]:
+    """Run a function of `daemon.py`; its ads go to the file `ads`. Raises SourceError."""
+    if importlib.util.find_spec("htcondor2") is None:
+        raise SourceError(f"{whom}: talking to a pool needs the htcondor package (Linux only); install it")
+    script = Path(__file__).with_name("daemon.py")
+    command = [sys.executable, "-P", "-W", "ignore", str(script), json.dumps({"question": question, **details})]
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=ads or subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            timeout=deadline_seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise SourceError(
+            f"{whom}: no answer within {deadline_seconds:g} s; check the daemon, or raise pool.deadline_seconds"
+        ) from None
+    last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    answer = json.loads(last_line) if done.returncode == 0 else {"error": last_line or "the bindings crashed"}
+    if "error" in answer:
+        raise SourceError(f"{whom}: {answer['error'].rstrip('.')}; {_way_out()}")
+    return dict(answer)
+
+
+def is_configured() -> bool:
+    return "CONDOR_CONFIG" in os.environ or any(os.path.exists(os.path.expanduser(file)) for file in _CONFIG_FILES)
+
+
+def _way_out() -> str:
+    if is_configured():
+        return "check that it is running and that this account may query it"
+    return "no HTCondor configuration was found, so set CONDOR_CONFIG"

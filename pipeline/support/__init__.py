@@ -1,0 +1,1 @@
+"""The support bundle that `condorlake gather` writes."""

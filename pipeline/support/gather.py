@@ -1,0 +1,163 @@
+"""Put a job's support bundle together: from the pool and the job's files, else from the lake."""
+
+import io
+import posixpath
+import pwd
+import tempfile
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from ..config import Settings
+from ..errors import Failure, SourceError, UsageError
+from ..parsers import ad_records, limits
+from ..parsers.ad_columns import Ads
+from ..parsers.text import decode
+from ..reports import jobs, layouts, sections
+from ..reports.terminal import Page
+from ..sources import access, follow
+from ..sources.discover import Place
+from ..sources.questions import ask
+from ..warehouse import catalog, scratch
+from ..warehouse.connection import Connection, open_read_only
+from . import host, live_job
+from .bundle import DEADLINE_SECONDS, Bundle, Unavailable
+
+_OUTPUT_BYTES = limits.MIB
+
+
+@dataclass(frozen=True)
+class Order:
+    output: Path
+    job_id: str | None
+    schedd: str | None
+    pool: str | None
+    scratch: Path | None
+    window: host.Window
+
+
+class _Ad:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._ads = Ads(pa.array([text]))
+
+    def get(self, *names: str) -> str:
+        return next(filter(None, (self._ads.text(name.lower())[0].as_py() for name in names)), "")
+
+    def place(self, path: str) -> Place:
+        try:
+            return Place(posixpath.join(self.get("Iwd"), path), pwd.getpwnam(self.get("OsUser", "Owner")).pw_uid)
+        except KeyError:
+            raise Unavailable("the job's owner has no account here, so its files are not read") from None
+
+    def tail(self, attribute: str) -> str:
+        if self.get(attribute) in ("", "/dev/null"):
+            raise Unavailable("the job keeps none")
+        place = self.place(self.get(attribute))
+        return decode(access.read_tail(place.path, place.owner, _OUTPUT_BYTES))
+
+
+def _texts(db: Connection, query: str) -> str:
+    text = "".join(row[0] for row in db.execute(catalog.definitions("queries")[query].text).fetchall())
+    if not text:
+        raise Unavailable("it holds none")
+    return text
+
+
+def _laid_out(db: Connection, only: str | None = None) -> str:
+    found = sections.fetch(db, "job")
+    if only and not found[only].rows:
+        raise Unavailable("the job is no node that its DAG's failure goes back to")
+    page = Page(file := io.StringIO(), piped_width=160)
+    if only:
+        layouts.diagnosis(page, found[only])
+    else:
+        layouts.job(page, found)
+    return file.getvalue()
+
+
+def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> Connection | None:
+    """A warehouse of just this job's ad, logs and DAG, as they are now."""
+    (folder / "ad").write_text(ad.text + "\n", "utf-8")
+    places = [Place(str(folder / "ad"))]
+    with suppress(Unavailable):
+        places += [ad.place(path) for path in follow.files_of(ad.get("Iwd"), ad.get("UserLog"), ad.get("DAGManNodesLog"))]
+    db = stack.enter_context(scratch.of_files(places, settings, None, folder))[0]
+    sections.prepare(db, "job")
+    with suppress(jobs.UnknownJob):
+        jobs.choose(db, ad.get("GlobalJobId") or f"{ad.get('ClusterId')}.{ad.get('ProcId')}", None)
+        return db
+    return None
+
+
+def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Settings, stack: ExitStack) -> _Ad | None:
+    live, is_surely_gone = None, False
+    try:
+        live = live_job.find(job_id, order.schedd, order.pool)
+    except Unavailable as error:
+        bundle.missing["job/ad.txt"], is_surely_gone = f"the pool: {error}", isinstance(error, live_job.NotInPool)
+    ad = None
+    if live:
+        bundle.learn_secrets(live.environment, whatever_the_name=True)
+        ad = _Ad(ad_records.split(live.text.encode() + b"\n", False, bundle.drop).texts[0].as_py())
+
+    databases = {}
+    try:
+        warehouse = stack.enter_context(open_read_only(data))
+        jobs.choose(warehouse, (ad and ad.get("GlobalJobId")) or job_id, order.schedd)
+        databases["the lake"] = warehouse
+        with suppress(Unavailable):
+            ad = ad or _Ad(_texts(warehouse, "job_ad_text"))
+    except UsageError:
+        raise
+    except Failure as error:
+        if is_surely_gone:
+            raise Failure(f"job {job_id} is in no queue or history of the pool, and not in the lake") from None
+        if not ad:
+            bundle.missing["job/ad.txt"] += f"; the lake: {error}"
+
+    if ad:
+        origin = f"the {'queue' if live.is_queued else 'history'} of {live.schedd}" if live else "the lake"
+        bundle.add("job/ad.txt", origin, partial(str, ad.text))
+        for name, attribute in (("stdout", "Out"), ("stderr", "Err")):
+            bundle.add(f"job/{name}.txt", f"the end of the job's {attribute}", partial(ad.tail, attribute))
+        if current := _from_files(stack, ad, bundle.folder.parent, settings):
+            databases = {"the job's own files": current, **databases}
+    if live and ad:
+        where = ("-name", live.schedd, *(("-pool", order.pool) if order.pool else ()))
+        short_id = "{}.{}".format(*jobs.parse_id(job_id))
+        bundle.add_command("job/queue.txt", *(("condor_q", "-nobatch") if live.is_queued else ("condor_history",)), *where, short_id)
+        if live.is_queued:
+            bundle.add_command("job/analysis.txt", "condor_q", *where, "-better-analyze", short_id)
+        bundle.add("job/analysis.txt", "the Python bindings", partial(live_job.count_matches, ad.text, order.pool))
+    else:
+        bundle.missing["job/analysis.txt"] = "the job was not found in a live pool"
+    for origin, db in databases.items():
+        bundle.add("job/queue.txt", origin, partial(_texts, db, "job_queue_line"))
+        bundle.add("job/events.log", origin, partial(_texts, db, "job_event_texts"))
+        bundle.add("job/diagnosis.txt", origin, partial(_laid_out, db, "diagnosis"))
+    # The lake knows the job's past as well as its logs.
+    for origin, db in reversed(databases.items()):
+        bundle.add("job/story.txt", origin, partial(_laid_out, db))
+    return ad
+
+
+def gather(order: Order, data: Path, settings: Settings) -> Bundle:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="condorlake-", dir=order.scratch)))
+        bundle = Bundle(folder / "bundle", settings.attributes.drop)
+        try:
+            parameters = ask("HTCondor's configuration", DEADLINE_SECONDS, None, "parameters")["parameters"]
+        except SourceError as error:
+            parameters, bundle.missing["host/condor-config.txt"] = {}, str(error)
+        bundle.learn_secrets(parameters)
+        if order.job_id:
+            ad = _add_job(bundle, order, order.job_id, data, settings, stack)
+            host.add_local_logs(bundle, parameters, order.window)
+            host.add_execute_logs(bundle, ad.get("RemoteHost", "LastRemoteHost") if ad else None, order.pool, order.window)
+        host.add_profile(bundle, parameters)
+        bundle.pack(order.output)
+    return bundle

@@ -1,0 +1,112 @@
+"""This machine's profile, and daemon logs."""
+
+import getpass
+import platform
+import re
+import shlex
+import sys
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from .. import __version__
+from ..parsers import stamps
+from ..parsers.text import decode
+from ..sources import access, discover
+from .bundle import MOST_BYTES, Bundle, Unavailable, run
+
+# For each file, commands in order of preference.
+_COMMANDS = {
+    "uname": ["uname -a"],
+    "os-release": ["cat /etc/os-release", "cat /etc/issue"],
+    "uptime": ["uptime", "cat /proc/uptime"],
+    "limits": ["cat /proc/self/limits"],
+    "hosts": ["cat /etc/hosts"],
+    "nsswitch": ["cat /etc/nsswitch.conf"],
+    "network": ["ip address", "ifconfig -a", "cat /proc/net/dev"],
+    "firewall": ["nft list ruleset", "iptables -L -n"],
+    "processes": ["ps auxww --forest"],
+    "disk": ["df -h"],
+    "memory": ["free -m", "cat /proc/meminfo"],
+    "condor-version": ["condor_version"],
+    "condor-config-files": ["condor_config_val -config"],
+    "condor-config": ["condor_config_val -verbose -dump"],
+}
+_LOCAL_LOGS = {"MASTER_LOG": "MasterLog", "SCHEDD_LOG": "SchedLog", "SHADOW_LOG": "ShadowLog"}
+
+
+@dataclass(frozen=True)
+class Window:
+    since: datetime | None
+    until: datetime | None
+    zone: str
+
+    def cut(self, log: str) -> str:
+        """A line without a stamp goes with the line above it."""
+        if not self.since and not self.until:
+            return log
+        first = self.since.timestamp() if self.since else 0
+        last = self.until.timestamp() if self.until else float("inf")
+        kept, is_inside, stamp, pattern = [], False, None, re.compile(stamps.STAMP)
+        for line in log.splitlines(keepends=True):
+            if (found := pattern.match(line)) and found[0] != stamp:
+                stamp = found[0]
+                at = stamps.seconds(stamp, ZoneInfo(self.zone), None, time.time())
+                is_inside = is_inside if at is None else first <= at <= last
+            if is_inside:
+                kept.append(line)
+        return "".join(kept)
+
+
+def _identity() -> str:
+    return (
+        f"User: {getpass.getuser()}\nHost: {platform.node()}\nTime: {datetime.now().astimezone().isoformat()}\n"
+        f"Command: {shlex.join(sys.argv)}\ncondorlake {__version__} on Python {platform.python_version()}\n"
+    )
+
+
+def _parameter(parameters: dict[str, str], name: str) -> str:
+    if name not in parameters:
+        raise Unavailable(f"{name} is not in HTCondor's configuration here")
+    return parameters[name]
+
+
+def add_profile(bundle: Bundle, parameters: dict[str, str]) -> None:
+    bundle.add("host/identity.txt", "this process", _identity)
+    for name, commands in _COMMANDS.items():
+        for command in commands:
+            bundle.add_command(f"host/{name}.txt", *command.split())
+    if parameters:
+        listing = "".join(f"{name} = {value}\n" for name, value in sorted(parameters.items()))
+        bundle.add("host/condor-config.txt", "the Python bindings", lambda: listing)
+    bundle.add("host/condor-libraries.txt", "ldd $(SCHEDD)", lambda: run("ldd", "--", _parameter(parameters, "SCHEDD")))
+    bundle.add("host/condor-log-folder.txt", "ls $(LOG)", lambda: run("ls", "-l", "--", _parameter(parameters, "LOG")))
+
+
+def add_local_logs(bundle: Bundle, parameters: dict[str, str], window: Window) -> None:
+    def read(path: str) -> str:
+        return window.cut(decode(access.read_tail(path, None, MOST_BYTES)))
+
+    for parameter, name in _LOCAL_LOGS.items():
+        # A second schedd on this machine has its own settings, under its local name.
+        logs = {path for key, path in parameters.items() if key.rpartition(".")[2] == parameter}
+        if not logs:
+            bundle.add(f"logs/{name}", parameter, partial(_parameter, parameters, parameter))
+        for path in sorted({file for log in logs for file in (log, *discover.rotations(log))}):
+            bundle.add(f"logs/{Path(path).name}", path, partial(read, path))
+
+
+def add_execute_logs(bundle: Bundle, slot: str | None, pool: str | None, window: Window) -> None:
+    def fetch(subsystem: str) -> str:
+        # The job's owner can write this attribute, so it must look like a slot and nothing else.
+        if not slot or not re.fullmatch(r"\w[\w.@-]*", slot):
+            raise Unavailable("the job's ad names no execute machine")
+        return window.cut(run("condor_fetchlog", *(("-pool", pool) if pool else ()), machine, subsystem))
+
+    own_name, _, machine = slot.partition("@") if slot and "@" in slot else ("", "", slot or "")
+    logs = {"MasterLog": "MASTER", "StartLog": "STARTD", "StarterLog": f"STARTER.{own_name}".rstrip(".")}
+    for name, subsystem in logs.items():
+        bundle.add(f"execute/{name}", f"condor_fetchlog {machine} {subsystem}", partial(fetch, subsystem))

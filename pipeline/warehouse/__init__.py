@@ -1,0 +1,1 @@
+"""The DuckDB file, derived from the lake alone."""

@@ -1,0 +1,2 @@
+insert into internal.issues by name
+select * from staged_issues

@@ -1,0 +1,2 @@
+insert into dirty_ids by name
+select * from renamed_ids

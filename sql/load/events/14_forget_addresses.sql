@@ -1,0 +1,1 @@
+delete from internal.schedd_addresses

@@ -1,0 +1,2 @@
+delete from internal.node_jobs
+where node in (select dirty_nodes.node from dirty_nodes)

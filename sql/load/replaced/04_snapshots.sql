@@ -1,0 +1,2 @@
+delete from internal.snapshot_times
+where stream in (select streams.replaces from internal.streams)

@@ -1,0 +1,8 @@
+-- One row per job that fits an id.
+select global_job_id, schedd, job_key, dag_path, node
+from known_jobs
+where
+    cluster_id = $cluster and proc_id = $proc
+    and ($global_job_id is null or global_job_id = $global_job_id)
+    and ($schedd is null or schedd = $schedd)
+order by submitted_at desc

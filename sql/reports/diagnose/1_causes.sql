@@ -1,0 +1,3 @@
+-- Root causes.
+select * from dag_diagnoses
+order by dag_path asc, blocked_nodes desc, node asc

@@ -1,0 +1,3 @@
+-- Root causes, newest first.
+select * from dag_diagnoses
+order by failed_at desc, dag_path asc, node asc

@@ -1,0 +1,3 @@
+-- The job.
+select * exclude (job_key) from known_jobs
+where is_chosen_job(global_job_id, schedd, cluster_id, proc_id)

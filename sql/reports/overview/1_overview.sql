@@ -1,0 +1,3 @@
+-- Jobs by state, site and job type.
+select * from overview
+order by state, site, job_type

@@ -1,0 +1,3 @@
+-- Alerts.
+select * from overview_alert_groups
+order by alert, site, workflow, schedd

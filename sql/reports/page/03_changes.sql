@@ -1,0 +1,11 @@
+-- Last night against the week before.
+select
+    case when dimension = 'pool' then 'whole pool' else dimension || ' ' || label end as what,
+    replace(measure, '_', ' ') as measure,
+    last_night,
+    previous_night,
+    norm,
+    is_unusual as unusual
+from nightly_changes
+where norm is not null and (is_unusual or dimension = 'pool')
+order by dimension = 'pool' desc, jobs desc, what asc, measure asc

@@ -1,0 +1,4 @@
+-- Held jobs.
+select jobs, meaning, owners, longest_seconds, example
+from hold_summary
+order by jobs desc, meaning asc

@@ -1,0 +1,4 @@
+-- Use against request, summed over jobs.
+select resource, unit, jobs, measured_jobs as measured, used, requested, allocated, efficiency
+from resource_summary
+order by resource

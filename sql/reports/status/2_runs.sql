@@ -1,0 +1,4 @@
+-- Latest runs.
+select run, started_at, command, status, files, ads, events, dags, issues
+from ingest_runs
+order by run desc

@@ -1,0 +1,5 @@
+-- Rows of ingest_issues.
+select kind, count(*) as issues, count(distinct path) as paths
+from ingest_issues
+group by kind
+order by kind

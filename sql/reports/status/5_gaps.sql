@@ -1,0 +1,4 @@
+-- Gaps, newest first.
+select run, path, reason from ingest_issues
+where kind = 'gap'
+order by run desc nulls first, path asc

@@ -1,0 +1,2 @@
+-- Jobs by jobmanager.
+select * from jobmanager_summary

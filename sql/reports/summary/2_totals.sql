@@ -1,0 +1,2 @@
+-- Jobs in all.
+select * from jobmanager_totals

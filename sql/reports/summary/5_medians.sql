@@ -1,0 +1,3 @@
+-- Median delays.
+select * from delay_medians
+order by jobmanager

@@ -1,0 +1,3 @@
+-- Involvement and ratios.
+select * from jobmanager_ratios
+order by jobmanager

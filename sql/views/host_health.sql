@@ -1,0 +1,62 @@
+-- One row per execute host: its failures and evictions against what other hosts made of the same work.
+with attempts as (
+    select
+        execute_host,
+        owner,
+        -- The procs of a cluster are the same work; lone jobs are when the same owner runs the same program.
+        case
+            when max(proc_id) over (partition by schedd, cluster_id) > 0 then concat(schedd, '#', cluster_id)
+            else concat(coalesce(owner, schedd), ' ', executable)
+        end as work,
+        outcome,
+        outcome <> 'succeeded' as is_bad
+    from job_attempts
+    where
+        execute_host is not null and outcome in ('succeeded', 'failed', 'evicted', 'held')
+        and coalesce(universe not in ('scheduler', 'local'), true)
+),
+
+per_work as (
+    select
+        execute_host,
+        count(*) as attempts,
+        count(*) filter (where outcome = 'failed') as failed,
+        count(*) filter (where outcome in ('evicted', 'held')) as evicted,
+        count(*) filter (where is_bad) as bad,
+        sum(count(*)) over of_work - count(*) as peer_attempts,
+        sum(count(*) filter (where is_bad)) over of_work - count(*) filter (where is_bad) as peer_bad
+    from attempts
+    group by execute_host, work
+    window of_work as (partition by work)
+),
+
+-- Work that ran nowhere else says nothing about the host.
+compared as (
+    select
+        *,
+        case when peer_attempts > 0 then (peer_bad + 0.5) / (peer_attempts + 1) end as peer_rate
+    from per_work
+),
+
+summed as (
+    select
+        execute_host,
+        sum(attempts)::bigint as attempts,
+        sum(failed)::bigint as failed,
+        sum(evicted)::bigint as evicted,
+        coalesce(sum(attempts) filter (where peer_attempts > 0), 0)::bigint as compared_attempts,
+        coalesce(sum(bad) filter (where peer_attempts > 0), 0)::bigint as compared_bad,
+        sum(peer_attempts)::bigint as peer_attempts,
+        sum(peer_bad)::bigint as peer_bad,
+        sum(attempts * peer_rate) as expected_bad,
+        sqrt(sum(attempts * peer_rate * (1 - peer_rate))) as deviation
+    from compared
+    group by execute_host
+)
+
+select
+    * exclude (deviation),
+    coalesce(
+        compared_bad >= 5 and compared_bad >= 3 * expected_bad and compared_bad - expected_bad > 4 * deviation, false
+    ) as is_black_hole
+from summed

@@ -1,0 +1,13 @@
+-- One row per ad that speaks of a job: in history, in a queue snapshot, or of one attempt.
+select
+    global_job_id, schedd, cluster_id, proc_id, owner, site, dagman_cluster_id, submitted_at, started_at, ended_at,
+    ended_at as seen_at
+from internal.job_records
+union all by name
+select
+    global_job_id, schedd, cluster_id, proc_id, owner, site, dagman_cluster_id, submitted_at, started_at,
+    snapshot_at as seen_at
+from internal.queue_records
+union all by name
+select global_job_id, schedd, cluster_id, proc_id, owner, site, submitted_at, started_at, ended_at as seen_at
+from internal.run_records

@@ -1,0 +1,4 @@
+-- One row per state, site and job type among the jobs queued now.
+select state, site, job_type, fsum(jobs) as jobs, sum(eligible_jobs)::bigint as eligible_jobs
+from internal.queue_shares
+group by state, site, job_type

@@ -1,0 +1,11 @@
+-- One row per alert, site, workflow and schedd, with the ids of its jobs.
+select
+    alert,
+    site,
+    workflow,
+    schedd,
+    count(*) as jobs,
+    string_agg(cluster_id || '.' || proc_id, ' ' order by cluster_id, proc_id) as job_ids,
+    max(reason) as reason
+from overview_alerts
+group by alert, site, workflow, schedd

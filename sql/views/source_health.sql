@@ -1,0 +1,29 @@
+-- One row per source: a path given to a harvest, a collector or a schedd.
+with looks as (
+    select source_checks.*, ingest_runs.ended_at
+    from internal.source_checks
+    inner join ingest_runs using (run)
+),
+
+latest as (
+    select
+        source,
+        max(ended_at) as checked_at,
+        max(ended_at) filter (where error is null) as read_at,
+        arg_max_null(error, run) as error,
+        -- A path given by hand once, or since taken out of the settings, is not expected again.
+        case
+            when source like '/%'
+                then max(run) filter (where is_configured) = (select max(run) from looks where is_configured)
+            else max(run) = (select max(run) from looks where source not like '/%')
+        end is true as is_expected
+    from looks
+    group by source
+)
+
+select
+    latest.*,
+    latest.is_expected
+    and (latest.error is not null or epoch(now()) - epoch(latest.read_at) > state.stale_hours * 3600) as is_stale
+from latest
+cross join internal.state
