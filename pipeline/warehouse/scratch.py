@@ -38,5 +38,6 @@ def of_files(places: Sequence[Place], settings: Settings, zone: str | None, with
         with empty(settings, zone or settings.timezone or machine_zone()) as db:
             db.execute(f"set temp_directory = {literal(folder + '/spill')}")
             load.load(db, lake, batch, 0, settings)
+            load.check(db, batch)
             build.point_at_lake(db, lake, batch)
             yield db, batch

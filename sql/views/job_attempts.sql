@@ -9,7 +9,7 @@ with logged as (
         node_jobs.dag_path,
         logged_attempts.* exclude (job_key, end_number, resources),
         coalesce(
-            case when epoch(logged_attempts.started_at) <= epoch(job_runs.ended_at) + 5 then job_runs.site end,
+            case when logged_attempts.started_at < job_runs.ended_at then job_runs.site end,
             case when logged_attempts.is_last then timelines.site end,
             case when timelines.handed_off_at is not null then timelines.jobmanager end
         ) as site,

@@ -28,7 +28,11 @@ select
         try_cast(utc_hint as timestamp),
         make_timestamp(try_cast(utc_hint as uinteger)::bigint * 1000000)
     ) as utc_hint,
-    case when event_number in (0, 35) then coalesce(address, '') end as address,
+    -- Only a submit event has one here. NOOP nodes and transfer shadows are not jobs.
+    case
+        when (event_number = 0 or (event_number = 35 and proc_id = -1)) and cluster_id > 0 and proc_id > -1000
+            then coalesce(address, '')
+    end as submitted_from,
     -- Only what the text, XML and JSON forms of an event all hold.
     hash(
         subproc_id, address, exit_code, exit_signal, image_size_kb, hold_code,

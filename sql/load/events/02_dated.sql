@@ -2,7 +2,7 @@
 create or replace temp table dated as
 with earlier as (
     select
-        stream, position, cluster_id, proc_id, subproc_id, event_number, wall_time, is_utc, utc_hint, address,
+        stream, position, cluster_id, proc_id, subproc_id, event_number, wall_time, is_utc, utc_hint, submitted_from,
         content, later_at
     from internal.event_copies
     where stream in (select new_copies.stream from new_copies)

@@ -1,8 +1,8 @@
 insert into internal.submissions by name
 with logged as (
-    select distinct cluster_id, proc_id, address, event_at as submitted_at
+    select distinct cluster_id, proc_id, submitted_from as address, event_at as submitted_at
     from copies
-    where event_number in (0, 35) and cluster_id > 0 and proc_id > -1000
+    where submitted_from is not null
 ),
 
 ads as (
@@ -22,7 +22,7 @@ matched as (
 ),
 
 keyed as (
-    select *, md5_number_lower(concat_ws(' ', address, cluster_id, proc_id, epoch_us(submitted_at))) as job_key
+    select *, submission_key(address, cluster_id, proc_id, submitted_at) as job_key
     from logged
     left join matched using (cluster_id, proc_id, address, submitted_at)
 )

@@ -5,15 +5,11 @@ with held as (
         copies.log_key,
         copies.cluster_id,
         copies.proc_id,
-        candidates.job_key,
+        submission_key(copies.submitted_from, copies.cluster_id, copies.proc_id, copies.event_at) as job_key,
         min(copies.position) as position,
         min(copies.event_at) as submitted_at
     from copies
-    inner join candidates
-        on
-            copies.cluster_id = candidates.cluster_id and copies.proc_id = candidates.proc_id
-            and copies.address = candidates.address and copies.event_at is not distinct from candidates.submitted_at
-    where copies.event_number in (0, 35)
+    where copies.submitted_from is not null
     group by all
 ),
 

@@ -8,10 +8,8 @@ with sole as (
 select
     copies.*,
     case
-        when copies.event_number in (0, 35) and copies.cluster_id > 0 and copies.proc_id > -1000
-            then md5_number_lower(
-                concat_ws(' ', copies.address, copies.cluster_id, copies.proc_id, epoch_us(copies.event_at))
-            )
+        when copies.submitted_from is not null
+            then submission_key(copies.submitted_from, copies.cluster_id, copies.proc_id, copies.event_at)
         when
             (copies.log_key <> 0 and copies.position > sole.position)
             or epoch(copies.event_at) >= epoch(sole.submitted_at) - 60

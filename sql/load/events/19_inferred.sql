@@ -141,7 +141,7 @@ select
         when told.job_key is not null then told.job_key
         when chosen.has_candidates then chosen.job_key
         -- A job of which nothing else is known is still a job, of an unknown schedd.
-        else md5_number_lower(concat_ws(' ', told.cluster_id, told.proc_id))
+        else submission_key(null, told.cluster_id, told.proc_id, null::timestamptz)
     end as job_key
 from told
 left join chosen using (stream, position)

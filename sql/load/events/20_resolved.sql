@@ -2,7 +2,7 @@
 create or replace temp table resolved as
 with owned as (
     select
-        claimed.* exclude (address, later_at) replace (coalesce(claimed.job_key, inferred.job_key) as job_key),
+        claimed.* exclude (submitted_from, later_at) replace (coalesce(claimed.job_key, inferred.job_key) as job_key),
         hash(claimed.cluster_id, claimed.proc_id, claimed.event_number, claimed.event_at, claimed.content) as likeness
     from claimed
     left join inferred using (stream, position)

@@ -13,6 +13,7 @@ select
     stamped.utc_hint,
     stamped.later_at,
     stamped.content,
+    stamped.submitted_from,
     resolved.* exclude (stream, position, is_new)
 from staged_events
 inner join stamped using (stream, position)

@@ -38,6 +38,7 @@ create table internal.event_copies (
     logged_at timestamptz,
     later_at timestamptz,
     content ubigint,
+    submitted_from varchar,
     job_key ubigint,
     is_repeat boolean
 )

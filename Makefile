@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark docs
+
+demo: .venv/installed
+	$(BIN)/condorlake nightly --config data/sample/condorlake.toml
+	@$(BIN)/condorlake overview
+	@printf '\nJobmanager summary\n' && $(BIN)/condorlake sql "from jobmanager_summary"
+	@printf '\nDelay medians\n' && $(BIN)/condorlake sql "from delay_medians"
+	@printf '\nWhy DAGs failed\n' && $(BIN)/condorlake diagnose --config data/sample/condorlake.toml
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# mypy cannot follow the package mapping in pyproject.toml, so it is shown the installed layout.
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/typed && mkdir -p build/typed && cp -r pipeline build/typed/condorlake && cp -r flows build/typed/condorlake
+	MYPYPATH=build/typed $(BIN)/mypy --package condorlake
+	$(BIN)/sqlfluff lint sql
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.reference_pages
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
+	@touch $@

@@ -1,0 +1,135 @@
+"""The real flow, on real Prefect servers and a real Dask cluster, all on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import httpx
+import pyarrow.parquet as pq
+import pytest
+
+from tests.benchmarks import workload
+from tests.helpers import COMMAND, SAMPLE, cli, contents, ingest, life, one, wait_until, write
+
+BIN = Path(sys.executable).parent
+
+
+@pytest.fixture(autouse=True)
+def _own_prefect_home(tmp_path, monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    for name, value in {"PREFECT_HOME": tmp_path / "prefect", "PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": 1}.items():
+        monkeypatch.setenv(name, str(value))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """start(command...) runs it in the background, and ends it with its children after the test."""
+    with ExitStack() as stack:
+
+        def end(process):
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+        def background(*command):
+            log = stack.enter_context((tmp_path / "background.log").open("a"))
+            process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, start_new_session=True)
+            stack.callback(end, process)
+            return process
+
+        yield background
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_the_very_first_night_on_the_embedded_server(tmp_path, sample_data):
+    done = cli("nightly", "--config", SAMPLE / "condorlake.toml")
+    assert done.stderr == ""
+    assert "25 DAG runs" in done.stdout and str(tmp_path / "data" / "warehouse.duckdb") in done.stdout
+    assert contents("data") == contents(sample_data)
+    assert pq.read_table(tmp_path / "data/export/jobs").num_rows == 276
+    assert "Needs attention" in (tmp_path / "data/report.html").read_text()
+
+
+def test_failed_and_partial_nights_have_their_status_and_one_line(tmp_path):
+    write(tmp_path, {"condorlake.toml": '[[source]]\npath = "log"\n[[source]]\npath = "{gone}"'})
+    assert cli("nightly", status=1).stderr.count("\n") == 1
+    write(tmp_path, {"log": life(1)})
+    assert cli("nightly", status=3).stderr == f"condorlake: error: {tmp_path}/{{gone}}: No such file or directory\n"
+    assert one("data", "select count(*) from events") == 3
+
+
+def test_schedule_says_how_to_start_a_server():
+    assert "prefect server start" in cli("schedule", status=2).stderr
+    assert "prefect server start" in cli("schedule", status=1, env={"PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"}).stderr
+    assert "not a cron expression" in cli("schedule", "--cron", "nightly", status=2).stderr
+
+
+def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("PREFECT_API_URL", api := f"http://127.0.0.1:{port}/api")
+    start(BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
+    wait_until(lambda: is_listening(port), "the Prefect server")
+    settings = 'timezone = "Europe/Zurich"\n[schedule]\ncron = "* * * * *"\n[[source]]\npath = "log"\n'
+    write(tmp_path, {"condorlake.toml": settings, "log": life(1)})
+    start(*COMMAND, "schedule")
+
+    def listed(kind):
+        return httpx.post(f"{api}/{kind}/filter", json={}, timeout=60).json()
+
+    def run_named(state):
+        return next((run for run in listed("flow_runs") if run["state"]["name"] == state), None)
+
+    run = wait_until(lambda: run_named("Completed"), "a scheduled run", 300)
+    assert run["auto_scheduled"]
+    assert one("data", "select (select count(*) from events), max(command) from ingest_runs") == (3, "nightly")
+    [deployment] = listed("deployments")
+    assert (deployment["schedules"][0]["schedule"]["timezone"], deployment["global_concurrency_limit"]["limit"]) == ("Europe/Zurich", 1)
+    assert any("3 events" in artifact["data"] for artifact in listed("artifacts"))
+    assert {task["name"].split("-")[0] for task in listed("task_runs")} >= {"log", "load", "export", "page"}
+
+    write(tmp_path, {"other.toml": settings + '[[source]]\npath = "gone"'})
+    cli("nightly", "--config", "other.toml", "--data", "other", status=3)
+    assert run_named("Partial")["state"]["type"] == "FAILED"
+
+
+def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start):
+    pytest.importorskip("prefect_dask")
+    folder = write(tmp_path / "in", {})
+    workload.write_history(folder / "history", 40_000)
+    (folder / "sample").symlink_to(SAMPLE)
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    start(BIN / "dask", "scheduler", "--host", "127.0.0.1", "--port", port, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    options = ("--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    workers = [start(BIN / "dask", "worker", address, *options) for _ in range(2)]
+    wait_until(lambda: (tmp_path / "background.log").read_text().count("Registered to") == 2, "two workers")
+    write(tmp_path, {"condorlake.toml": f'timezone = "UTC"\n[dask]\naddress = "{address}"\n[[source]]\npath = "in"\n[[source]]\npath = "{SAMPLE}"'})
+
+    def writing():
+        for worker in workers:
+            with suppress(OSError):
+                if any("/lake/ads/" in os.readlink(link) for link in Path(f"/proc/{worker.pid}/fd").iterdir()):
+                    return worker
+        return None
+
+    with subprocess.Popen([*COMMAND, "nightly"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as night:
+        wait_until(lambda: writing() or night.poll() is not None, "a worker to write", pause=0.01).kill()
+        said = night.communicate(timeout=400)[1]
+    assert night.returncode == 0 and "Traceback" not in said, said
+    ingest("local", folder, SAMPLE)
+    compared = ["jobs", "events", "job_runs", "queue_snapshots", "dag_diagnoses", "source_files"]
+    assert contents("data", compared) == contents("local", compared)

@@ -1,0 +1,77 @@
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from condorlake import export
+from tests.helpers import DATA_RELATIONS, ROOT, SAMPLE, UTC, contents, ingest
+
+COMPARED = [*DATA_RELATIONS, "source_files", "(select kind, path, position, reason from ingest_issues)"]
+EXPORTED = export.Selection(("jobs", "events", "dag_runs"))
+STAGES = {
+    "search": "condorlake.sources.discover",
+    "read": "condorlake.sources.chunks",
+    "parts": "condorlake.lake.parts",
+    "commit and rename": "condorlake.lake.store",
+    "parse": "condorlake.warehouse.extract",
+    "load": "condorlake.warehouse.load",
+    "catalog": "condorlake.warehouse.catalog",
+    "publish": "condorlake.warehouse.build",
+    "export": "condorlake.export",
+}
+KILLS_PER_STAGE = 6
+
+
+def run(data, folder, *death):
+    command = [sys.executable, "-m", "tests.lake.killed_run", data, folder, *map(str, death)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
+
+
+def everything(data):
+    exported = {name: sorted(map(str, pq.read_table(data / "export" / name).to_pylist())) for name in EXPORTED.relations}
+    return contents(data, COMPARED), exported
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    """Last night's data folder, tonight's input, the calls of a run, and what one clean run gives."""
+    work = tmp_path_factory.mktemp("crashes")
+    folder, data = work / "in", work / "data"
+    shutil.copytree(SAMPLE / "dags" / "subdag", folder / "subdag")
+    growing = [SAMPLE / "history/ap2/history", SAMPLE / "userlogs/plain_ap2.log", SAMPLE / "eventlog/EventLog.5"]
+    for path in growing:
+        (folder / path.name).write_bytes(path.read_bytes()[:20_000])
+    ingest(data, folder)
+    export.export(data, UTC, selection=EXPORTED)
+    shutil.copytree(data, work / "last-night")
+    for path in (*growing, SAMPLE / "queue/ap2.json"):
+        shutil.copy(path, folder)
+    shutil.copytree(SAMPLE / "dags" / "job_exit", folder / "job_exit")
+
+    calls = run(data, folder).stdout.split()
+    ingest(work / "clean", folder)
+    export.export(work / "clean", UTC, selection=EXPORTED)
+    return work, calls, everything(work / "clean")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_run_killed_anywhere_is_made_good_by_the_next(scene, stage):
+    work, calls, clean = scene
+    data, rng = work / "data", random.Random(stage)
+    points = [at for at, module in enumerate(calls, 1) if module == STAGES[stage]]
+    for number, point in enumerate(sorted(rng.sample(points, KILLS_PER_STAGE))):
+        shutil.rmtree(data)
+        if number:  # the first kill of each stage is of a first run
+            shutil.copytree(work / "last-night", data)
+        killed = run(data, work / "in", point, rng.choice((0, 0, 0.004, 0.03)))
+        assert killed.returncode == -signal.SIGKILL, killed.stderr
+        if number:  # readers still see a whole night
+            assert len(contents(data, ["dag_runs"])["dag_runs"]) in (2, 3)
+        ingest(data, work / "in")
+        export.export(data, UTC, selection=EXPORTED)
+        assert everything(data) == clean, point
