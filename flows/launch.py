@@ -66,7 +66,6 @@ def _embedded_server(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     own = {
         settings.PREFECT_SERVER_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{folder / 'prefect.db'}",
-        settings.PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION: True,
     }
     with ExitStack() as stack:
         try:
@@ -82,7 +81,7 @@ def _embedded_server(folder: Path) -> Iterator[None]:
             raise Failure(f"Prefect's embedded server did not start; see {folder / 'server.log'}") from None
         stack.enter_context(settings.temporary_settings({settings.PREFECT_API_URL: server.api_url}))
         stack.callback(EventsWorker.drain_all)
-        stack.callback(APILogHandler.flush)
+        stack.callback(APILogHandler().flush)
         yield
 
 

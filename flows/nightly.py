@@ -1,6 +1,6 @@
 """The nightly flow: a task for each daemon and group of files, then load, export and page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ class Ending:
 
 
 @step(name="harvest")
-def read(work: harvest.Task) -> Manifest:
+def read(work: Callable[[], Manifest]) -> Manifest:
     return work()
 
 
@@ -78,13 +78,13 @@ def _run_as_tasks(settings: Settings, tasks: Sequence[harvest.Task], retries: in
     with _task_runner(settings, tasks) as runner:
         futures = [
             runner.submit(
-                # Prefect fills in braces in a name, and would search an unquoted task for futures.
+                # Prefect fills in braces in a name.
                 read.with_options(
                     task_run_name=harmless(work.name).replace("{", "(").replace("}", ")"),
                     retries=retries,
                     retry_delay_seconds=_RETRY_SECONDS,
                 ),
-                {"work": quote(work)},
+                {"work": partial(work)},  # opaque, so that neither Prefect nor Dask searches it for futures
             )
             for work in tasks
         ]

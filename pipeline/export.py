@@ -17,7 +17,7 @@ from .config import Settings
 from .errors import Failure, UsageError
 from .lake import store
 from .warehouse import catalog
-from .warehouse.connection import Connection, identifier, narrow, open_read_only
+from .warehouse.connection import Connection, identifier, literal, narrow, open_read_only
 
 # Exported by default, with the column whose day names the file, if there is one.
 RELATIONS = {
@@ -113,7 +113,7 @@ def _export(db: Connection, relation: str, folder: Path, selection: Selection, i
     in_range = f"in_scope({time}, null, null, null)" if time else "true"
     query = f"select {', '.join(chosen)}, {partition} as _partition from {identifier(relation)} where {in_range}"
 
-    plain = db.execute(f"select * exclude (_partition) from ({query}) limit 0").to_arrow_table().schema
+    plain = db.sql(f"select * exclude (_partition) from ({query}) limit 0").to_arrow_table().schema
     fields = [field.with_metadata({"description": row[2] or ""}) for field, row in zip(plain, columns, strict=True)]
     definition = (catalog.definitions("views") | catalog.definitions("tables")).get(relation)
     schema = pa.schema(fields, {"description": definition.description if definition else relation})
@@ -126,7 +126,7 @@ def _export(db: Connection, relation: str, folder: Path, selection: Selection, i
     written = len(changed)
     if changed:
         order = " order by _partition" if time else ""
-        rows = db.execute(f"from ({query}) where _partition in (select unnest($names)){order}", {"names": list(changed)})
+        rows = db.sql(f"from ({query}) where _partition in ({', '.join(map(literal, changed))}){order}")
         _write(folder, schema, changed, _by_partition(rows.to_arrow_reader(122_880)))
     for path in folder.glob("*.parquet"):
         if path.stem not in marks and _stored_fingerprint(path):

@@ -21,7 +21,7 @@ from tests.helpers import COMMAND, SAMPLE, cli, cli_json, finished, life, one, r
         (["ingest"], 'follow = "yes"', 2, "`follow`"),
         (["ingest"], "[pool", 2, "not TOML"),
         (["ingest"], '[[source]]\npath = "gone"', 1, "gone: No such file"),
-        (["ingest", "condorlake.toml"], "", 1, "not an HTCondor event log"),
+        (["ingest", "condorlake.toml"], "follow = false", 1, "not an HTCondor event log"),
         (["ingest", "."], '[columns]\nowner = { attribute = "User" }', 2, 'column "owner" is built in'),
         (["nightly", "--config", "absent.toml"], None, 2, "absent.toml: No such file"),
         (["sql", "select 1"], None, 1, "no warehouse here"),

@@ -38,4 +38,4 @@ def test_long_lists_are_cut_saying_so(tmp_path):
     ingest("data", write(tmp_path / "in", {"queue": "".join(map(held, range(1, 4000)))}))
     cli("report", "--output", "page.html")
     page = (tmp_path / "page.html").read_text()
-    assert page.count("Only the first") >= 2 and "Held</th>" in page and len(page) < 1_000_000
+    assert "Only the first 25" in page and page.count("<td>site") == 25 and len(page) < 1_000_000

@@ -16,7 +16,6 @@ from .queue_layout import TABLES
 
 # Rows of each panel, and characters of each value: together they bound the page's size.
 _ROWS = 25
-_OVERVIEW_CELLS = 3000
 _CHARS = 2000
 
 
@@ -27,7 +26,7 @@ def _text(value: Any, most: int = 300) -> str:
 
 def render(db: Connection) -> str:
     panels = {
-        name: sections.fetch_one(db, "page", name, _OVERVIEW_CELLS if name == "overview" else _ROWS)
+        name: sections.fetch_one(db, "page", name, None if name == "overview" else _ROWS)
         for name in sections.names("page")
     }
     zone = zone_of(db)

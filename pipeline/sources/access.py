@@ -48,7 +48,23 @@ def is_packed(file: BinaryIO) -> bool:
     return isinstance(file, gzip.GzipFile)
 
 
-def check_unpacked(length: int, info: os.stat_result) -> None:
+def read_up_to(file: BinaryIO, size: int) -> bytes:
+    """Of a broken gzip file, what comes before the break; the next call then raises."""
+    if not isinstance(file, gzip.GzipFile):
+        return file.read(size)
+    data = bytearray()
+    try:
+        while len(data) < size and (block := file.read1(size - len(data))):
+            data += block
+    except (EOFError, zlib.error):
+        if not data:
+            raise
+    return bytes(data)
+
+
+def check_unpacked(length: int, info: os.stat_result, without_a_record: int = 0) -> None:
+    if without_a_record > limits.GZIP_FREE_BYTES:
+        raise limits.LimitError(f"no record ends within the limit of {limits.GZIP_FREE_BYTES // limits.MIB} MiB")
     if length > limits.GZIP_FREE_BYTES + limits.GZIP_RATIO * info.st_size:
         raise limits.LimitError(
             f"unpacks to more than the limit of {limits.GZIP_FREE_BYTES // limits.MIB} MiB"

@@ -33,7 +33,7 @@ def read_chunks(file: BinaryIO, form: str, start: int, end: int | None) -> Itera
     rest, position, is_skipping = b"", start, False
     while True:
         wanted = CHUNK_BYTES if end is None else min(CHUNK_BYTES, end - position - len(rest))
-        block = file.read(wanted) if wanted > 0 else b""
+        block = access.read_up_to(file, wanted) if wanted > 0 else b""
         if not block:
             break
         data = rest + block if rest else block

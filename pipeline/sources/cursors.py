@@ -55,7 +55,7 @@ class Planner:
         self.cursors = {cursor.path: cursor for cursor in state.cursors}
         self._by_inode = {cursor.signature[0]: cursor.stream for cursor in state.cursors if cursor.signature}
         self._by_head: dict[str, list[int]] = defaultdict(list)
-        for stream in state.streams:
+        for stream in sorted(state.streams, key=lambda stream: stream.length):
             self._by_head[stream.head].append(stream.id)
         self._extended: set[int] = set()
         self._held: set[int] = set()

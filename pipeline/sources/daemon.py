@@ -86,6 +86,13 @@ def matches(collector: str | None, job: str) -> Answer:
     return {"slots": len(slots), "wanted": len(wanted), "mutual": sum(slot.symmetricMatch(ad) for slot in wanted)}
 
 
+def master(collector: str | None, name: str) -> Answer:
+    """The address of the master with this name, else of one on this machine."""
+    quoted = classad2.quote(name)
+    ads = htcondor2.Collector(collector).query(htcondor2.AdType.Master, f"Name == {quoted} || Machine == {quoted}")
+    return {"address": str(max(ads, key=lambda ad: ad["Name"] == name)["MyAddress"]) if ads else None}
+
+
 def parameters() -> Answer:
     """HTCondor's configuration on this machine, by upper-case name."""
     values = {name.upper(): htcondor2.param.get(name) for name in htcondor2.param}
@@ -94,7 +101,7 @@ def parameters() -> Answer:
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
-    questions: dict[str, Any] = {ask.__name__: ask for ask in (locate, machines, queue, history, past_job, matches, parameters)}
+    questions: dict[str, Any] = {ask.__name__: ask for ask in (locate, machines, queue, history, past_job, matches, master, parameters)}
     try:
         answer = questions[arguments.pop("question")](**arguments)
     except (htcondor2.HTCondorException, OSError, RuntimeError, ValueError) as error:

@@ -93,7 +93,7 @@ def _look(path: str, owner: int | None, cursors: Mapping[str, Cursor], survey: S
     else:
         owner = _link_owner(path) if owner is None else owner
         with access.open_regular(path, owner) as (file, info):
-            head, is_packed = file.read(recognise.HEAD_BYTES), access.is_packed(file)
+            head, is_packed = access.read_up_to(file, recognise.HEAD_BYTES), access.is_packed(file)
         form = recognise.recognise(head, os.path.basename(path))
         if form and head.startswith(_UTF16):
             raise OSError("UTF-16 text; save it as UTF-8")

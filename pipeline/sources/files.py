@@ -44,7 +44,7 @@ class ReadFiles:
         return access.printable(os.path.basename(self.pieces[0].found.path)) + more
 
     def _read(self, piece: Piece, sink: Sink, result: Manifest) -> None:
-        found, hasher, end = piece.found, xxhash.xxh3_64(), piece.start
+        found, hasher, end, oversized = piece.found, xxhash.xxh3_64(), piece.start, 0
         share = Stream(id=piece.stream, path="", form=self.form, modified_at=found.info.st_mtime)
         try:
             with access.open_regular(found.path, found.owner) as (file, info):
@@ -54,8 +54,9 @@ class ReadFiles:
                         return  # rotated since the search; the next run finds it under its new name
                 file.seek(piece.start)
                 for chunk in read_chunks(file, self.form, piece.start, piece.end):
+                    oversized = oversized + len(chunk.data) if chunk.is_oversized else 0
                     if found.is_packed:
-                        access.check_unpacked(chunk.position, info)
+                        access.check_unpacked(chunk.position, info, oversized)
                     data, skipped = chunk.data, max(found.header_bytes - chunk.position, 0)
                     if chunk.is_unfinished:
                         ending = records.ending(data, self.form) if piece.is_last else None

@@ -8,7 +8,7 @@ import sys
 import time
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -16,7 +16,8 @@ from .. import __version__
 from ..parsers import stamps
 from ..parsers.text import decode
 from ..sources import access, discover
-from .bundle import MOST_BYTES, Bundle, Unavailable, run
+from ..sources.questions import ask
+from .bundle import DEADLINE_SECONDS, MOST_BYTES, Bundle, Unavailable, run
 
 # For each file, commands in order of preference.
 _COMMANDS = {
@@ -104,7 +105,12 @@ def add_execute_logs(bundle: Bundle, slot: str | None, pool: str | None, window:
         # The job's owner can write this attribute, so it must look like a slot and nothing else.
         if not slot or not re.fullmatch(r"\w[\w.@-]*", slot):
             raise Unavailable("the job's ad names no execute machine")
-        return window.cut(run("condor_fetchlog", *(("-pool", pool) if pool else ()), machine, subsystem))
+        return window.cut(run("condor_fetchlog", *(("-pool", pool) if pool else ()), address() or machine, subsystem))
+
+    @cache
+    def address() -> str | None:
+        """A master need not be named after its machine."""
+        return ask("the collector", DEADLINE_SECONDS, None, "master", collector=pool, name=machine)["address"]
 
     own_name, _, machine = slot.partition("@") if slot and "@" in slot else ("", "", slot or "")
     logs = {"MasterLog": "MASTER", "StartLog": "STARTD", "StarterLog": f"STARTER.{own_name}".rstrip(".")}

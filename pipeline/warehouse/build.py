@@ -13,7 +13,7 @@ import xxhash
 from .. import __version__
 from ..config import Settings, machine_zone
 from ..errors import Failure
-from ..lake import store
+from ..lake import parts, store
 from ..lake.manifest import Issue, Manifest
 from ..lake.store import Lake
 from . import catalog, extract, load, own_views
@@ -71,8 +71,10 @@ def set_state(db: Connection, settings: Settings, zone: str, *built_from: object
 
 
 def point_at_lake(db: Connection, lake: Lake, state: Manifest) -> None:
+    # Every run reports a damaged file; listed here, it would also stop the rest from being published.
+    sound = [part for part in state.parts if not parts.is_damaged(lake.root, part, thoroughly=False)]
     for table in ("ads", "events"):
-        catalog.point_at_lake(db, table, [lake.root / part.file for part in state.parts if part.table == table])
+        catalog.point_at_lake(db, table, [lake.root / part.file for part in sound if part.table == table])
 
 
 def _check_space(data: Path, needed: int) -> None:
@@ -82,6 +84,12 @@ def _check_space(data: Path, needed: int) -> None:
             f"{data}: {free >> 20} MiB free, and the new warehouse needs about {(needed + _SPARE_BYTES) >> 20} MiB;"
             " free some space and run again (the lake has kept what was read)"
         )
+
+
+def _set_stray_log_aside(data: Path) -> None:
+    """A log that a user's write left behind would be replayed into the published file, and break it."""
+    for stray in data.glob(f"{FILE_NAME}.wal*"):
+        os.replace(stray, data / f"set-aside{stray.name.removeprefix(FILE_NAME)}")
 
 
 def _can_extend(old: Published, new: Published, state: Manifest) -> bool:
@@ -125,6 +133,7 @@ def update(data: Path, lake: Lake, state: Manifest, settings: Settings, rebuild:
 
     since = old.loaded_through if old and not rebuild and _can_extend(old, new, state) else 0
     if since and old and old.trimmings == trimmings and not state.after(since).has_news:
+        _set_stray_log_aside(data)
         return None
     if not since and not rebuild and file.exists():
         log.info("Rebuilding the warehouse from the lake, because it, the settings or the program have changed")
@@ -145,9 +154,7 @@ def update(data: Path, lake: Lake, state: Manifest, settings: Settings, rebuild:
             raise
         draft.chmod(draft.stat().st_mode & 0o444)
         signature = _signature(draft)
-        # A log that a user's write left behind would be replayed into the new file, and break it.
-        for stray in data.glob(f"{FILE_NAME}.wal*"):
-            os.replace(stray, data / f"set-aside{stray.name.removeprefix(FILE_NAME)}")
+        _set_stray_log_aside(data)
         store.publish(draft, file)
         store.write_whole(_seal(data), signature + b"\n" + msgspec.json.encode(new))
     except duckdb.Error as error:

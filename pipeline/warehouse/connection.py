@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -40,6 +42,17 @@ def narrow(db: Connection, **scope: object) -> None:
             db.execute(f"set variable {identifier(name)} = ?", [value])
 
 
+@contextmanager
+def _apart_from_stray_log(file: Path) -> Iterator[Path]:
+    """Someone writing to last night's file leaves a log beside tonight's, which DuckDB would try to replay."""
+    if not file.with_name(f"{file.name}.wal").exists() or not os.access(file.parent, os.W_OK):
+        yield file
+        return
+    with tempfile.TemporaryDirectory(prefix=".open-", dir=file.parent) as folder:
+        os.link(file, other_name := Path(folder, file.name))
+        yield other_name
+
+
 def open_read_only(data: Path, memory_mb: int | None = None) -> Connection:
     """The published warehouse, in the time zone that it was built with."""
     file = data / FILE_NAME
@@ -50,7 +63,8 @@ def open_read_only(data: Path, memory_mb: int | None = None) -> Connection:
     spill = Path(data if os.access(data, os.W_OK) else tempfile.gettempdir(), f".spill-{os.getpid()}")
     db = connect(temp_directory=str(spill), **({"memory_limit": f"{memory_mb}MiB"} if memory_mb else {}))
     try:
-        db.execute(f"attach {literal(str(file))} as warehouse (read_only); use warehouse")
+        with _apart_from_stray_log(file) as name:
+            db.execute(f"attach {literal(str(name))} as warehouse (read_only); use warehouse")
         [(zone,)] = db.execute("select timezone from internal.state").fetchall()
     except duckdb.Error as error:
         db.close()

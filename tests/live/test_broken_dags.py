@@ -94,7 +94,7 @@ CASES = {
     ),
     "node_removed_by_its_user": Case("JOB A slow\n" + THEN_Z, [("A", "removed", None, None, 1, 1, "via condor_rm")]),
     "dagman_crashes_and_recovers": Case(
-        failing("A", 3) + "RETRY A 1\nJOB W t\n" + THEN_Z, [("A", "job_exit", 3, None, 2, 1, "A gives up")], files={"t": job("hold = true")}
+        failing("A", 3) + "RETRY A 1\nJOB W t\n" + THEN_Z, [("A", "job_exit", 3, None, 2, 1, "A gives up")], files={"t": job("transfer_input_files = later", "should_transfer_files = yes")}
     ),
 }
 
@@ -116,7 +116,8 @@ def folders(pool):
 
     pool.run("condor_rm", awaited("node_removed_by_its_user", r"ULOG_EXECUTE.*?\((\d+)")[1])
     crashing = "dagman_crashes_and_recovers"
-    os.kill(int(awaited(crashing, r"PID = (\d+).*Retrying node A.*failed with status 3")[1]), signal.SIGKILL)
+    os.kill(int(awaited(crashing, r"PID = (\d+)(?=.*Hold reason).*Retrying node A.*failed with status 3")[1]), signal.SIGKILL)
+    (made[crashing] / "later").touch()
     pool.run("condor_release", awaited(crashing, r"ULOG_JOB_HELD.*?\((\d+).*done with RECOVERY")[1])
     return made
 

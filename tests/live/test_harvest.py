@@ -119,8 +119,8 @@ def test_init_warns_of_short_retention(new_pool, tmp_path):
 
 
 def test_a_dag_is_followed_until_it_has_ended(pool, tmp_path):
-    job = "executable = job.sh\nerror = err\nrequest_memory = 32\nhold = true\nqueue"
-    folder = pool.workdir({"x.dag": "JOB A a.sub", "a.sub": job, "job.sh": "#!/bin/sh\necho no luck >&2; exit 4"})
+    job = "executable = job.sh\nerror = err\nrequest_memory = 32\ntransfer_input_files = later\nshould_transfer_files = yes\nqueue"
+    folder = pool.workdir({"x.dag": "JOB A a.sub", "a.sub": job, "x.dag.dagman.out": "", "job.sh": "#!/bin/sh\necho no luck >&2; exit 4"})
     pool.run("condor_submit_dag", "x.dag", cwd=folder)
     cluster, plain = pool.finish(schedd=AP2)
     wait_until(lambda: "Hold reason" in (folder / "x.dag.dagman.out").read_text(), "the hold")
@@ -132,6 +132,7 @@ def test_a_dag_is_followed_until_it_has_ended(pool, tmp_path):
     assert one("data", "select records from source_files where path = ?", str(plain / "job.log")) >= 3
     assert one("data", "select outcome from job_delays where schedd = ? and cluster_id = ?", AP2, cluster) == "succeeded"
 
+    (folder / "later").touch()
     pool.run("condor_release", held)
     wait_until(lambda: "EXITING" in (folder / "x.dag.dagman.out").read_text(), "the DAG")
     pool.cli("ingest")

@@ -30,7 +30,7 @@ def jobs(*clusters):
 
 
 def test_growth_half_written_records_rotation_and_gzip(tmp_path):
-    folder = write(tmp_path / "in", {"history": jobs(1, 2) + jobs(3)[:70], "job.log": life(1) + life(2)[:30]})
+    folder = write(tmp_path / "in", {"history": jobs(1, 2) + jobs(3)[:70], "job.log": life(1).replace("Job", "Job" + " " * 2000) + life(2)[:30]})
     ingest("data", folder)
     assert one("data", "select (select count(*) from jobs), (select count(*) from events)") == (2, 3)
 

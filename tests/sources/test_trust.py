@@ -112,12 +112,13 @@ def test_limits_refuse_by_name_within_a_cap_on_memory_and_time(tmp_path):
         "huge": finished(3) + finished(4, Zed="x" * 3 * limits.RECORD_BYTES) + finished(5),
         "deep": '[{"ClusterId": 6, "A": ' + "[" * 100_000 + "]" * 100_000 + '},\n{"ClusterId": 7, "ProcId": 0, "JobStatus": 4}]',
         "bomb.gz": gzip.compress(life(8).encode()) + gzip.compress(b"\n" * (64 << 20)) * 80,
+        "packed.dagman.out": gzip.compress(b"x" * (64 << 20)) * 4,
         "cut.gz": gzip.compress("".join(map(life, range(100, 9000))).encode())[:-900],
     })  # fmt: skip
     cli("ingest", folder, preexec_fn=capped)
     assert one("data", "select list(cluster_id order by cluster_id) from jobs") == [1, 2, 3, 5, 7]
     reasons = dict(rows("data", "select parse_filename(path), string_agg(reason) from ingest_issues group by 1"))
-    for name, words in {"wide": "line over the limit", "huge": "limit of 16 MiB", "deep": "limit of 64", "bomb.gz": "300 times", "x.dag": "32 levels", "cut.gz": "not read to its end"}.items():
+    for name, words in {"wide": "line over the limit", "huge": "limit of 16 MiB", "deep": "limit of 64", "bomb.gz": "limit of 64 MiB", "packed.dagman.out": "300 times", "x.dag": "32 levels", "cut.gz": "not read to its end"}.items():
         assert words in reasons[name]
     assert one("data", "select count(*) from job_delays") > 8000
 

@@ -1,0 +1,44 @@
+"""Write docs/dictionary.md and docs/commands.md from the product itself: `make docs`."""
+
+import click
+
+from condorlake.cli import cli
+from condorlake.warehouse import catalog, scratch
+from tests.helpers import ROOT, UTC, rows
+
+NOTE = "<!-- Written by `make docs`; edit the source, not this page. -->"
+
+
+def dictionary():
+    with scratch.empty(UTC, "UTC") as db:
+        for table in ("ads", "events"):
+            catalog.point_at_lake(db, table, [])
+        catalog.create_views(db)
+        catalog.describe(db, {})
+        relations = catalog.definitions("tables") | catalog.definitions("views")
+        public = sorted(name for name in relations if "." not in name)
+        lines = ["# Data dictionary", "", NOTE, ""]
+        lines += ["Times are `TIMESTAMPTZ`, and NULL means unknown. The schema `internal` is not for queries: it may change."]
+        lines += ["", ", ".join(f"[{name}](#{name})" for name in public)]
+        for name in public:
+            lines += ["", f"## {name}", "", relations[name].description, "", "| Column | Type | Meaning |", "|---|---|---|"]
+            query = "select column_name, data_type, comment from duckdb_columns() where table_name = ? and schema_name = 'main' order by column_index"
+            for column, kind, meaning in rows(db, query, name):
+                short = kind.replace("TIMESTAMP WITH TIME ZONE", "timestamptz").lower()
+                lines.append(f"| `{column}` | {'struct[]' if short.startswith('struct') else short} | {meaning} |")
+    return "\n".join(lines) + "\n"
+
+
+def commands():
+    top = click.Context(cli, info_name="condorlake", terminal_width=100)
+    lines = ["# Commands", "", NOTE, "", "```text", cli.get_help(top), "```"]
+    for name, command in sorted(cli.commands.items()):
+        lines += ["", f"## {name}", "", "```text", command.get_help(click.Context(command, top, name)), "```"]
+    return "\n".join(lines) + "\n"
+
+
+PAGES = {"dictionary.md": dictionary, "commands.md": commands}
+
+if __name__ == "__main__":
+    for page, make in PAGES.items():
+        (ROOT / "docs" / page).write_text(make())
