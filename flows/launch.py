@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import filelock
 import xxhash
@@ -64,7 +64,7 @@ def _embedded_server(folder: Path) -> Iterator[None]:
     from prefect.server.api.server import SubprocessASGIServer
 
     folder.mkdir(parents=True, exist_ok=True)
-    own = {
+    own: dict[Any, str] = {
         settings.PREFECT_SERVER_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{folder / 'prefect.db'}",
     }
     with ExitStack() as stack:
@@ -99,7 +99,7 @@ def run_once(data: Path, config: Path | None, settings: Settings) -> "Ending":
             stack.enter_context(_embedded_server(data / "prefect"))
         from .nightly import Ending, nightly
 
-        state = nightly(**_parameters(data, config), return_state=True)  # type: ignore[call-overload]
+        state = nightly(**_parameters(data, config), return_state=True)
         ending = getattr(state.data, "result", state.data)
         if not isinstance(ending, Ending):
             raise Failure(f"the flow ended as {state.name}: {state.message}")

@@ -21,7 +21,6 @@ from condorlake.reports import page
 from condorlake.reports.formats import harmless
 from condorlake.warehouse.connection import open_read_only
 
-
 _RETRY_SECONDS = 3
 step = partial(task, cache_policy=NO_CACHE, persist_result=False)
 
@@ -99,7 +98,9 @@ def _run_as_tasks(settings: Settings, tasks: Sequence[harvest.Task], retries: in
 
 def _night(data: Path, settings: Settings) -> Ending:
     with night.locked(data, settings):
-        outcome = night.gather(data, settings, harvest.configured("nightly", settings), partial(_run_as_tasks, settings))
+        outcome = night.gather(
+            data, settings, harvest.configured("nightly", settings), partial(_run_as_tasks, settings)
+        )
         outcome = load(data, settings, quote(outcome))
         summary = outcome.summary(data)
         for write in (write_export, write_page):

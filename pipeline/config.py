@@ -121,9 +121,7 @@ def check_zone(name: str, where: str) -> str:
     try:
         ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(
-            f'{where}: unknown time zone "{name}"; use an IANA name such as America/Chicago'
-        ) from None
+        raise UsageError(f'{where}: unknown time zone "{name}"; use an IANA name such as America/Chicago') from None
     return name
 
 

@@ -30,17 +30,69 @@ RELATIONS = {
     "dag_attempts": "started_at",
     "dag_nodes": "started_at",
 } | dict.fromkeys(
-    """queue source_files ingest_runs ingest_issues overview overview_alerts jobmanager_summary
-    jobmanager_summary_daily delay_medians delay_medians_daily dag_runs dag_edges dag_diagnoses
-    machine_resources waste memory_suggestions""".split()
+    [
+        "queue",
+        "source_files",
+        "ingest_runs",
+        "ingest_issues",
+        "overview",
+        "overview_alerts",
+        "jobmanager_summary",
+        "jobmanager_summary_daily",
+        "delay_medians",
+        "delay_medians_daily",
+        "dag_runs",
+        "dag_edges",
+        "dag_diagnoses",
+        "machine_resources",
+        "waste",
+        "memory_suggestions",
+    ]
 )
 
 # Text that HTCondor, an administrator or we chose. All other text may hold a person's name.
 _IMPERSONAL = frozenset(
-    """global_job_id submitter_job_id routed_from schedd status dag_status state alert kind command source site
-    desired_sites execute_host execute_hosts machine slot address universe job_type jobmanager rm_contact outcome
-    result cause inner_cause last_stage signal version event_name resource unit assigned dimension stage section
-    failure measure meaning""".split()
+    [
+        "global_job_id",
+        "submitter_job_id",
+        "routed_from",
+        "schedd",
+        "status",
+        "dag_status",
+        "state",
+        "alert",
+        "kind",
+        "command",
+        "source",
+        "site",
+        "desired_sites",
+        "execute_host",
+        "execute_hosts",
+        "machine",
+        "slot",
+        "address",
+        "universe",
+        "job_type",
+        "jobmanager",
+        "rm_contact",
+        "outcome",
+        "result",
+        "cause",
+        "inner_cause",
+        "last_stage",
+        "signal",
+        "version",
+        "event_name",
+        "resource",
+        "unit",
+        "assigned",
+        "dimension",
+        "stage",
+        "section",
+        "failure",
+        "measure",
+        "meaning",
+    ]
 )
 _IMPERSONAL_DIMENSIONS = "('pool', 'site', 'day', 'execute_host')"
 _FINGERPRINT = b"condorlake.fingerprint"
@@ -90,7 +142,9 @@ def _by_partition(reader: pa.RecordBatchReader) -> Iterator[tuple[str, pa.Record
             yield name, batch.filter(pc.equal(batch["_partition"], name)).drop_columns("_partition")
 
 
-def _write(folder: Path, schema: pa.Schema, marks: dict[str, bytes], rows: Iterator[tuple[str, pa.RecordBatch]]) -> None:
+def _write(
+    folder: Path, schema: pa.Schema, marks: dict[str, bytes], rows: Iterator[tuple[str, pa.RecordBatch]]
+) -> None:
     """`rows` come partition by partition. A file appears whole or not at all."""
     name, batch = next(rows, ("all", None))
     while name in marks:
@@ -107,7 +161,9 @@ def _export(db: Connection, relation: str, folder: Path, selection: Selection, i
     columns = db.execute(catalog.definitions("queries")["column_descriptions"].text, {"relation": relation}).fetchall()
     if not columns:
         raise UsageError(f'no table or view is named "{relation}"; docs/dictionary.md lists them')
-    chosen = (_pseudonymised(relation, name, kind) if is_pseudonymised else identifier(name) for name, kind, _ in columns)
+    chosen = (
+        _pseudonymised(relation, name, kind) if is_pseudonymised else identifier(name) for name, kind, _ in columns
+    )
     time = RELATIONS.get(relation)
     partition = f"coalesce({time}::date::varchar, 'undated')" if time else "'all'"
     in_range = f"in_scope({time}, null, null, null)" if time else "true"

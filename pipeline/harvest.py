@@ -97,7 +97,7 @@ class _Harvest:
         self.drop = self.settings.attributes.drop
 
     def checked(self, source: str, error: SourceError | None = None) -> None:
-        reason = error and str(error).removeprefix(f"{source}: ")
+        reason = str(error).removeprefix(f"{source}: ") if error else None
         self.batch.checks.append(Check(source=source, is_configured=self.request.is_configured, error=reason))
         if reason:
             self.batch.issues.append(Issue(kind="source", path=source, reason=reason))
@@ -126,15 +126,17 @@ class _Harvest:
                 schedd.last_jobs, schedd.records = known.last_jobs, known.records
         expected = {cursor.path for cursor in self.state.cursors if cursor.collector == collector}
         for name in sorted(expected - {s.path for s in schedds} - set(map(pool.schedd_label, options.exclude))):
-            self.checked(name, SourceError("the collector no longer knows it; if it is retired, list it in pool.exclude"))
+            self.checked(
+                name, SourceError("the collector no longer knows it; if it is retired, list it in pool.exclude")
+            )
 
         # The queue comes first, so that a job which leaves it meanwhile is in the history.
         queues: list[Task] = [pool.ReadQueue(*question(schedd.path, "queue", schedd)) for schedd in schedds]
         machines, *snapshots = self.ask([pool.ReadMachines(*question(collector, "machines")), *queues], options.retries)
         awake = [schedd for schedd, snapshot in zip(schedds, snapshots, strict=True) if snapshot]
         histories = self.ask([pool.ReadHistory(*question(s.path, "history_reply", s)) for s in awake], options.retries)
-        for answer in filter(None, (located, machines, *snapshots, *histories)):
-            self.batch.add(answer)
+        for result in filter(None, (located, machines, *snapshots, *histories)):
+            self.batch.add(result)
         for name, answer in zip([collector, *(s.path for s in awake)], [machines, *histories], strict=True):
             if answer:
                 self.checked(name)

@@ -72,7 +72,9 @@ def _source(log: _Log, parameters: dict[str, str]) -> tuple[list[str], str | Non
     elif not os.access(path, os.R_OK):
         warning = f"{path}: this account cannot read it, so it is commented out; run as the condor user or root"
         return ["", f"# {log.what} ({log.parameter}); not readable.", *(f"# {line}" for line in lines)], warning
-    return ["", f"# {log.what} ({log.parameter}), with its rotations.", *lines], _retention_warning(log, path, parameters)
+    return ["", f"# {log.what} ({log.parameter}), with its rotations.", *lines], _retention_warning(
+        log, path, parameters
+    )
 
 
 def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
@@ -86,7 +88,9 @@ def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
     found, warnings = [f"Time zone: {zone}"], []
     try:
         schedds = questions.ask(f"collector {collector}", _DEADLINE_SECONDS, None, "locate", collector=collector)
-        found.append(f"Collector: {collector}, with {', '.join(sorted(s[0] for s in schedds['schedds'])) or 'no schedd'}")
+        found.append(
+            f"Collector: {collector}, with {', '.join(sorted(s[0] for s in schedds['schedds'])) or 'no schedd'}"
+        )
     except SourceError as error:
         warnings.append(str(error))
 

@@ -10,7 +10,9 @@ from hypothesis import HealthCheck, settings
 from tests import helpers
 from tests.pool import Pool
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

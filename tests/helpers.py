@@ -22,13 +22,33 @@ T0 = 1_772_366_400  # 2026-03-01 12:00:00 UTC
 COMMAND = [sys.executable, "-m", "condorlake"]
 
 # Everything that does not describe the runs themselves.
-DATA_RELATIONS = """jobs job_runs job_ads queue_snapshots events job_delays job_attempts resource_usage
-    machine_resources dag_runs dag_nodes dag_edges dag_attempts dag_diagnoses dag_critical_path""".split()
+DATA_RELATIONS = [
+    "jobs",
+    "job_runs",
+    "job_ads",
+    "queue_snapshots",
+    "events",
+    "job_delays",
+    "job_attempts",
+    "resource_usage",
+    "machine_resources",
+    "dag_runs",
+    "dag_nodes",
+    "dag_edges",
+    "dag_attempts",
+    "dag_diagnoses",
+    "dag_critical_path",
+]
 
 
 def cli(*arguments, status=0, env=None, **more):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=os.environ | (env or {}), timeout=600, **more
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+        timeout=600,
+        **more,
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
@@ -143,7 +163,9 @@ def execute(job, when, host="n1"):
 
 
 def terminate(job, when, code=0, *more, signal=None):
-    how = f"\t(0) Abnormal termination (signal {signal})" if signal else f"\t(1) Normal termination (return value {code})"
+    how = (
+        f"\t(0) Abnormal termination (signal {signal})" if signal else f"\t(1) Normal termination (return value {code})"
+    )
     return event(5, job, when, "Job terminated.", how, *more)
 
 
@@ -154,7 +176,11 @@ def life(job, pending=10, run=100, code=0, start=0, node=None, host="n1"):
 def dagman_out(*lines, cluster=9, status=1, start=0):
     """One line every ten seconds. With no status, the execution is cut off."""
     opening = f"** condor_scheduniv_exec.{cluster}.0 (CONDOR_DAGMAN) STARTING UP"
-    closing = [] if status is None else [f"**** condor_scheduniv_exec.{cluster}.0 (condor_DAGMAN) pid 7 EXITING WITH STATUS {status}"]
+    closing = (
+        []
+        if status is None
+        else [f"**** condor_scheduniv_exec.{cluster}.0 (condor_DAGMAN) pid 7 EXITING WITH STATUS {status}"]
+    )
     stamps = (time.strftime("%m/%d/%y %H:%M:%S", time.gmtime(T0 + start + 10 * at)) for at in range(10**6))
     return "".join(f"{stamp} {line}\n" for stamp, line in zip(stamps, [opening, *lines, *closing], strict=False))
 

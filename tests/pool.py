@@ -43,7 +43,11 @@ class Pool:
 
     def run(self, *command, cwd=None):
         done = subprocess.run(
-            [TOOL, "run", self.folder, *map(str, command)], cwd=cwd, capture_output=True, text=True, env=os.environ | {"TZ": "UTC"}
+            [TOOL, "run", self.folder, *map(str, command)],
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"TZ": "UTC"},
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -58,14 +62,24 @@ class Pool:
 
     def submit(self, script="exit 0", *commands, count=1, schedd=SCHEDDS[0]):
         """Gives the cluster and its folder."""
-        lines = ["executable = job.sh", "log = job.log", "output = out", "error = err", "request_memory = 32", "request_disk = 1024", *commands]
+        lines = [
+            "executable = job.sh",
+            "log = job.log",
+            "output = out",
+            "error = err",
+            "request_memory = 32",
+            "request_disk = 1024",
+            *commands,
+        ]
         folder = self.workdir({"job.sh": f"#!/bin/sh\n{script}\n", "job.sub": "\n".join([*lines, f"queue {count}\n"])})
         said = self.run("condor_submit", "-name", schedd, "job.sub", cwd=folder)
         return int(re.search(r"cluster (\d+)", said)[1]), folder
 
     def ids(self, tool, *options):
         """GlobalJobIds by condor_q or condor_history, on both schedds."""
-        return {line for name in SCHEDDS for line in self.run(tool, "-name", name, *options, "-af", "GlobalJobId").split()}
+        return {
+            line for name in SCHEDDS for line in self.run(tool, "-name", name, *options, "-af", "GlobalJobId").split()
+        }
 
     def statuses(self, cluster, schedd=SCHEDDS[0]):
         return self.run("condor_q", "-name", schedd, cluster, "-af", "JobStatus").split()

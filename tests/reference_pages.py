@@ -14,14 +14,24 @@ def dictionary():
         for table in ("ads", "events"):
             catalog.point_at_lake(db, table, [])
         catalog.create_views(db)
-        catalog.describe(db, {})
+        catalog.describe(db, {}, "table", "view")
         relations = catalog.definitions("tables") | catalog.definitions("views")
         public = sorted(name for name in relations if "." not in name)
         lines = ["# Data dictionary", "", NOTE, ""]
-        lines += ["Times are `TIMESTAMPTZ`, and NULL means unknown. The schema `internal` is not for queries: it may change."]
+        lines += [
+            "Times are `TIMESTAMPTZ`, and NULL means unknown. The schema `internal` is not for queries: it may change."
+        ]
         lines += ["", ", ".join(f"[{name}](#{name})" for name in public)]
         for name in public:
-            lines += ["", f"## {name}", "", relations[name].description, "", "| Column | Type | Meaning |", "|---|---|---|"]
+            lines += [
+                "",
+                f"## {name}",
+                "",
+                relations[name].description,
+                "",
+                "| Column | Type | Meaning |",
+                "|---|---|---|",
+            ]
             query = "select column_name, data_type, comment from duckdb_columns() where table_name = ? and schema_name = 'main' order by column_index"
             for column, kind, meaning in rows(db, query, name):
                 short = kind.replace("TIMESTAMP WITH TIME ZONE", "timestamptz").lower()

@@ -54,11 +54,20 @@ def test_settings_as_people_save_them_with_paths_relative_to_the_file(tmp_path):
     settings = '\ufefftimezone = "Asia/Tokyo"\r\n\r\n[[source]]\r\npath = "it\'s [here]"\r\n[[source]]\r\npath = "later"\r\noptional = true\r\n'
     write(tmp_path / "etc", {"site.toml": settings, "it's [here]/history": finished(1)})
     cli("--data", "d [1]'", "ingest", "--config", "etc/site.toml")
-    assert cli_json("sql", "select ended_at, ad['procid'] as p from jobs, job_ads", "--data", "d [1]'") == [{"ended_at": "2026-03-01T21:01:40+09:00", "p": "0"}]
+    assert cli_json("sql", "select ended_at, ad['procid'] as p from jobs, job_ads", "--data", "d [1]'") == [
+        {"ended_at": "2026-03-01T21:01:40+09:00", "p": "0"}
+    ]
 
 
 def test_status_goes_by_the_last_run_even_when_it_found_nothing(tmp_path):
-    write(tmp_path, {"log": life(1), "condorlake.toml": '[[source]]\npath = "log"', "strict.toml": "[alerts]\nstale_hours = 0.00001"})
+    write(
+        tmp_path,
+        {
+            "log": life(1),
+            "condorlake.toml": '[[source]]\npath = "log"',
+            "strict.toml": "[alerts]\nstale_hours = 0.00001",
+        },
+    )
     cli("ingest")
     assert "(unchanged)" in cli("ingest").stdout
     assert [run["run"] for run in cli_json("status")["runs"]] == [2, 1]
@@ -68,7 +77,18 @@ def test_status_goes_by_the_last_run_even_when_it_found_nothing(tmp_path):
     assert "gap " in cli("status").stdout
 
 
-@pytest.mark.parametrize("query", ["delete from source_files", "copy jobs to 'data/warehouse.duckdb'", "select 1; detach warehouse", "install httpfs", "create table t as select 1", "set profiling_output = 'x'", "explain analyze copy jobs to 'x'"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "delete from source_files",
+        "copy jobs to 'data/warehouse.duckdb'",
+        "select 1; detach warehouse",
+        "install httpfs",
+        "create table t as select 1",
+        "set profiling_output = 'x'",
+        "explain analyze copy jobs to 'x'",
+    ],
+)
 def test_sql_cannot_change_anything(sample_data, query):
     done = subprocess.run([*COMMAND, "sql", query, "--data", sample_data], capture_output=True, text=True)
     assert done.returncode in (1, 2) and ("only reads" in done.stderr or "read-only" in done.stderr)
@@ -78,7 +98,13 @@ def test_sql_formats(sample_data):
     query = "set variable schedd = 'ap2@localhost'; select count(*) as n, -1.125 as x, '-a' as t, null as z, [1] as l from queue"
     assert cli_json("sql", query, "--data", sample_data) == [{"n": 5, "x": -1.125, "t": "-a", "z": None, "l": [1]}]
     assert cli("sql", query, "--data", sample_data, "--format", "csv").stdout == "n,x,t,z,l\n5,-1.125,'-a,,[1]\n"
-    assert cli("sql", "-", "--data", sample_data, input=query).stdout.splitlines()[-1].split() == ["5", "-1.125", "-a", "-", "1"]
+    assert cli("sql", "-", "--data", sample_data, input=query).stdout.splitlines()[-1].split() == [
+        "5",
+        "-1.125",
+        "-a",
+        "-",
+        "1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +131,9 @@ def test_reports_are_narrowed(sample_data, truth):
     def counted(report, section, column, *options):
         return sum(row[column] for row in cli_json(report, "--data", sample_data, "--section", section, *options))
 
-    assert counted("overview", "overview", "jobs", "--schedd", "ap2@localhost") == sum(truth["schedds"]["ap2@localhost"]["queue"].values())
+    assert counted("overview", "overview", "jobs", "--schedd", "ap2@localhost") == sum(
+        truth["schedds"]["ap2@localhost"]["queue"].values()
+    )
     assert counted("overview", "overview", "jobs", "--at", "2026-12-24") == 0
     assert counted("summary", "jobmanagers", "replanned", "--dag", SAMPLE / "dags/job_exit") == 2
     assert counted("summary", "jobmanagers", "submitted", "--since", "2026-12-26") == 0
@@ -149,12 +177,18 @@ def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(t
 
 def test_progress_shows_on_a_terminal(tmp_path):
     reader, terminal = pty.openpty()
-    with subprocess.Popen([*COMMAND, "ingest", SAMPLE], stderr=terminal, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}):
+    with subprocess.Popen(
+        [*COMMAND, "ingest", SAMPLE], stderr=terminal, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}
+    ):
         shown = bytearray()
         wait_until(lambda: shown.extend(os.read(reader, 1 << 16)) or b"Loading the warehouse" in shown, "progress")
 
 
 def test_queries_load_neither_prefect_nor_arrow(sample_data):
-    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "sql", "select 1", "--data", sample_data], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "sql", "select 1", "--data", sample_data],
+        capture_output=True,
+        text=True,
+    )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "duckdb" in loaded and not loaded & {"prefect", "pyarrow", "htcondor2"}

@@ -47,4 +47,6 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in (ROOT / "README.md", *DOCS.glob("*.md")):
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
-    assert set(re.findall(r"\(docs/(\w[\w-]*\.md)", (ROOT / "README.md").read_text())) == {page.name for page in DOCS.glob("*.md")}
+    assert set(re.findall(r"\(docs/(\w[\w-]*\.md)", (ROOT / "README.md").read_text())) == {
+        page.name for page in DOCS.glob("*.md")
+    }

@@ -29,7 +29,18 @@ def test_only_changed_days_are_rewritten_and_a_range_can_be_chosen(tmp_path):
     (data / "export/jobs/2026-03-03.parquet").write_text("cut")
     assert export.export(data, UTC, selection=jobs) == 2
 
-    cli("export", "--table", "jobs", "--since", "2026-03-02", "--until", "2026-03-02", "--output", "out", env={"TZ": "UTC"})
+    cli(
+        "export",
+        "--table",
+        "jobs",
+        "--since",
+        "2026-03-02",
+        "--until",
+        "2026-03-02",
+        "--output",
+        "out",
+        env={"TZ": "UTC"},
+    )
     assert [path.name for path in tmp_path.glob("out/*/*")] == ["2026-03-02.parquet"]
     assert sorted(pq.read_table(tmp_path / "out/jobs")["cluster_id"].to_pylist()) == [2, 9]
     assert "no table or view" in cli("export", "--table", "jobs; drop", status=2).stderr
@@ -39,7 +50,11 @@ def test_pseudonyms_hide_owners_everywhere_and_still_join(sample_data, tmp_path)
     export.export(sample_data, UTC, tmp_path / "out")
     export.export(sample_data, msgspec.structs.replace(UTC, export=Export(pseudonymise=True)), tmp_path / "out")
     tables = {path.name: pq.read_table(path) for path in (tmp_path / "out").iterdir()}
-    assert [name for name, table in tables.items() if any(word in str(table.to_pylist()) for word in ("pooluser", "dana", "/srv/"))] == []
+    assert [
+        name
+        for name, table in tables.items()
+        if any(word in str(table.to_pylist()) for word in ("pooluser", "dana", "/srv/"))
+    ] == []
     [owner] = tables["jobs"]["owner"].unique().to_pylist()
     assert owner in tables["queue"]["owner"].to_pylist() and owner in tables["waste"]["label"].to_pylist()
     assert "T2_CH_CERN" in tables["waste"]["label"].to_pylist()

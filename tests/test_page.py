@@ -16,7 +16,9 @@ def test_the_page_in_a_browser(tmp_path, width):
     cli("report", SAMPLE, "queue", "--output", "page.html")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page(viewport={"width": width, "height": 800})
+        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page(
+            viewport={"width": width, "height": 800}
+        )
         noise, requests = [], []
         page.on("console", lambda message: noise.append(message.text))
         page.on("pageerror", noise.append)
@@ -33,7 +35,9 @@ def test_the_page_in_a_browser(tmp_path, width):
 
 def test_long_lists_are_cut_saying_so(tmp_path):
     def held(n):
-        return queued(n, JobStatus=5, HoldReason=f"{chr(97 + n % 26)}{chr(97 + n // 26 % 26)} " * 900, DESIRED_Sites=f"site{n}")
+        return queued(
+            n, JobStatus=5, HoldReason=f"{chr(97 + n % 26)}{chr(97 + n // 26 % 26)} " * 900, DESIRED_Sites=f"site{n}"
+        )
 
     ingest("data", write(tmp_path / "in", {"queue": "".join(map(held, range(1, 4000)))}))
     cli("report", "--output", "page.html")

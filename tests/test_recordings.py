@@ -22,9 +22,18 @@ def night(request, tmp_path_factory):
 def test_history_queue_and_event_counts(night, truth):
     folder, data = night
     for schedd, known in truth["schedds"].items():
-        assert dict(rows(data, "select status, count(*) from jobs where schedd = ? group by 1", schedd)) == known["history_by_status"]
-        assert dict(rows(data, "select status, count(*) from queue where schedd = ? group by 1", schedd)) == known["queue"]
-        held = rows(data, "select hold_code::varchar, count(*) from queue where schedd = ? and status = 'held' group by 1", schedd)
+        assert (
+            dict(rows(data, "select status, count(*) from jobs where schedd = ? group by 1", schedd))
+            == known["history_by_status"]
+        )
+        assert (
+            dict(rows(data, "select status, count(*) from queue where schedd = ? group by 1", schedd)) == known["queue"]
+        )
+        held = rows(
+            data,
+            "select hold_code::varchar, count(*) from queue where schedd = ? and status = 'held' group by 1",
+            schedd,
+        )
         assert dict(held) == known["held_by_code"]
     records = dict(rows(data, "select path, records from source_files"))
     for name, log in (truth["user_logs"] | truth["event_log"]).items():
@@ -39,19 +48,25 @@ def test_each_batch_is_on_its_schedd_with_its_endings(night, truth):
     for batch in truth["batches"]:
         own = [job for job in found if (job["schedd"], job["cluster_id"]) == (batch["schedd"], batch["cluster"])]
         assert len(own) == batch["jobs"], batch["name"]
-        assert Counter(str(job["exit_code"]) for job in own if job["exit_code"] is not None) == batch.get("exit_codes", {})
+        assert Counter(str(job["exit_code"]) for job in own if job["exit_code"] is not None) == batch.get(
+            "exit_codes", {}
+        )
         assert {job["exit_signal"] for job in own} == {batch.get("signal")}
 
 
 def test_every_dag_has_exactly_its_causes(night, truth):
     folder, data = night
     runs = {path: rest for path, *rest in rows(data, "select dag_path, status, executions, schedd from dag_runs")}
-    assert runs == {str(folder / name): [dag["outcome"], dag["runs"], dag["schedd"]] for name, dag in truth["dags"].items()}
+    assert runs == {
+        str(folder / name): [dag["outcome"], dag["runs"], dag["schedd"]] for name, dag in truth["dags"].items()
+    }
     found = dicts(data, "from dag_diagnoses")
     for name, dag in truth["dags"].items():
         planted = dag["root_causes"] + dag.get("masked_failures", [])
         own = [row for row in found if row["dag_path"] == str(folder / name)]
-        assert [(r["node"], r["cause"], r["exit_code"], r["exit_signal"], r["attempts"], r["blocked_nodes"]) for r in own] == [
+        assert [
+            (r["node"], r["cause"], r["exit_code"], r["exit_signal"], r["attempts"], r["blocked_nodes"]) for r in own
+        ] == [
             (c["node"], c["cause"], c["exit_code"], c["signal"], c["attempts"], len(c["blocked"])) for c in planted
         ], name
         for row, cause in zip(own, planted, strict=True):
@@ -68,8 +83,16 @@ def test_resources(night):
     assert rows(data, "select batch from memory_suggestions")[0] == ("memory_waster",)
     gpus = rows(data, "select distinct assigned, round(used, 2) from resource_usage where resource = 'gpus' order by 1")
     assert gpus == [("GPU-aaaa0001", 0.85), ("GPU-aaaa0002", 0)]
-    assert one(data, "select count(*) from resource_usage where resource = 'licenses' and cluster_id = 63 and requested > 0") == 6
-    assert rows(data, "select resource, total from machine_resources where resource in ('gpus', 'licenses') order by 1") == [("gpus", 2), ("licenses", 4)]
+    assert (
+        one(
+            data,
+            "select count(*) from resource_usage where resource = 'licenses' and cluster_id = 63 and requested > 0",
+        )
+        == 6
+    )
+    assert rows(
+        data, "select resource, total from machine_resources where resource in ('gpus', 'licenses') order by 1"
+    ) == [("gpus", 2), ("licenses", 4)]
     assert rows(data, "select distinct cluster_id, lacking from idle_jobs") == [(70, "memory")]
 
 
@@ -77,9 +100,18 @@ def test_attempts_and_the_earlier_queue(shared, truth):
     with database(*(shared / "nights" / "a" / name for name in ("history", "machines", "queue"))) as db:
         db.execute("set variable until = to_timestamp(?)", [truth["captured_at"] - 1])
         for schedd, known in truth["schedds"].items():
-            assert one(db, "select count(*) from job_runs where schedd = ? and source = 'epoch'", schedd) == known["epoch_records"]
-            assert dict(rows(db, "select status, count(*) from queue where schedd = ? group by 1", schedd)) == known["queue_earlier"]
-        assert one(db, "select sum(records) from source_files where path like '%startd_history%'") == truth["startd_history_records"]
+            assert (
+                one(db, "select count(*) from job_runs where schedd = ? and source = 'epoch'", schedd)
+                == known["epoch_records"]
+            )
+            assert (
+                dict(rows(db, "select status, count(*) from queue where schedd = ? group by 1", schedd))
+                == known["queue_earlier"]
+            )
+        assert (
+            one(db, "select sum(records) from source_files where path like '%startd_history%'")
+            == truth["startd_history_records"]
+        )
 
 
 @pytest.mark.parametrize("name", ["nights/a", "corpus"])
@@ -99,11 +131,24 @@ def test_the_public_corpus(shared):
         records = dict(rows(db, "select path, records from source_files"))
         for name, log in expected["userlogs"].items():
             assert records[str(folder / name)] == log["events"] - ('no "..."' in (log["note"] or "")), name
-        assert {name: records[str(folder / name)] for name in expected["ads"]} == {name: ads["ads"] for name, ads in expected["ads"].items()}
-        failed = dict(rows(db, "select dag_path, list(node order by node) from dag_nodes where status = 'failed' group by 1"))
-        runs = {path: [*rest, failed.get(path, [])] for path, *rest in rows(db, "select dag_path, status, executions, exit_status, nodes from dag_runs")}
+        assert {name: records[str(folder / name)] for name in expected["ads"]} == {
+            name: ads["ads"] for name, ads in expected["ads"].items()
+        }
+        failed = dict(
+            rows(db, "select dag_path, list(node order by node) from dag_nodes where status = 'failed' group by 1")
+        )
+        runs = {
+            path: [*rest, failed.get(path, [])]
+            for path, *rest in rows(db, "select dag_path, status, executions, exit_status, nodes from dag_runs")
+        }
         assert runs == {
-            str(folder / name): [run["outcome"], run["executions"], run["exit_status"], run["nodes"], run["failed_nodes"]]
+            str(folder / name): [
+                run["outcome"],
+                run["executions"],
+                run["exit_status"],
+                run["nodes"],
+                run["failed_nodes"],
+            ]
             for name, run in expected["dagruns"].items()
         }
         quotes = {
@@ -118,7 +163,9 @@ def test_the_public_corpus(shared):
             "GSBaseline": "OnExitHold",
         }
         for name, quote in quotes.items():
-            assert quote in one(db, "select string_agg(evidence) from dag_diagnoses where contains(dag_path, ?)", name), name
+            assert quote in one(
+                db, "select string_agg(evidence) from dag_diagnoses where contains(dag_path, ?)", name
+            ), name
 
 
 def case(shared, name):
@@ -138,8 +185,13 @@ def test_condor_g(shared):
 def test_cms_queue(shared):
     opened, expected = case(shared, "cms-queue")
     with opened as db:
-        assert rows(db, "select state, site, job_type, jobs from overview order by all") == list(map(tuple, expected["overview"]))
-        alerts = rows(db, "select alert, list(cluster_id || '.' || proc_id order by cluster_id, proc_id) from overview_alerts group by 1")
+        assert rows(db, "select state, site, job_type, jobs from overview order by all") == list(
+            map(tuple, expected["overview"])
+        )
+        alerts = rows(
+            db,
+            "select alert, list(cluster_id || '.' || proc_id order by cluster_id, proc_id) from overview_alerts group by 1",
+        )
         assert dict(alerts) == expected["overview_alerts"]
 
 

@@ -41,11 +41,18 @@ def command(*decorators: Decorator) -> Decorator:
         click.command(),
         *decorators,
         click.option("--data", type=PATH, default="data", metavar="DIR", help="The data folder.", show_default=True),
-        click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="The settings; by default ./condorlake.toml, if it exists."),
+        click.option(
+            "--config",
+            type=click.Path(path_type=Path),
+            metavar="FILE",
+            help="The settings; by default ./condorlake.toml, if it exists.",
+        ),
     )
 
 
-output_format = click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+output_format = click.option(
+    "--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+)
 timezone = click.option("--timezone", metavar="ZONE", help="The zone of time stamps that name none in these files.")
 time_range = together(
     click.option("--since", metavar="TIME", help=_TIME_HELP),

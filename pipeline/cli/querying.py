@@ -70,7 +70,9 @@ def status(verify: bool, data: Path, config: Path | None, form: str, section: st
     """
     from ..reports import health
 
-    sections, problems = health.examine(data, options.settings_from(config), reporting.most_rows(form, limit, 20), verify)
+    sections, problems = health.examine(
+        data, options.settings_from(config), reporting.most_rows(form, limit, 20), verify
+    )
     reporting.show("status", sections, form, section)
     for problem in problems:
         complain(problem)

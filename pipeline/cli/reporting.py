@@ -1,7 +1,7 @@
 """Commands that report."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,16 +24,19 @@ layout_options = options.together(
 )
 _report_options = options.together(options.scope, options.timezone, layout_options)
 _paths = click.argument("paths", nargs=-1, type=options.EXISTING)
-_UNCUT = ("tables", "waste", "breakdown", "stages", "ratios", "jobmanagers")  # laid out as several tables, or totalled
 
 
-def most_rows(form: str, limit: int | None, default: int) -> int | None:
+def most_rows(form: str, limit: int | None, default: int | None) -> int | None:
     return (default if form == "table" else None) if limit is None else limit or None
 
 
+def _check_section(name: str | None, names: list[str]) -> None:
+    if name and name not in names:
+        raise UsageError(f'no section is named "{name}"; choose from {", ".join(names)}')
+
+
 def show(report: str, sections: "dict[str, Section]", form: str, name: str | None) -> None:
-    if name and name not in sections:
-        raise UsageError(f'no section is named "{name}"; choose from {", ".join(sections)}')
+    _check_section(name, list(sections))
     chosen = sections[name or next(iter(sections))]
     if form == "csv":
         formats.write_csv(chosen.columns, (list(row.values()) for row in chosen.rows))
@@ -46,7 +49,15 @@ def show(report: str, sections: "dict[str, Section]", form: str, name: str | Non
 
 
 @contextmanager
-def _database(report: str, paths: tuple[Path, ...], data: Path, config: Path | None, timezone: str | None = None, **scope: str | None) -> "Iterator[Connection]":
+def _database(
+    report: str,
+    wanted: Sequence[str],
+    paths: tuple[Path, ...],
+    data: Path,
+    config: Path | None,
+    timezone: str | None = None,
+    **scope: str | None,
+) -> "Iterator[Connection]":
     """The warehouse, or one made of just `paths`; narrowed by `scope`."""
     settings = options.settings_from(config, timezone)
     import duckdb
@@ -67,30 +78,49 @@ def _database(report: str, paths: tuple[Path, ...], data: Path, config: Path | N
                 raise Failure("; ".join(outcome.failures))
             for level, message in outcome.complaints:
                 complain(message, level)
-            sections.prepare(db, report)
+            sections.prepare(db, report, wanted)
         else:
             db = stack.enter_context(connection.open_read_only(data))
         zone, dag = connection.zone_of(db), scope.pop("dag", None)
-        since, until = options.moment(scope.pop("since", None), zone), options.moment(scope.pop("until", None), zone, True)
-        connection.narrow(db, since=since, until=until, dag=os.path.abspath(dag) if dag and os.path.exists(dag) else dag, **scope)
+        since, until = (
+            options.moment(scope.pop("since", None), zone),
+            options.moment(scope.pop("until", None), zone, True),
+        )
+        connection.narrow(
+            db, since=since, until=until, dag=os.path.abspath(dag) if dag and os.path.exists(dag) else dag, **scope
+        )
         try:
             yield db
         except duckdb.Error as error:
-            raise Failure(f"{str(error).partition(chr(10))[0]}; `condorlake rebuild` makes the warehouse anew") from None
+            raise Failure(
+                f"{str(error).partition(chr(10))[0]}; `condorlake rebuild` makes the warehouse anew"
+            ) from None
 
 
-def _fetch(report: str, rows: int, form: str, limit: int | None, **where: Any) -> "dict[str, Section]":
+def _report(
+    report: str,
+    rows: int | None,
+    form: str,
+    section: str | None,
+    limit: int | None,
+    check: "Callable[[Connection], None] | None" = None,
+    **where: Any,
+) -> None:
+    """`rows` is how many a table shows by default; `check` may refuse the database, or set its variables."""
     from ..reports import sections
 
-    with _database(report, **where) as db:
-        return sections.fetch(db, report, most_rows(form, limit, rows), _UNCUT)
+    names = sections.names(report)
+    _check_section(section, names)
+    wanted = [section or names[0]] if section or form == "csv" else names
+    with _database(report, wanted, **where) as db:
+        if check:
+            check(db)
+        show(report, sections.fetch(db, report, most_rows(form, limit, rows), wanted), form, section)
 
 
-def _report(report: str, rows: int, section: str | None, **given: Any) -> None:
-    show(report, _fetch(report, rows, **given), given["form"], section)
-
-
-@command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), _report_options)
+@command(
+    _paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), _report_options
+)
 def overview(at: str | None, until: str | None, **given: Any) -> None:
     """The queue by site and job type, and the jobs behind each alert.
 
@@ -125,7 +155,7 @@ def resources(**given: Any) -> None:
 
 
 @command(_paths, _report_options)
-def diagnose(section: str | None, **given: Any) -> None:
+def diagnose(**given: Any) -> None:
     """Say why a DAG failed.
 
     PATHS are run directories or DAG files. Without them, the warehouse's recent failures are listed.
@@ -133,16 +163,20 @@ def diagnose(section: str | None, **given: Any) -> None:
     \b
     Example: condorlake diagnose ~alice/runs/reco
     """
-    report = "diagnose" if given["paths"] or given["dag"] else "failures"
-    sections = _fetch(report, 100 if report == "diagnose" else 10, **given)
-    if report == "diagnose" and not sections["runs"].rows:
-        place = " ".join(map(str, given["paths"])) or given["dag"]
-        raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
-    show(report, sections, given["form"], section)
+
+    def has_a_run(db: "Connection") -> None:
+        if not db.execute("select 1 from internal.dagman_executions limit 1").fetchone():
+            place = " ".join(map(str, given["paths"])) or given["data"]
+            raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
+
+    if given["paths"] or given["dag"]:
+        _report("diagnose", None, check=has_a_run, **given)
+    else:
+        _report("failures", 10, **given)
 
 
 @command(click.argument("job_id", metavar="ID"), _paths, options.schedd, options.timezone, layout_options)
-def job(job_id: str, schedd: str | None, form: str, section: str | None, limit: int | None, **where: Any) -> None:
+def job(job_id: str, schedd: str | None, **given: Any) -> None:
     """One job's story, from every source.
 
     ID is cluster.proc, or a GlobalJobId.
@@ -150,11 +184,9 @@ def job(job_id: str, schedd: str | None, form: str, section: str | None, limit: 
     \b
     Example: condorlake job 1234.0 --schedd ap1.example.org
     """
-    from ..reports import jobs, sections
+    from ..reports import jobs
 
-    with _database("job", **where) as db:
-        jobs.choose(db, job_id, schedd)
-        show("job", sections.fetch(db, "job", most_rows(form, limit, 200)), form, section)
+    _report("job", 200, check=lambda db: jobs.choose(db, job_id, schedd), **given)
 
 
 @command(
@@ -172,7 +204,7 @@ def report(output: Path, **where: Any) -> None:
     from ..reports import page
 
     _check_output(output)
-    with _database("page", **where) as db:
+    with _database("page", (), **where) as db:
         page.write(db, output)
     say(f"Wrote {output}.")
 
@@ -188,9 +220,21 @@ def _check_output(file: Path) -> None:
     options.time_range,
     click.option("--pool", metavar="HOST", help="The collector to ask."),
     options.schedd,
-    click.option("--scratch", type=click.Path(path_type=Path, exists=True, file_okay=False), metavar="DIR", help="Where to work."),
+    click.option(
+        "--scratch", type=click.Path(path_type=Path, exists=True, file_okay=False), metavar="DIR", help="Where to work."
+    ),
 )
-def gather(job_id: str | None, output: Path, since: str | None, until: str | None, pool: str | None, schedd: str | None, scratch: Path | None, data: Path, config: Path | None) -> None:
+def gather(
+    job_id: str | None,
+    output: Path,
+    since: str | None,
+    until: str | None,
+    pool: str | None,
+    schedd: str | None,
+    scratch: Path | None,
+    data: Path,
+    config: Path | None,
+) -> None:
     """Write a job's support bundle, with secrets masked.
 
     Without ID, only this machine's profile. --since and --until cut the daemon logs.

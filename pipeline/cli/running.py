@@ -122,9 +122,13 @@ def rebuild(skip_damaged: bool, data: Path, config: Path | None) -> None:
 @command(
     click.option("--table", "tables", multiple=True, metavar="NAME", help="Only this table or view; may be repeated."),
     options.time_range,
-    click.option("--output", type=options.PATH, metavar="DIR", help="Where to write; by default export/ in the data folder."),
+    click.option(
+        "--output", type=options.PATH, metavar="DIR", help="Where to write; by default export/ in the data folder."
+    ),
 )
-def export(tables: tuple[str, ...], since: str | None, until: str | None, output: Path | None, data: Path, config: Path | None) -> None:
+def export(
+    tables: tuple[str, ...], since: str | None, until: str | None, output: Path | None, data: Path, config: Path | None
+) -> None:
     """Write tables and views as Parquet.
 
     Each table's folder is made to hold just the selection; files that have not changed are left alone.

@@ -46,6 +46,7 @@ class PartWriter:
                 SCHEMAS[self._table],
                 compression="zstd",
                 compression_level=3,
+                data_page_size=16 << 20,
                 use_dictionary=False,
                 write_statistics=["stream", "position"],
                 column_encoding=dict.fromkeys(("stream", "position"), "DELTA_BINARY_PACKED"),
@@ -62,7 +63,7 @@ class PartWriter:
         path = self._root / self._file
         sync(path)
         sizes = {"rows": self._rows, "text_bytes": self._text_bytes, "size": path.stat().st_size}
-        return [Part(table=self._table, file=self._file, digest=digest(path), **sizes)]  # type: ignore[arg-type]
+        return [Part(table=self._table, file=self._file, digest=digest(path), **sizes)]
 
 
 def is_damaged(root: Path, part: Part, thoroughly: bool = True) -> bool:

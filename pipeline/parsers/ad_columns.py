@@ -40,6 +40,12 @@ def _as_text(value: Any) -> str:
     raise ValueError("it is not a string")
 
 
+def _by_name(name_ids: np.ndarray, names: int, line_ids: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, ...]:
+    """The order by name, and where each name starts in it. The last duplicate of a name stays last."""
+    keys = name_ids.astype(np.uint16 if names < 65536 else np.int32)[line_ids]  # short keys get a radix sort
+    return np.argsort(keys, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=names))])
+
+
 class Ads:
     """Names are lower case. A value of the wrong type is null, with a note in `problems`."""
 
@@ -47,13 +53,16 @@ class Ads:
         lines, firsts = lines_of(texts)
         self.count = len(texts)
         self.problems: list[Problem] = []
-        self._parsed = parsed = ad_lines.parse(lines)
-        self._ads = owners(firsts)
+        parsed = ad_lines.parse(lines)
         self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
-        # Sixteen-bit keys get a radix sort. It is stable, so the last duplicate of a name stays last.
-        line_names = parsed.name_ids.astype(np.uint16 if len(self.names) < 65536 else np.int32)[parsed.line_ids]
-        self._by_name = np.argsort(line_names, kind="stable")
-        self._name_starts = np.concatenate([[0], np.cumsum(np.bincount(line_names, minlength=len(self.names)))])
+        # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.
+        lines_by_name, self._line_starts = _by_name(parsed.name_ids, len(self.names), parsed.line_ids)
+        values_by_name, self._value_starts = _by_name(parsed.name_ids, len(self.names))
+        places = np.empty(len(values_by_name), np.int32)
+        places[values_by_name] = np.arange(len(values_by_name))
+        values = slices(parsed.distinct.buffers()[2], parsed.value_starts, offsets_of(parsed.distinct)[1:])
+        self._values = pc.ascii_trim_whitespace(values).take(values_by_name)
+        self._line_values, self._line_ads = places[parsed.line_ids][lines_by_name], owners(firsts)[lines_by_name]
         self._cache: dict[tuple[str, str], Any] = {}
 
     def _once(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
@@ -66,13 +75,10 @@ class Ads:
         index = np.full(self.count, -1)
         if name not in self.names:
             return pa.array([], pa.string()), index
-        parsed, name_id = self._parsed, self.names[name]
-        lines = self._by_name[self._name_starts[name_id] : self._name_starts[name_id + 1]]
-        distinct, which = np.unique(parsed.line_ids[lines], return_inverse=True)
-        index[self._ads[lines]] = which
-        ends = offsets_of(parsed.distinct)[distinct + 1]
-        values = slices(parsed.distinct.buffers()[2], parsed.value_starts[distinct], ends)
-        return pc.ascii_trim_whitespace(values), index
+        at = self.names[name]
+        lines, (first, end) = slice(*self._line_starts[at : at + 2]), self._value_starts[at : at + 2]
+        index[self._line_ads[lines]] = self._line_values[lines] - first
+        return self._values[first:end], index
 
     def has(self, name: str) -> np.ndarray:
         return np.asarray(self._once("found", name, self._find)[1] >= 0)
@@ -134,6 +140,8 @@ class Ads:
         return patch(column, np.concatenate(changed), pa.concat_arrays(results)) if changed else column
 
     def _number(self, name: str) -> pa.DoubleArray:
+        if name not in self.names:
+            return pa.nulls(self.count, pa.float64())
         values = self._once("found", name, self._find)[0]
         literals = numbers(values)
         if literals.null_count:
@@ -142,6 +150,8 @@ class Ads:
         return self._column(name, literals, _as_number)
 
     def _text(self, name: str) -> pa.StringArray:
+        if name not in self.names:
+            return pa.nulls(self.count, pa.string())
         values = self._once("found", name, self._find)[0]
         strings = pc.replace_substring(pc.utf8_slice_codeunits(values, 1, -1), '\\"', '"')
         digits = pc.if_else(pc.ascii_is_decimal(values), values, None)

@@ -1,6 +1,7 @@
 """Sort ads into jobs, attempts, queue entries, slots and schedds, and read each kind's columns."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ class Choices:
     """What the settings decide."""
 
     labels: dict[str, tuple[str, ...]]  # site, job_type and so on: attributes in order of preference
-    promoted: dict[str, tuple[str, str]]  # column: type and attribute
+    promoted: Mapping[str, tuple[str, str]]  # column: type and attribute
 
 
 def _read(ads: Ads, kind: str, *attributes: str) -> pa.Array:

@@ -77,7 +77,10 @@ def extract(dag_path: str, files: list[File], zone: str, year: int | None, modif
         ],
         "links": [(number, link.parents, link.children, link.is_weak) for number, link in enumerate(dag.links)],
         "evidence": [
-            (file.execution, file.node, file.attempt, file.role, file.path, *astuple(evidence.read(file.role, file.text)))
+            (
+                file.execution, file.node, file.attempt, file.role, file.path,
+                *astuple(evidence.read(file.role, file.text)),
+            )
             for file in files
             if file.node is not None
         ],

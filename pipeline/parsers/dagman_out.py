@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import xxhash
@@ -63,15 +64,11 @@ _LINES = (
     ("cleanup", r"(?:Running|Executing): .*condor_rm.*DAGManJobId(?:' ')?==(?:' ')?(?P<cluster>\d{1,10})\b"),
     (
         "error",
-        r"(?:From submit: )?(?P<text>(?:ERROR|submit error|could not open|Failed to (?:parse|submit)"
+        r"(?:From submit: )?(?P<text>(?:ERROR|\S+ \(line \d+\)|submit error|could not open|Failed to (?:parse|submit)"
         r"|Unrecognized argument|Exiting because|DAGMan exiting due|Can't open file|Unable to open).*)",
     ),
     ("warning", r"(?P<text>Warning: .*)"),
 )
-_FIELDS = ("node", "other", "cluster", "proc", "code", "text", "stamp")
-# One alternation finds the kind of a line; that kind's own pattern then takes it apart.
-_KIND = re.compile("|".join("(" + re.sub(r"\(\?P<\w+>", "(?:", pattern) + ")" for _, pattern in _LINES))
-_PARTS = [re.compile(pattern) for _, pattern in _LINES]
 _TAGS = r"(?:\((?:D_\w+|pid|fd|tid|cid)[^)]*\) )*"
 _HOLD_BOILERPLATE = "(unknown)"
 
@@ -124,6 +121,13 @@ class _Reading:
     has_twin: bool = False
 
 
+@cache
+def _patterns() -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
+    """One alternation finds the kind of a line; that kind's own pattern then takes it apart."""
+    kinds = "|".join("(" + re.sub(r"\(\?P<\w+>", "(?:", pattern) + ")" for _, pattern in _LINES)
+    return re.compile(kinds), [re.compile(pattern) for _, pattern in _LINES]
+
+
 def _prefix(text: str) -> re.Pattern[str]:
     """Configuration can give the stamp any form, so the banner's own prefix is also taken as a shape."""
     shapes = [STAMP]
@@ -136,15 +140,15 @@ def _prefix(text: str) -> re.Pattern[str]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str | None, str, dict[str, str | None]]]:
-    prefix, stamp, was_error = _prefix(text), None, False
+    (kinds, patterns), prefix, stamp, was_error = _patterns(), _prefix(text), None, False
     for number, found in enumerate(re.finditer(r"[^\n]+", text)):
         line = found[0][:4000].rstrip()
         head = prefix.match(line)
         assert head  # every part of the prefix is optional
         stamp = head[1] or stamp
-        if kind := _KIND.match(line, head.end()):
+        if kind := kinds.match(line, head.end()):
             index = (kind.lastindex or 0) - 1
-            parts = _PARTS[index].match(line, head.end())
+            parts = patterns[index].match(line, head.end())
             assert parts
             was_error = _LINES[index][0] == "error"
             yield number, stamp, _LINES[index][0], parts.groupdict()

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from . import markup, secrets
-from .text import Problem, Records, between, line_offsets, matches, offsets_of, split_lines
+from .text import Problem, Records, between, line_offsets, mask_of, matches, offsets_of, split_lines
 
 END = re.compile(rb"\n(?:\.\.\.[ \t]*|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})\r?\n")
 
@@ -65,15 +66,15 @@ def split(data: bytes, drop: tuple[str, ...]) -> Records:
     lines, line_positions = split_lines(data)
     buffer, offsets = lines.buffers()[2], offsets_of(lines)
     short = np.flatnonzero(np.diff(offsets) == len("...\n"))
-    ends = short[matches(lines.take(short), r"^\.\.\.\n")] + 1
-    firsts = np.unique(np.concatenate([[0], ends, [len(lines)]]))
+    ends = short[mask_of(pc.equal(lines.take(short), "...\n"))] + 1
+    firsts = np.concatenate([[0], ends[ends < len(lines)], [len(lines)]])
     texts, positions = between(buffer, offsets[firsts]), line_positions[firsts[:-1]].astype(np.int64)
 
     names = secrets.attribute_pattern(drop)
     is_odd = ~matches(texts, f"^{HEADER}")
     is_odd[-1] |= not len(ends) or ends[-1] != len(lines)
     # One pass finds the few events that need a closer look.
-    inner = rf'(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.HINT}|{names} *='
+    inner = rf"(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.HINT}|{names} *="
     is_odd |= matches(texts, inner)
     if not is_odd.any():
         return Records(positions, texts, [])

@@ -11,12 +11,13 @@ from .text import matches, patch
 MASK = "***"
 
 SECRET_ATTRIBUTES = (
-    r"\w*ClaimIds?",
+    r"(?:Child|Paired|Preempting|Extra)?ClaimIds?",
     "ClaimIdList",
     "Capability",
     "TransferKey",
     r"_condor_priv\w*",
-    r"(?:\w+_|Orig|Job)?Env(?:ironment)?",
+    r"(?:\w+_|Orig)?Environment",
+    r"(?:SUBMIT_|Orig_?)?Env",
     r"EC2UserData",
 )
 SECRET_WORD = r"(?:password|passwd|passphrase|secret|token|api_?key|(?:access|secret|private)_?key)"
@@ -35,7 +36,7 @@ PATTERNS = (
     rf"(?i:(--(?:[a-z]+-)*{SECRET_WORD} +'?)){_VALUE}",
 )
 # Cheap to search for, and present wherever one of PATTERNS matches.
-HINT = rf"#\d+#\d+#|eyJ|://[^/\s:@]+:[^/\s]+@|(?i:bearer |{_KEY})"
+HINT = rf"#\d+#\d+#[\[0-9A-Za-z]|eyJ|://[^/\s:@]+:[^/\s]+@|(?i:bearer |{_KEY})"
 
 
 def attribute_pattern(also: tuple[str, ...]) -> str:
@@ -46,6 +47,8 @@ def attribute_pattern(also: tuple[str, ...]) -> str:
 
 def mask_column(texts: pa.StringArray) -> pa.StringArray:
     suspects = np.flatnonzero(matches(texts, HINT))
+    if not len(suspects):
+        return texts
     masked = texts.take(suspects)
     for pattern in PATTERNS:
         masked = pc.replace_substring_regex(masked, pattern, r"\1" + MASK + "@" * pattern.endswith("@"))

@@ -74,7 +74,8 @@ def owners(firsts: np.ndarray) -> np.ndarray:
 
 
 def mask_of(booleans: pa.BooleanArray) -> np.ndarray:
-    return np.asarray(booleans.fill_null(False).to_numpy(zero_copy_only=False))
+    known = booleans.fill_null(False) if booleans.null_count else booleans
+    return np.asarray(known.to_numpy(zero_copy_only=False))
 
 
 def matches(strings: pa.StringArray, pattern: str) -> np.ndarray:
@@ -83,7 +84,10 @@ def matches(strings: pa.StringArray, pattern: str) -> np.ndarray:
 
 def pick(values: pa.Array, indices: np.ndarray) -> pa.Array:
     """values[indices], null where the index is negative."""
-    return values.take(pa.array(indices, mask=indices < 0))
+    if not len(values):
+        return pa.nulls(len(indices), values.type)
+    is_missing = indices < 0
+    return values.take(pa.array(indices, mask=is_missing if is_missing.any() else None))
 
 
 def patch(values: pa.Array, where: np.ndarray, replacements: pa.Array) -> pa.Array:

@@ -82,8 +82,8 @@ def cell(value: Any) -> str:
         case bool():
             return "yes" if value else "no"
         case float() | Decimal():
-            is_small = 0 < abs(value) < 0.1
-            return f"{value:.2g}" if is_small else f"{value:.{2 if abs(value) < 100 else 1}f}".rstrip("0").rstrip(".")
+            size = abs(float(value))
+            return f"{value:.2g}" if 0 < size < 0.1 else f"{value:.{2 if size < 100 else 1}f}".rstrip("0").rstrip(".")
         case list():
             return ", ".join(map(cell, value)) or "-"
         case date() if hasattr(value, "hour"):

@@ -20,17 +20,21 @@ def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) 
     """The sections, and what is wrong enough for monitoring to hear of."""
     lake = Lake(data / "lake")
     if not lake.exists:
-        raise Failure(f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data")
+        raise Failure(
+            f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data"
+        )
     state = lake.read()[0]
     found = {}
     with scratch.empty(settings, settings.timezone or machine_zone()) as db:
         load.load_bookkeeping(db, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings)
-        sections.prepare(db, "status", "sources")
+        sections.prepare(db, "status", ["sources"])
         found["sources"] = sections.fetch_one(db, "status", "sources", most)
         found["runs"] = sections.fetch_one(db, "status", "runs", _RUNS_SHOWN)
 
     problems = [f"{row['source']}: stale" for row in found["sources"].rows if row["is_stale"]]
-    problems += [parts.damage_report(lake.root, part) for part in state.parts if parts.is_damaged(lake.root, part, thoroughly)]
+    problems += [
+        parts.damage_report(lake.root, part) for part in state.parts if parts.is_damaged(lake.root, part, thoroughly)
+    ]
     published = build.inspect(data)
     if published and state.after(published.loaded_through).has_news:
         problems.append("the warehouse is behind the lake: a run is under way, or the last one did not publish")

@@ -22,10 +22,13 @@ def parse_id(job_id: str) -> tuple[int, int, str | None]:
 def choose(db: Connection, job_id: str, schedd: str | None) -> None:
     """Set the variables that the queries of sql/reports/job/ read."""
     cluster, proc, global_id = parse_id(job_id)
+    catalog.create_views(db, ["known_jobs"])
     wanted = {"cluster": cluster, "proc": proc, "global_job_id": global_id, "schedd": schedd}
     found = db.execute(catalog.definitions("queries")["find_job"].text, wanted).fetchall()
     if not found:
-        raise UnknownJob(f"job {job_id}{f' on {schedd}' * bool(schedd)} is not in the warehouse; harvest its schedd or logs")
+        raise UnknownJob(
+            f"job {job_id}{f' on {schedd}' * bool(schedd)} is not in the warehouse; harvest its schedd or logs"
+        )
     if len(found) > 1:
         choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
         raise UsageError(f"{job_id} fits {len(found)} jobs; give --schedd, or one of: {choices}")

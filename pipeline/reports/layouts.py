@@ -9,7 +9,8 @@ from .summary_layout import summary
 from .terminal import Page
 
 _PATH_NODES = 8
-_CAUSES_IN_FULL = 3
+_CAUSES_IN_FULL = 2
+_CAUSES_SHOWN = 6
 
 
 def resources(page: Page, sections: dict[str, Section]) -> None:
@@ -28,7 +29,9 @@ def resources(page: Page, sections: dict[str, Section]) -> None:
         page.table(["", *hours], [[row["label"], *(row[f"{part}_core_hours"] for part in hours)] for row in rows])
         unused = ("unused_memory_gib_hours", "gpu_hours", "unused_gpu_hours")
         page.heading(f"Unused memory and GPUs by {name}" if dimension != "pool" else "Unused memory and GPUs")
-        page.table(["", "unused GiB h", "GPU h", "unused GPU h"], [[row["label"], *map(row.get, unused)] for row in rows])
+        page.table(
+            ["", "unused GiB h", "GPU h", "unused GPU h"], [[row["label"], *map(row.get, unused)] for row in rows]
+        )
     page.section(sections["idle_gpus"])
     page.section(sections["machines"])
 
@@ -44,7 +47,7 @@ def cause_line(row: Row) -> str:
         row["site"] and f"at {row['site']}",
         row["blocked_nodes"] and f"blocks {row['blocked_nodes']}",
     ]
-    return f"{row['node'] or 'The DAG itself'}: {', '.join(filter(None, facts))}"
+    return f"{row['node'] or 'The DAG itself'}: {', '.join(fact for fact in facts if fact)}"
 
 
 def _cause(page: Page, row: Row, in_full: bool) -> None:
@@ -62,16 +65,27 @@ def _cause(page: Page, row: Row, in_full: bool) -> None:
 
 
 def diagnose(page: Page, sections: dict[str, Section]) -> None:
+    paths = {run["dag_path"] for run in sections["runs"].rows}
     for run in sections["runs"].rows:
+        is_inner = run["parent_dag_path"] in paths
+        if is_inner and run["status"] == "succeeded":
+            continue
         page.heading(f"{run['dag_path']}: {run['status']}" + f" by {run['signal']}" * bool(run["signal"]))
-        counts = [f"{run[f'{state}_nodes']} {state}" for state in ("done", "failed", "blocked") if run[f"{state}_nodes"]]
-        page.say(f"{run['nodes'] or 'Unknown number of'} nodes{': ' * bool(counts)}{', '.join(counts)}. Execution {run['executions']}, started {cell(run['started_at'])}.", 2)
+        counts = [
+            f"{run[f'{state}_nodes']} {state}" for state in ("done", "failed", "blocked") if run[f"{state}_nodes"]
+        ]
+        nodes = ", ".join([f"{run['nodes']} in all"] * bool(run["nodes"]) + counts) or "unknown"
+        page.say(f"Nodes: {nodes}. Execution {run['executions']}, from {cell(run['started_at'])[:16]}.", 2)
         causes = [row for row in sections["causes"].rows if row["dag_path"] == run["dag_path"]]
-        for at, row in enumerate(causes):
-            _cause(page, row, at < _CAUSES_IN_FULL)
+        # What an outer DAG has just quoted is not quoted again.
+        quoted = {(row["inner_dag_path"], row["inner_node"]) for row in sections["causes"].rows if is_inner}
+        for at, row in enumerate(causes[:_CAUSES_SHOWN]):
+            _cause(page, row, at < _CAUSES_IN_FULL and (row["dag_path"], row["node"]) not in quoted)
+        if len(causes) > _CAUSES_SHOWN:
+            page.say(f"{len(causes) - _CAUSES_SHOWN} more causes; --format csv lists them all.", 2, "dim")
         if run["critical_path"]:
-            nodes = run["critical_path"]
-            shown = nodes if len(nodes) <= _PATH_NODES else [*nodes[:3], f"({len(nodes) - 6} more)", *nodes[-3:]]
+            path = run["critical_path"]
+            shown = path if len(path) <= _PATH_NODES else [*path[:3], f"({len(path) - 6} more)", *path[-3:]]
             lost = f" Lost to retries: {duration(run['retry_seconds'])}." * bool(run["retry_seconds"])
             page.say(f"Critical path, {duration(run['critical_path_seconds'])}: {' > '.join(shown)}.{lost}", 2, "dim")
     page.cut(sections["causes"])
@@ -110,7 +124,12 @@ def status(page: Page, sections: dict[str, Section]) -> None:
     for row in sections["sources"].rows:
         state = "STALE" if row["is_stale"] else "failed" if row["error"] else "ok"
         page.say(f"{state:6} {row['source']}", 0, "red" if row["is_stale"] else "")
-        page.say(f"last read {cell(row['read_at']) if row['read_at'] else 'never'}" + f"; {row['error']}" * bool(row["error"]), 7, "dim")
+        page.say(
+            f"last read {cell(row['read_at']) if row['read_at'] else 'never'}"
+            + f"; {row['error']}" * bool(row["error"]),
+            7,
+            "dim",
+        )
     page.cut(sections["sources"])
     page.section(sections["runs"])
     if "contents" in sections:

@@ -25,10 +25,7 @@ def _text(value: Any, most: int = 300) -> str:
 
 
 def render(db: Connection) -> str:
-    panels = {
-        name: sections.fetch_one(db, "page", name, None if name == "overview" else _ROWS)
-        for name in sections.names("page")
-    }
+    panels = sections.fetch(db, "page", _ROWS)
     zone = zone_of(db)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),

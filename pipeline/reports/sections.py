@@ -1,6 +1,7 @@
 """A report is a folder of sql/reports/, and each file in it a section."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,9 @@ from ..warehouse import catalog
 from ..warehouse.connection import Connection
 
 Row = dict[str, Any]
+
+# Laid out as several tables, or with totals; their SQL bounds them.
+_UNCUT = ("tables", "waste", "breakdown", "stages", "ratios", "jobmanagers", "matrix")
 
 
 @dataclass(frozen=True)
@@ -28,10 +32,10 @@ def names(report: str) -> list[str]:
     return list(_files(report))
 
 
-def prepare(db: Connection, report: str, only: str | None = None) -> None:
-    """Create the views that the report reads, in a database that has only tables."""
+def prepare(db: Connection, report: str, wanted: Sequence[str] = ()) -> None:
+    """Create the views that these sections read, or that all do, in a database that has only tables."""
     views = catalog.definitions("views")
-    files = [file for name, file in _files(report).items() if only in (None, name)]
+    files = [_files(report)[name] for name in wanted or names(report)]
     catalog.create_views(db, [name for file in files for name in catalog.Definition("", file.text).mentions(views)])
 
 
@@ -45,8 +49,8 @@ def fetch_one(db: Connection, report: str, name: str, most: int | None = None) -
     return Section(name, file.description.rstrip("."), file.text, columns, rows[:most], is_cut)
 
 
-def fetch(db: Connection, report: str, most: int | None = None, uncut: tuple[str, ...] = ()) -> dict[str, Section]:
-    return {name: fetch_one(db, report, name, None if name in uncut else most) for name in names(report)}
+def fetch(db: Connection, report: str, most: int | None = None, wanted: Sequence[str] = ()) -> dict[str, Section]:
+    return {name: fetch_one(db, report, name, None if name in _UNCUT else most) for name in wanted or names(report)}
 
 
 def pivot(rows: list[Row], section: str) -> tuple[list[str | None], dict[str | None, dict[str | None, float]]]:

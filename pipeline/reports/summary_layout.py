@@ -20,7 +20,11 @@ def _split(first: float | None, marks: str) -> str:
 
 
 def _chart(page: Page, title: str, rows: list[Row], column: str, header: str, bars: list[str]) -> None:
-    shown = sorted((row[column], cell(row["jobmanager"]), drawn) for row, drawn in zip(rows, bars, strict=True) if row[column] is not None)
+    shown = sorted(
+        (row[column], cell(row["jobmanager"]), drawn)
+        for row, drawn in zip(rows, bars, strict=True)
+        if row[column] is not None
+    )
     if shown:
         page.heading(title)
         page.table(["jobmanager", header, ""], [[name, value, drawn] for value, name, drawn in shown])
@@ -51,8 +55,13 @@ def summary(page: Page, sections: dict[str, Section]) -> None:
         page.say("No jobs were found. Name an event log, or harvest some.")
     if managers.rows:
         page.heading(managers.title)
-        rows = [[row.get("jobmanager", "total"), *(row[name] for name in _COUNTS)] for row in managers.rows + sections["totals"].rows]
-        page.table(["jobmanager", "submit", "begun", "success", "failed", "flight", "replan", "finish"], rows, has_total=True)
+        rows = [
+            [row.get("jobmanager", "total"), *(row[name] for name in _COUNTS)]
+            for row in managers.rows + sections["totals"].rows
+        ]
+        page.table(
+            ["jobmanager", "submit", "begun", "success", "failed", "flight", "replan", "finish"], rows, has_total=True
+        )
     _nodes(page, sections["nodes"])
     page.section(sections["node_totals"])
     _chart(page, "Involvement", ratios, "succeeded", "succeeded", [bar(row["involvement"]) for row in ratios])
@@ -62,11 +71,29 @@ def summary(page: Page, sections: dict[str, Section]) -> None:
             page.heading(f"{title}, of jobs that succeeded")
             page.table(
                 ["jobmanager", "median", "p90", "p95", ""],
-                [[row["jobmanager"], row["median_seconds"], row["p90_seconds"], row["p95_seconds"], bar(row["bar_share"])] for row in rows_of_stage],
+                [
+                    [
+                        row["jobmanager"],
+                        row["median_seconds"],
+                        row["p90_seconds"],
+                        row["p95_seconds"],
+                        bar(row["bar_share"]),
+                    ]
+                    for row in rows_of_stage
+                ],
             )
-    stacked = ["".join(bar(row[f"{stage}_share"], stage[0]) for stage in ("submit", "pending", "run")) for row in ratios]
+    stacked = [
+        "".join(bar(row[f"{stage}_share"], stage[0]) for stage in ("submit", "pending", "run")) for row in ratios
+    ]
     _chart(page, "Submit + pending + run", ratios, "stacked_seconds", "seconds", stacked)
-    _chart(page, "Running / pending", ratios, "run_to_pending", "ratio", [_split(row["run_to_pending"], "rp") for row in ratios])
+    _chart(
+        page,
+        "Running / pending",
+        ratios,
+        "run_to_pending",
+        "ratio",
+        [_split(row["run_to_pending"], "rp") for row in ratios],
+    )
     overheads = [_split(row["kickstart_to_overhead"], "k.") for row in ratios]
     _chart(page, "Kickstart / (total - running)", ratios, "kickstart_to_overhead", "ratio", overheads)
 

@@ -54,7 +54,9 @@ class Page:
     def say(self, text: str, indent: int = 0, style: str = "") -> None:
         self._print(Padding(Text(harmless(text), style, overflow="fold"), (0, 0, 0, indent), expand=False))
 
-    def table(self, headers: Sequence[str], rows: Iterable[Sequence[Any]], has_total: bool = False, is_exact: bool = False) -> None:
+    def table(
+        self, headers: Sequence[str], rows: Iterable[Sequence[Any]], has_total: bool = False, is_exact: bool = False
+    ) -> None:
         """Numbers are rounded for reading, unless `is_exact`."""
         rows = list(rows)
         table = Table(box=_RULED, show_edge=False, padding=0, header_style="")

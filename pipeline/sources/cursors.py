@@ -70,7 +70,7 @@ class Planner:
 
     def _plan(self, found: Found) -> Plan:
         own = self.stream_of(self.cursors.get(access.printable(found.path)))
-        ids = [own and own.id, self._by_inode.get(found.info.st_ino), *self._by_head[found.head][::-1]]
+        ids = [own.id if own else None, self._by_inode.get(found.info.st_ino), *self._by_head[found.head][::-1]]
         candidates = [self._streams[id_] for id_ in dict.fromkeys(ids) if id_][:_MOST_CANDIDATES]
         stream = next((stream for stream in candidates if found.form and _holds(found, stream)), None)
         if own and own.spans and stream is not own:

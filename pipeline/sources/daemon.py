@@ -101,7 +101,9 @@ def parameters() -> Answer:
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
-    questions: dict[str, Any] = {ask.__name__: ask for ask in (locate, machines, queue, history, past_job, matches, master, parameters)}
+    questions: dict[str, Any] = {
+        ask.__name__: ask for ask in (locate, machines, queue, history, past_job, matches, master, parameters)
+    }
     try:
         answer = questions[arguments.pop("question")](**arguments)
     except (htcondor2.HTCondorException, OSError, RuntimeError, ValueError) as error:

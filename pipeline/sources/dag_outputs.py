@@ -114,7 +114,7 @@ class Outputs:
             if not any(script in attempt.failed_scripts for attempt in ran):
                 continue
             debug_file = node.scripts.get(script)
-            if found := debug_file and self._fetch([posixpath.join(node.directory, debug_file)], "notes"):
+            if debug_file and (found := self._fetch([posixpath.join(node.directory, debug_file)], "notes")):
                 runs = evidence.script_runs(found[1], node.name, script)
                 for attempt, text in zip(ran[::-1], runs[::-1], strict=False):
                     yield attempt, f"{script}_output", (found[0], text)
@@ -124,7 +124,7 @@ class Outputs:
                         yield attempt, "pre_output", found
         notes = posixpath.join(node.directory, re.sub(r"\.sub$", "", node.submit) + ".dbg")
         ran = [attempt for attempt in attempts if "pre" in attempt.scripts]
-        if found := ran and self._fetch([notes], "notes"):
+        if ran and (found := self._fetch([notes], "notes")):
             for attempt, text in zip(ran[::-1], evidence.euryale_attempts(found[1])[::-1], strict=False):
                 yield attempt, "euryale", (found[0], text)
 
@@ -132,7 +132,9 @@ class Outputs:
         """Without a dagman.out nothing is known of attempts, and only kickstart records are looked for."""
         by_node = _attempts(executions)
         for node in dag.nodes.values():
-            attempts = by_node.get(node.name, []) if executions else [_Attempt(None, None, has_run=True, has_ended=True)]
+            attempts = (
+                by_node.get(node.name, []) if executions else [_Attempt(None, None, has_run=True, has_ended=True)]
+            )
             found = list(self._script_output(node, attempts))
             if attempts and node.kind != "subdag" and not node.is_noop:
                 found += self._job_output(node, attempts)

@@ -71,7 +71,11 @@ class Bundle:
 
     def masked(self, text: str) -> str:
         for value in sorted(self._values, key=len, reverse=True):
-            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", secrets.MASK, text) if value in text else text
+            text = (
+                re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", secrets.MASK, text)
+                if value in text
+                else text
+            )
         return secrets.mask_file(text, self.drop)
 
     def add(self, name: str, origin: str, get: Callable[[], str]) -> bool:

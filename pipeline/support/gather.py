@@ -84,7 +84,9 @@ def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> 
     (folder / "ad").write_text(ad.text + "\n", "utf-8")
     places = [Place(str(folder / "ad"))]
     with suppress(Unavailable):
-        places += [ad.place(path) for path in follow.files_of(ad.get("Iwd"), ad.get("UserLog"), ad.get("DAGManNodesLog"))]
+        places += [
+            ad.place(path) for path in follow.files_of(ad.get("Iwd"), ad.get("UserLog"), ad.get("DAGManNodesLog"))
+        ]
     db = stack.enter_context(scratch.of_files(places, settings, None, folder))[0]
     sections.prepare(db, "job")
     with suppress(jobs.UnknownJob):
@@ -129,7 +131,9 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
     if live and ad:
         where = ("-name", live.schedd, *(("-pool", order.pool) if order.pool else ()))
         short_id = "{}.{}".format(*jobs.parse_id(job_id))
-        bundle.add_command("job/queue.txt", *(("condor_q", "-nobatch") if live.is_queued else ("condor_history",)), *where, short_id)
+        bundle.add_command(
+            "job/queue.txt", *(("condor_q", "-nobatch") if live.is_queued else ("condor_history",)), *where, short_id
+        )
         if live.is_queued:
             bundle.add_command("job/analysis.txt", "condor_q", *where, "-better-analyze", short_id)
         bundle.add("job/analysis.txt", "the Python bindings", partial(live_job.count_matches, ad.text, order.pool))
@@ -157,7 +161,9 @@ def gather(order: Order, data: Path, settings: Settings) -> Bundle:
         if order.job_id:
             ad = _add_job(bundle, order, order.job_id, data, settings, stack)
             host.add_local_logs(bundle, parameters, order.window)
-            host.add_execute_logs(bundle, ad.get("RemoteHost", "LastRemoteHost") if ad else None, order.pool, order.window)
+            host.add_execute_logs(
+                bundle, ad.get("RemoteHost", "LastRemoteHost") if ad else None, order.pool, order.window
+            )
         host.add_profile(bundle, parameters)
         bundle.pack(order.output)
     return bundle

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def _digest(*things: object) -> str:
 
 def _shape(settings: Settings) -> str:
     """Changes whenever the same lake would give other rows."""
-    sql = [(path.name, path.read_bytes()) for path in sorted(catalog.ROOT.rglob("*")) if path.suffix in (".sql", ".toml")]
+    sql = [
+        (path.name, path.read_bytes()) for path in sorted(catalog.ROOT.rglob("*")) if path.suffix in (".sql", ".toml")
+    ]
     attributes = msgspec.structs.replace(settings.attributes, drop=())
     return _digest(__version__, duckdb.__version__, sql, attributes, settings.columns, settings.warehouse.keep_days)
 
@@ -98,26 +101,40 @@ def _can_extend(old: Published, new: Published, state: Manifest) -> bool:
     return old.shape == new.shape and has_same_clocks and not is_straddled
 
 
+def _define_views(db: Connection, lake: Lake, state: Manifest, settings: Settings, is_new: bool) -> None:
+    """This takes most of a second on one core, so it runs beside the load."""
+    with db:
+        db.execute("use warehouse")
+        point_at_lake(db, lake, state)
+        if is_new:
+            catalog.create_views(db)
+            catalog.describe(db, settings.columns, "view")
+
+
 def _write(draft: Path, lake: Lake, state: Manifest, settings: Settings, since: int, new: Published) -> list[Issue]:
     texts, issues = own_views.read(settings.warehouse.views)
     memory = f"{settings.warehouse.memory_mb}MiB"
-    with connect(memory_limit=memory, temp_directory=str(draft.with_name("spill")), preserve_insertion_order=False) as db:
+    with connect(
+        memory_limit=memory, temp_directory=str(draft.with_name("spill")), preserve_insertion_order=False
+    ) as db:
         # The older storage version is what lets DuckDB 1.4 open the file. The draft needs no crash recovery.
         options = "storage_version 'v1.4.0', recovery_mode 'no_wal_writes', block_size 65536"
         db.execute(f"attach {literal(str(draft))} as warehouse ({options}); use warehouse")
         db.execute("set timezone = 'UTC'")
         if not since:
             catalog.create_tables(db, settings.columns)
+            catalog.describe(db, settings.columns, "table", "macro")
         set_state(db, settings, settings.timezone or machine_zone(), state.batch, new.shape, new.trimmings)
-        load.load(db, lake, state, since, settings)
+        with ThreadPoolExecutor(1) as thread:
+            views = thread.submit(_define_views, db.cursor(), lake, state, settings, not since)
+            load.load(db, lake, state, since, settings)
+            views.result()
         load.check(db, state.after(since))
-        point_at_lake(db, lake, state)
-        if not since:
-            catalog.create_views(db)
-            catalog.describe(db, settings.columns)
         issues += own_views.replace(db, texts)
         for issue in issues:
-            db.execute("insert into internal.issues values ('view', ?, null, ?, null, null, true)", (issue.path, issue.reason))
+            db.execute(
+                "insert into internal.issues values ('view', ?, null, ?, null, null, true)", (issue.path, issue.reason)
+            )
         db.execute("checkpoint warehouse")
     return issues
 
@@ -147,7 +164,12 @@ def update(data: Path, lake: Lake, state: Manifest, settings: Settings, rebuild:
             shutil.copyfile(file, draft)
         try:
             issues = _write(draft, lake, state, settings, since, new)
-        except (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException) as error:
+        except (
+            duckdb.IOException,
+            duckdb.SerializationException,
+            duckdb.InternalException,
+            duckdb.FatalException,
+        ) as error:
             if since and "No space" not in str(error):
                 log.info("Rebuilding the warehouse from the lake, because it is damaged")
                 return update(data, lake, state, settings, rebuild=True)

@@ -76,6 +76,7 @@ def create_tables(db: Connection, promoted: dict[str, Column]) -> None:
                 db.execute(f"alter table {table} add column {identifier(name)} {_SQL_TYPES[column.type]}")
             except duckdb.CatalogException:
                 raise UsageError(f'settings: column "{name}" is built in; give [columns] another name') from None
+    create_views(db, ["internal.advertised_jobs"])  # the load reads it
 
 
 def create_views(db: Connection, wanted: Iterable[str] | None = None) -> None:
@@ -92,24 +93,25 @@ def point_at_lake(db: Connection, table: str, paths: list[Path]) -> None:
     listing = ", ".join(literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path))) for path in paths)
     source = f"read_parquet([{listing}])" if paths else "(select 0::bigint, 0::bigint, '' limit 0)"
     name = f"internal.lake_{table}"
-    db.execute(f"create or replace view {name} as select stream, position, text from {source} r(stream, position, text)")
+    db.execute(
+        f"create or replace view {name} as select stream, position, text from {source} r(stream, position, text)"
+    )
     db.execute(f"comment on view {name} is {literal(f'One row per record among the {table} in the lake.')}")
     for column in ("stream", "position", "text"):
         db.execute(f"comment on column {name}.{column} is {literal(dictionary()['columns'][column])}")
 
 
-def describe(db: Connection, promoted: dict[str, Column]) -> None:
-    """Put each description where DuckDB shows it."""
+def describe(db: Connection, promoted: dict[str, Column], *kinds: str) -> None:
+    """Put the descriptions of each table, view or macro, and of its columns, where DuckDB shows them."""
+    described = {name: (kind, item) for kind in kinds for name, item in definitions(f"{kind}s").items()}
     words = dictionary()
     general = words["columns"] | {
         name: column.description or f"The job's {column.attribute} attribute." for name, column in promoted.items()
     }
     statements = [
-        f"comment on {kind} {item.name} is {literal(item.description)}"
-        for kind in ("table", "view", "macro")
-        for item in definitions(f"{kind}s").values()
+        f"comment on {kind} {name} is {literal(item.description)}" for name, (kind, item) in described.items()
     ]
     for relation, column in db.execute(definitions("queries")["column_names"].text).fetchall():
-        if text := words.get(relation, {}).get(column) or general.get(column):
+        if relation in described and (text := words.get(relation, {}).get(column) or general.get(column)):
             statements.append(f"comment on column {relation}.{identifier(column)} is {literal(text)}")
     db.execute(";\n".join(["begin", *statements, "commit"]))

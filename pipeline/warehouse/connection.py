@@ -57,7 +57,9 @@ def open_read_only(data: Path, memory_mb: int | None = None) -> Connection:
     """The published warehouse, in the time zone that it was built with."""
     file = data / FILE_NAME
     if not file.exists():
-        way_out = "`condorlake rebuild` makes it" if (data / "lake").exists() else "run `condorlake nightly` or `ingest`"
+        way_out = (
+            "`condorlake rebuild` makes it" if (data / "lake").exists() else "run `condorlake nightly` or `ingest`"
+        )
         raise Failure(f"{file}: no warehouse here; {way_out}, or name another folder with --data")
     # A large query spills beside the data if it may, and never into the current folder.
     spill = Path(data if os.access(data, os.W_OK) else tempfile.gettempdir(), f".spill-{os.getpid()}")

@@ -88,7 +88,6 @@ def load(db: Connection, lake: Lake, state: Manifest, loaded_through: int, setti
             if wave[0].table == "dags":
                 run(db, "dags")
             elif wave[0].table == "events" or _has_rows(db, "internal.event_copies"):
-                catalog.create_views(db, ["internal.advertised_jobs"])
                 run(db, "events")
             _stage(db, nothing)
             del staged

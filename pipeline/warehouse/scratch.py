@@ -26,7 +26,9 @@ def empty(settings: Settings, zone: str) -> Connection:
 
 
 @contextmanager
-def of_files(places: Sequence[Place], settings: Settings, zone: str | None, within: Path | None = None) -> Iterator[tuple[Connection, Manifest]]:
+def of_files(
+    places: Sequence[Place], settings: Settings, zone: str | None, within: Path | None = None
+) -> Iterator[tuple[Connection, Manifest]]:
     """The database, and the manifest of what was read."""
     whole = msgspec.structs.replace(settings.warehouse, keep_days=None)
     settings = msgspec.structs.replace(settings, follow=False, warehouse=whole)

@@ -6,10 +6,12 @@ with latest_day as (
 troubled_dags as (
     select dag_diagnoses.* from dag_diagnoses
     semi join dag_runs on dag_diagnoses.dag_path = dag_runs.dag_path and dag_runs.parent_dag_path is null
-    where dag_diagnoses.dag_status = 'running' or dag_diagnoses.failed_at >= (select latest_day.began_at from latest_day)
+    where
+        dag_diagnoses.dag_status = 'running' or dag_diagnoses.failed_at >= (select latest_day.began_at from latest_day)
 )
 
-select 1 as urgency, 'ingest' as topic, 1 as how_many, 'Source is stale' as what,
+select
+    1 as urgency, 'ingest' as topic, 1 as how_many, 'Source is stale' as what,
     concat(source, ': ' || error) as detail
 from source_health
 where is_stale

@@ -6,7 +6,10 @@ with left_behind as (
         node,
         attempt,
         -- A kickstart record quotes the program itself; stderr is then only the wrapper's.
-        arg_min({ 'quote': quote, 'headline': headline, 'path': path }, list_position(['kickstart', 'stderr', 'stdout'], role))
+        arg_min(
+            { 'quote': quote, 'headline': headline, 'path': path },
+            list_position(['kickstart', 'stderr', 'stdout'], role)
+        )
         filter (where quote is not null and role in ('kickstart', 'stderr', 'stdout')) as of_job,
         any_value({ 'quote': quote, 'headline': headline, 'path': path })
         filter (where quote is not null and role = 'kickstart' and coalesce(exit_signal, exit_code) is distinct from 0)
@@ -54,17 +57,25 @@ joined as (
             when 'submit_failed' then null
             else left_behind.of_job
         end as words,
-        case when attempts.cause = 'post_script' and left_behind.of_post is not null then left_behind.of_kickstart.quote end
+        case
+            when attempts.cause = 'post_script' and left_behind.of_post is not null then left_behind.of_kickstart.quote
+        end
             as more_words,
         case attempts.cause
-            when 'pre_script' then 'PRE script ' || coalesce(
-                'failed with status ' || attempts.pre_exit_code, 'died on signal ' || attempts.pre_exit_signal, 'failed'
-            )
-            when 'post_script' then 'POST script ' || coalesce(
-                'failed with status ' || attempts.post_exit_code,
-                'died on signal ' || attempts.post_exit_signal,
-                'failed'
-            )
+            when 'pre_script'
+                then
+                    'PRE script ' || coalesce(
+                        'failed with status ' || attempts.pre_exit_code,
+                        'died on signal ' || attempts.pre_exit_signal,
+                        'failed'
+                    )
+            when 'post_script'
+                then
+                    'POST script ' || coalesce(
+                        'failed with status ' || attempts.post_exit_code,
+                        'died on signal ' || attempts.post_exit_signal,
+                        'failed'
+                    )
             when 'job_exit' then concat('Job failed', ' with status ' || attempts.job_exit_code)
             when 'job_signal' then concat('Job died on signal ', attempts.job_exit_signal)
             when 'held' then coalesce(attempts.message, node_timelines.hold_reason, 'Held; the files give no reason')
@@ -87,17 +98,17 @@ select
     dag_path,
     execution,
     * exclude (dag_path, execution, execution_key, message, words, more_words, verdict, is_verdict_telling),
-    case
+    left(case
         when is_verdict_telling then concat_ws(chr(10), verdict, words.quote)
         when cause in ('pre_script', 'post_script')
             then concat_ws(chr(10), verdict, coalesce(words.quote, 'The files hold none of its output.'), more_words)
         when cause is not null then coalesce(words.quote, verdict || '. The files hold none of its output.')
-    end[:2000] as evidence,
+    end, 2000) as evidence,
     case when cause is not null then words.path end as evidence_path,
-    case
+    left(case
         when is_verdict_telling then replace(verdict, chr(10), ' ')
         when cause is not null then coalesce(words.headline, verdict)
-    end[:500] as headline
+    end, 500) as headline
 from joined
 -- After a crash DAGMan replays its node log; the replay is the fuller account of the same job.
 qualify cluster_id is null or not bool_or(is_replayed) over (

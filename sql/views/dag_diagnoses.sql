@@ -53,33 +53,50 @@ select
         end,
         case
             when told.cause = 'subdag' and told.inner_dag_path is not null
-                then concat('Fix ', 'node ' || told.inner_node || ' of ', parse_filename(told.inner_dag_path), ', then submit the outer DAG again.')
+                then
+                    concat(
+                        'Fix ',
+                        'node ' || told.inner_node || ' of ',
+                        parse_filename(told.inner_dag_path),
+                        ', then submit the outer DAG again.'
+                    )
             when told.cause = 'subdag' then 'The sub-DAG''s files were not found; read its own dagman.out.'
             when told.cause = 'dag_invalid' and latest.has_cycle then 'Break the cycle in the PARENT ... CHILD lines.'
             when told.cause = 'dag_invalid' then 'DAGMan itself stopped; correct the DAG file or its options.'
             when told.cause = 'submit_failed' then 'Correct the submit description; condor_submit -dry-run checks it.'
             when told.cause = 'removed' then 'Nothing says that a job went wrong; submit the DAG again to go on.'
-            when told.cause = 'held' then concat(
-                case
-                    when told.headline ilike '%memory%' then 'Raise request_memory'
-                    when told.hold_code = 13 or told.headline ilike '%transfer input%'
-                        then 'Provide the input file, or correct transfer_input_files'
-                    when told.hold_code = 12 or told.headline ilike '%transfer output%' or told.headline ilike '%failed to send file%'
-                        then 'Make the job write that file, or correct transfer_output_files'
-                    else 'Remove the cause of the hold'
-                end,
-                case
-                    when latest.status = 'running' then concat(', then condor_release ', told.cluster_id, '.')
-                    else ', then submit the DAG again.'
-                end
-            )
+            when told.cause = 'held'
+                then
+                    concat(
+                        case
+                            when told.headline ilike '%memory%' then 'Raise request_memory'
+                            when told.hold_code = 13 or told.headline ilike '%transfer input%'
+                                then 'Provide the input file, or correct transfer_input_files'
+                            when
+                                told.hold_code = 12
+                                or told.headline ilike '%transfer output%'
+                                or told.headline ilike '%failed to send file%'
+                                then 'Make the job write that file, or correct transfer_output_files'
+                            else 'Remove the cause of the hold'
+                        end,
+                        case
+                            when latest.status = 'running' then concat(', then condor_release ', told.cluster_id, '.')
+                            else ', then submit the DAG again.'
+                        end
+                    )
             when told.cause in ('pre_script', 'post_script') and told.evidence_path is null
                 then 'Run the script by hand, or keep its output with SCRIPT DEBUG.'
-            when told.cause in ('pre_script', 'post_script') then 'Fix what the script reports, then submit the DAG again.'
-            when told.exit_signal = 9 or told.exit_code = 137 then 'It was killed, most often for memory; raise request_memory.'
+            when
+                told.cause in ('pre_script', 'post_script')
+                then 'Fix what the script reports, then submit the DAG again.'
+            when
+                told.exit_signal = 9 or told.exit_code = 137
+                then 'It was killed, most often for memory; raise request_memory.'
             when told.exit_signal is not null then 'The program crashed; run it by hand on the same input.'
             when told.exit_code in (126, 127) then 'A command is missing or not executable on the execute host.'
-            when told.evidence_path is null then 'Set error in the submit file to keep the job''s words, and run it again.'
+            when
+                told.evidence_path is null
+                then 'Set error in the submit file to keep the job''s words, and run it again.'
             else 'Fix what the job reports, then submit the DAG again; finished nodes are kept.'
         end
     ) as advice

@@ -1,10 +1,18 @@
 -- One row per kind of failure across all DAGs and executions: its message with paths, ids and numbers masked.
-with failures as (
+with subdags as (
+    select dag_path, node from dag_nodes
+    where kind = 'subdag'
+),
+
+failures as (
     select dag_path, cause, headline, owner, schedd, execute_host, coalesce(ended_at, started_at) as failed_at
     from dag_attempts
     -- A failed sub-DAG is counted where it failed.
-    anti join (select dag_path, node from dag_nodes where kind = 'subdag') as subdags
-        on dag_attempts.dag_path = subdags.dag_path and dag_attempts.node = subdags.node and dag_attempts.cause like 'job%'
+    anti join subdags
+        on
+            dag_attempts.dag_path = subdags.dag_path
+            and dag_attempts.node = subdags.node
+            and dag_attempts.cause like 'job%'
     where result in ('failed', 'held')
     union all by name
     select dag_path, cause, headline, owner, schedd, failed_at from dag_diagnoses

@@ -27,7 +27,9 @@ wishes as (
 
 shapes as (
     select distinct
-        map_from_entries(list_transform(resources, lambda item: (item.resource, coalesce(item.slot_total, item.amount))))
+        map_from_entries(
+            list_transform(resources, lambda item: (item.resource, coalesce(item.slot_total, item.amount)))
+        )
             as sizes
     from slots
     where slot_type <> 'dynamic' and resources is not null

@@ -76,7 +76,8 @@ select
     every_attempt.* replace (
         coalesce(every_attempt.dag_path, jobs.dag_path) as dag_path,
         case
-            when every_attempt.outcome = 'evicted' and every_attempt.is_last and every_attempt.source <> 'log'
+            when
+                every_attempt.outcome = 'evicted' and every_attempt.is_last and every_attempt.source <> 'log'
                 and jobs.status = 'removed' then 'removed'
             else every_attempt.outcome
         end as outcome

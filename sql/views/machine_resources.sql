@@ -16,7 +16,12 @@ summed as (
                 then sum(slot_total) filter (where slot_type <> 'dynamic')
             else sum(amount)
         end as total,
-        coalesce(sum(amount) filter (where slot_type <> 'dynamic' and (slot_type <> 'static' or state not in ('claimed', 'preempting'))), 0)
+        coalesce(
+            sum(amount) filter (
+                where slot_type <> 'dynamic' and (slot_type <> 'static' or state not in ('claimed', 'preempting'))
+            ),
+            0
+        )
             as unused,
         max(detected) as detected,
         list_sort(list_distinct(flatten(list(regexp_extract_all(assigned, '[^,\s]+'))))) as ids

@@ -4,7 +4,6 @@ with node_delays as (
     where node is not null
 ),
 
--- Time in DAGMan is each DAG's span from first to last event, summed; idle days between DAGs do not count.
 spans as (
     select seconds_between(min(first_event_at), max(last_event_at)) as seconds
     from node_delays
@@ -19,9 +18,11 @@ sums as (
         ]) as sum_seconds
     from node_delays
     where outcome = 'succeeded' and not is_replanned
-)
+),
+
+elapsed as (select sum(spans.seconds)::bigint as dagman_seconds from spans)
 
 select sums.*, elapsed.dagman_seconds, ratio(sums.sum_seconds, elapsed.dagman_seconds) as speedup
 from sums
-cross join (select sum(spans.seconds)::bigint as dagman_seconds from spans) as elapsed
+cross join elapsed
 where sums.sum_seconds is not null

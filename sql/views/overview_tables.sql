@@ -16,4 +16,4 @@ with sectioned as (
 
 select section, site, job_type, fsum(jobs) as jobs
 from sectioned
-group by section, cube(site, job_type)
+group by section, cube (site, job_type)

@@ -1,6 +1,14 @@
 -- One row per source: a path given to a harvest, a collector or a schedd.
 with looks as (
-    select source_checks.*, ingest_runs.ended_at
+    select
+        source_checks.*,
+        ingest_runs.ended_at,
+        source_checks.source like '/%' as is_path,
+        -- A path given by hand once, or since taken out of the settings, is not expected again.
+        run = case
+            when is_path then max(run) filter (where source_checks.is_configured) over ()
+            else max(run) over (partition by is_path)
+        end as is_expected
     from internal.source_checks
     inner join ingest_runs using (run)
 ),
@@ -11,12 +19,7 @@ latest as (
         max(ended_at) as checked_at,
         max(ended_at) filter (where error is null) as read_at,
         arg_max_null(error, run) as error,
-        -- A path given by hand once, or since taken out of the settings, is not expected again.
-        case
-            when source like '/%'
-                then max(run) filter (where is_configured) = (select max(run) from looks where is_configured)
-            else max(run) = (select max(run) from looks where source not like '/%')
-        end is true as is_expected
+        bool_or(is_expected) is true as is_expected
     from looks
     group by source
 )

@@ -151,7 +151,7 @@ def events(job):
 
 \tJob terminated of its own accord at {time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(job["ended"]))} with exit-code {job["exit"]}.
 ...
-"""  # noqa: E501
+"""
 
 
 def write_log(path, count, first=0):

@@ -21,7 +21,11 @@ BIN = Path(sys.executable).parent
 @pytest.fixture(autouse=True)
 def _own_prefect_home(tmp_path, monkeypatch):
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
-    for name, value in {"PREFECT_HOME": tmp_path / "prefect", "PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": 1}.items():
+    for name, value in {
+        "PREFECT_HOME": tmp_path / "prefect",
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "DO_NOT_TRACK": 1,
+    }.items():
         monkeypatch.setenv(name, str(value))
 
 
@@ -74,7 +78,10 @@ def test_failed_and_partial_nights_have_their_status_and_one_line(tmp_path):
 
 def test_schedule_says_how_to_start_a_server():
     assert "prefect server start" in cli("schedule", status=2).stderr
-    assert "prefect server start" in cli("schedule", status=1, env={"PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"}).stderr
+    assert (
+        "prefect server start"
+        in cli("schedule", status=1, env={"PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"}).stderr
+    )
     assert "not a cron expression" in cli("schedule", "--cron", "nightly", status=2).stderr
 
 
@@ -97,7 +104,10 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch):
     assert run["auto_scheduled"]
     assert one("data", "select (select count(*) from events), max(command) from ingest_runs") == (3, "nightly")
     [deployment] = listed("deployments")
-    assert (deployment["schedules"][0]["schedule"]["timezone"], deployment["global_concurrency_limit"]["limit"]) == ("Europe/Zurich", 1)
+    assert (deployment["schedules"][0]["schedule"]["timezone"], deployment["global_concurrency_limit"]["limit"]) == (
+        "Europe/Zurich",
+        1,
+    )
     assert any("3 events" in artifact["data"] for artifact in listed("artifacts"))
     assert {task["name"].split("-")[0] for task in listed("task_runs")} >= {"log", "load", "export", "page"}
 
@@ -113,11 +123,35 @@ def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start):
     (folder / "sample").symlink_to(SAMPLE)
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
-    start(BIN / "dask", "scheduler", "--host", "127.0.0.1", "--port", port, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    options = ("--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    start(
+        BIN / "dask",
+        "scheduler",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    )
+    options = (
+        "--host",
+        "127.0.0.1",
+        "--nthreads",
+        1,
+        "--no-nanny",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    )
     workers = [start(BIN / "dask", "worker", address, *options) for _ in range(2)]
     wait_until(lambda: (tmp_path / "background.log").read_text().count("Registered to") == 2, "two workers")
-    write(tmp_path, {"condorlake.toml": f'timezone = "UTC"\n[dask]\naddress = "{address}"\n[[source]]\npath = "in"\n[[source]]\npath = "{SAMPLE}"'})
+    write(
+        tmp_path,
+        {
+            "condorlake.toml": f'timezone = "UTC"\n[dask]\naddress = "{address}"\n[[source]]\npath = "in"\n[[source]]\npath = "{SAMPLE}"'
+        },
+    )
 
     def writing():
         for worker in workers:

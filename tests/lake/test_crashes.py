@@ -33,7 +33,9 @@ def run(data, folder, *death):
 
 
 def everything(data):
-    exported = {name: sorted(map(str, pq.read_table(data / "export" / name).to_pylist())) for name in EXPORTED.relations}
+    exported = {
+        name: sorted(map(str, pq.read_table(data / "export" / name).to_pylist())) for name in EXPORTED.relations
+    }
     return contents(data, COMPARED), exported
 
 

@@ -26,7 +26,11 @@ def spoil(path):
         file.write(b"\xff" * 16)
 
 
-@pytest.mark.parametrize("harm", [os.unlink, spoil, lambda path: (path.chmod(0o600), path.write_bytes(b"junk"))], ids=["deleted", "spoilt", "overwritten"])
+@pytest.mark.parametrize(
+    "harm",
+    [os.unlink, spoil, lambda path: (path.chmod(0o600), path.write_bytes(b"junk"))],
+    ids=["deleted", "spoilt", "overwritten"],
+)
 def test_the_next_run_rebuilds_a_lost_warehouse(tmp_path, folder, harm):
     before = contents("data")
     harm(tmp_path / "data" / "warehouse.duckdb")
@@ -45,7 +49,11 @@ def test_a_damaged_lake_file_is_named_and_never_passed_over(tmp_path, folder):
     assert part.name in cli("ingest", folder, status=3).stderr
 
     cli("rebuild", "--skip-damaged")
-    assert one("data", "select (select count(*) from jobs), kind, parse_filename(path) from ingest_issues") == (0, "gap", part.name)
+    assert one("data", "select (select count(*) from jobs), kind, parse_filename(path) from ingest_issues") == (
+        0,
+        "gap",
+        part.name,
+    )
     ingest("data", folder)
     assert contents("data") == before
 
@@ -70,7 +78,9 @@ def test_a_user_who_keeps_the_warehouse_open_blocks_and_breaks_nothing(tmp_path,
         db = duckdb.connect("data/warehouse.duckdb", read_only={read_only})
         for line in sys.stdin:
             print(db.execute(line).fetchall(), flush=True)"""
-    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as user:
+    with subprocess.Popen(
+        [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as user:
 
         def ask(query):
             print(query, file=user.stdin, flush=True)
@@ -142,7 +152,9 @@ def test_the_window_leaves_derived_tables_and_the_lake_whole(tmp_path):
     ingest("data", folder, settings=settings)
     assert rows("data", "select cluster_id from events") == [(2,)]
     assert one("data", "select count(*) from queue_snapshots") == 1
-    ingest("data", write(folder, {"again": life(1)[len(submit(1, 0)) :] + life(2)[len(submit(2, 0)) :]}), settings=settings)
+    ingest(
+        "data", write(folder, {"again": life(1)[len(submit(1, 0)) :] + life(2)[len(submit(2, 0)) :]}), settings=settings
+    )
     assert rows("data", "select cluster_id, total_seconds from job_delays order by 1") == [(1, 110), (2, 110)]
     night.rebuild(tmp_path / "data", UTC)
     assert one("data", "select (select count(*) from events), (select count(*) from queue_snapshots)") == (6, 2)
@@ -152,13 +164,23 @@ def test_a_lake_of_format_1_opens_whole(tmp_path):
     """Never regenerate this fixture: it stands for what users have stored."""
     shutil.copytree(FIXTURES / "lake-format-1", tmp_path / "data" / "lake")
     cli("rebuild")
-    assert rows("data", "select global_job_id, exit_code, ad['owner'] from jobs join job_ads using (global_job_id) order by 1") == [
+    assert rows(
+        "data", "select global_job_id, exit_code, ad['owner'] from jobs join job_ads using (global_job_id) order by 1"
+    ) == [
         (f"ap1#1.0#{T0}", 3, '"ann"'),
         (f"ap1#4.0#{T0}", 0, '"ann"'),
     ]
-    assert one("data", "select schedd, pending_seconds, run_seconds, epoch(submitted_at) from job_delays") == ("ap1", 10, 100, T0 + 6 * 3600)
+    assert one("data", "select schedd, pending_seconds, run_seconds, epoch(submitted_at) from job_delays") == (
+        "ap1",
+        10,
+        100,
+        T0 + 6 * 3600,
+    )
     assert one("data", "select node, cause, exit_code, evidence from dag_diagnoses") == ("A", "job_exit", 3, "no input")
-    counts = (one("data", f"select count(*) from {name}") for name in ("queue", "job_runs", "machine_resources", "ingest_runs"))
+    counts = (
+        one("data", f"select count(*) from {name}")
+        for name in ("queue", "job_runs", "machine_resources", "ingest_runs")
+    )
     assert (*counts, one("data", "select kind from ingest_issues")) == (1, 1, 1, 2, "record")
 
 

@@ -16,7 +16,11 @@ TOOLS = ("condor_q", "condor_history", "condor_fetchlog", "condor_config_val", "
 
 def unpacked(path):
     with tarfile.open(path) as archive:
-        files = {member.name.partition("/")[2]: archive.extractfile(member).read().decode() for member in archive if member.isfile()}
+        files = {
+            member.name.partition("/")[2]: archive.extractfile(member).read().decode()
+            for member in archive
+            if member.isfile()
+        }
     manifest = json.loads(files["manifest.json"])
     assert {item["file"] for item in manifest["included"]} == files.keys() - {"manifest.json"}
     assert not [secret for secret in SECRETS for text in files.values() if secret in text]
@@ -70,7 +74,11 @@ def test_bundles_of_every_kind_of_job_and_from_the_lake_alone(new_pool, tmp_path
     assert {"job/stdout.txt", "execute/StartLog"} <= missing.keys()
 
 
-NO_POOL = {"CONDOR_CONFIG": "ONLY_ENV", "_CONDOR_COLLECTOR_HOST": "127.0.0.1:1", "_CONDOR_NETWORK_INTERFACE": "127.0.0.1"}
+NO_POOL = {
+    "CONDOR_CONFIG": "ONLY_ENV",
+    "_CONDOR_COLLECTOR_HOST": "127.0.0.1:1",
+    "_CONDOR_NETWORK_INTERFACE": "127.0.0.1",
+}
 
 
 def test_a_dag_job_from_the_lake_and_the_profile_alone(sample_data):
@@ -84,7 +92,10 @@ def test_a_dag_job_from_the_lake_and_the_profile_alone(sample_data):
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_scratch_files(tmp_path, interrupt):
     (write(tmp_path / "bin", {"uname": f"#!/bin/sh\ntouch {tmp_path}/started; sleep 600\n"}) / "uname").chmod(0o755)
-    scratch, env = write(tmp_path / "scratch", {}), os.environ | NO_POOL | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    scratch, env = (
+        write(tmp_path / "scratch", {}),
+        os.environ | NO_POOL | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"},
+    )
     with subprocess.Popen([*COMMAND, "gather", "--output", "b.tar.gz", "--scratch", scratch], env=env) as process:
         wait_until((tmp_path / "started").exists, "the slow command")
         assert list(scratch.iterdir())

@@ -87,7 +87,10 @@ def test_a_schedd_that_lost_its_queue_reuses_cluster_numbers(new_pool):
     pool.cli("ingest", "--pool", second, pool.folder / "log" / "EventLog")
     assert again == cluster
     for relation in ("jobs", "job_delays"):
-        assert rows("data", f"select schedd, cluster_id, exit_code from {relation} order by 3") == [(AP1, cluster, 1), (AP1, cluster, 2)]
+        assert rows("data", f"select schedd, cluster_id, exit_code from {relation} order by 3") == [
+            (AP1, cluster, 1),
+            (AP1, cluster, 2),
+        ]
     assert gaps() == []
 
 
@@ -120,7 +123,9 @@ def test_init_warns_of_short_retention(new_pool, tmp_path):
 
 def test_a_dag_is_followed_until_it_has_ended(pool, tmp_path):
     job = "executable = job.sh\nerror = err\nrequest_memory = 32\ntransfer_input_files = later\nshould_transfer_files = yes\nqueue"
-    folder = pool.workdir({"x.dag": "JOB A a.sub", "a.sub": job, "x.dag.dagman.out": "", "job.sh": "#!/bin/sh\necho no luck >&2; exit 4"})
+    folder = pool.workdir(
+        {"x.dag": "JOB A a.sub", "a.sub": job, "x.dag.dagman.out": "", "job.sh": "#!/bin/sh\necho no luck >&2; exit 4"}
+    )
     pool.run("condor_submit_dag", "x.dag", cwd=folder)
     cluster, plain = pool.finish(schedd=AP2)
     wait_until(lambda: "Hold reason" in (folder / "x.dag.dagman.out").read_text(), "the hold")
@@ -130,7 +135,9 @@ def test_a_dag_is_followed_until_it_has_ended(pool, tmp_path):
     status, cause, _, held = one("data", query, str(folder / "x.dag"))
     assert (status, cause) == ("running", "held")
     assert one("data", "select records from source_files where path = ?", str(plain / "job.log")) >= 3
-    assert one("data", "select outcome from job_delays where schedd = ? and cluster_id = ?", AP2, cluster) == "succeeded"
+    assert (
+        one("data", "select outcome from job_delays where schedd = ? and cluster_id = ?", AP2, cluster) == "succeeded"
+    )
 
     (folder / "later").touch()
     pool.run("condor_release", held)
@@ -154,7 +161,9 @@ def test_an_installed_copy_outside_the_checkout(pool, tmp_path, origin):
         run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", source)
         [source] = Path("dist").glob("*.whl")
     run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
-    assert not [path.name for path in Path("venv").glob("lib/*/site-packages/*") if path.name in ("sql", "flows", "pipeline")]
+    assert not [
+        path.name for path in Path("venv").glob("lib/*/site-packages/*") if path.name in ("sql", "flows", "pipeline")
+    ]
     cluster, _ = pool.finish()
     run(command, "init")
     run(command, "nightly")
@@ -164,4 +173,7 @@ def test_an_installed_copy_outside_the_checkout(pool, tmp_path, origin):
         run(command, "ingest", SAMPLE, "--data", "files")
         run(command, "report", "--output", "page.html", "--data", "files")
         assert "memory_waster" in run(command, "resources", "--data", "files")
-        assert cli("sql", "from ingest_issues where kind = 'value'", "--data", "files", "--format", "json").stdout == "[]\n"
+        assert (
+            cli("sql", "from ingest_issues where kind = 'value'", "--data", "files", "--format", "json").stdout
+            == "[]\n"
+        )

@@ -56,7 +56,11 @@ def test_strings_duplicates_and_other_encodings(load):
     text = finished(1, Cmd="a\\nb", Note=Raw('"caf\xe9"')).replace("ProcId = 0\n", 'ProcId = 0\nOWNER = "bob"\n')
     db = load(history=text.encode("latin-1"))
     assert one(db, "select owner, executable from jobs") == ("bob", "a\\nb")
-    assert one(db, "select ad_string(ad['owner']), ad['note'], ad['clusterid'] from job_ads") == ("bob", '"caf\\xe9"', "1")
+    assert one(db, "select ad_string(ad['owner']), ad['note'], ad['clusterid'] from job_ads") == (
+        "bob",
+        '"caf\\xe9"',
+        "1",
+    )
 
 
 def test_a_removed_job_has_no_exit_and_ends_when_it_was_removed(load):
@@ -89,11 +93,17 @@ def test_stock_formulas_need_no_bindings(load, monkeypatch):
     assert "needs the htcondor package" in one(db, "select reason from ingest_issues")
 
 
-@pytest.mark.parametrize("value", ['"lots"', "1e300", "{ 1,2 }", "RequestMemory + 1", "time()", "(" * 5000, 'real("INF")'])
+@pytest.mark.parametrize(
+    "value", ['"lots"', "1e300", "{ 1,2 }", "RequestMemory + 1", "time()", "(" * 5000, 'real("INF")']
+)
 def test_a_value_of_the_wrong_type_or_size_is_null_with_a_note(load, value):
     db = load(history=finished(1, RequestMemory=Raw(value)) + finished(2, RequestMemory=64))
     assert rows(db, "select request_memory_mb from jobs order by cluster_id") == [(None,), (64,)]
-    assert one(db, "select kind, position, reason like 'requestmemory = % is NULL%' from ingest_issues") == ("value", 0, True)
+    assert one(db, "select kind, position, reason like 'requestmemory = % is NULL%' from ingest_issues") == (
+        "value",
+        0,
+        True,
+    )
     assert one(db, "select max(ad['requestmemory']) filter (where ad['clusterid'] = '1') from job_ads") == value
 
 
@@ -132,7 +142,10 @@ def test_per_job_history_files_and_unrelated_files(load):
         "picture.png": b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
         "status": slot("slot1@n1", Cpus=4),
     })  # fmt: skip
-    assert rows(db, "select parse_filename(path), records from source_files order by 1") == [("history.1.0", 1), ("status", 1)]
+    assert rows(db, "select parse_filename(path), records from source_files order by 1") == [
+        ("history.1.0", 1),
+        ("status", 1),
+    ]
     assert one(db, "select (select count(*) from jobs), (select count(*) from ingest_issues)") == (1, 0)
 
 
@@ -146,6 +159,8 @@ def test_settings_choose_labels_promote_and_drop(load):
         attributes=Attributes(site=("Campus",), drop=("x509*",)),
         columns={"project": Column("ProjectName"), "due_at": Column("Due", "time")},
     )
-    db = load(history=finished(1, Campus="north", ProjectName="p1", Due=T0, X509UserProxySubject="/CN=Ann"), settings=settings)
+    db = load(
+        history=finished(1, Campus="north", ProjectName="p1", Due=T0, X509UserProxySubject="/CN=Ann"), settings=settings
+    )
     assert one(db, "select site, project, epoch(due_at) from jobs") == ("north", "p1", T0)
     assert one(db, "select ad['x509userproxysubject'] from job_ads") is None

@@ -23,7 +23,11 @@ def test_splices_stand_for_their_roots_and_leaves():
 
 
 def test_pins_connect_splices():
-    files = {"main": "SPLICE A a\nSPLICE B b\nCONNECT A B", "a": "JOB x s\nJOB y s\nPIN_OUT y 1", "b": "JOB z s\nPIN_IN z 1"}
+    files = {
+        "main": "SPLICE A a\nSPLICE B b\nCONNECT A B",
+        "a": "JOB x s\nJOB y s\nPIN_OUT y 1",
+        "b": "JOB z s\nPIN_IN z 1",
+    }
     assert edges(files) == {("A+y", "B+z")}
 
 
@@ -31,8 +35,20 @@ def test_inline_descriptions_vars_and_flags():
     text = """SUBMIT-DESCRIPTION d @=end\n error = $(who).err\n@end\nJOB A d DIR "my dir" NOOP\nJOB B {\n error = b\n} DONE
     FINAL F f.sub\nVARS ALL_NODES PREPEND who="x \\"y\\""\nRETRY A 2 UNLESS-EXIT 3\nSCRIPT DEFER 4 9 DEBUG log ALL POST A p"""
     a, b, final = dag_language.parse(["main"], None, {"main": text}.get).nodes.values()
-    assert (a.description, a.directory, a.is_noop, a.retries, a.scripts) == ("error = $(who).err", "my dir", True, 2, {"post": "log"})
-    assert (b.description, b.is_done, b.variables, final.kind, final.variables) == ("error = b", True, {"who": 'x "y"'}, "final", {})
+    assert (a.description, a.directory, a.is_noop, a.retries, a.scripts) == (
+        "error = $(who).err",
+        "my dir",
+        True,
+        2,
+        {"post": "log"},
+    )
+    assert (b.description, b.is_done, b.variables, final.kind, final.variables) == (
+        "error = b",
+        True,
+        {"who": 'x "y"'},
+        "final",
+        {},
+    )
 
 
 @pytest.mark.parametrize("text", ["INCLUDE main", "SPLICE a main\nSPLICE b main"])
@@ -59,10 +75,16 @@ def test_kickstart_is_salvaged_and_nothing_in_it_is_expanded():
     cut_off = """<!DOCTYPE i [<!ENTITY x SYSTEM "file:///etc/hostname">]><invocation duration="2.5" resource="alpha">
     <mainjob duration="2"><status raw="7680"><regular exitcode="30"/></status></mainjob>
     <statcall error="0" id="stderr"><data>a &lt; b &x; no header"""
-    assert evidence.kickstart(cut_off) == evidence.Evidence("a < b &x; no header", "a < b &x; no header", "alpha", 2.5, 30)
+    assert evidence.kickstart(cut_off) == evidence.Evidence(
+        "a < b &x; no header", "a < b &x; no header", "alpha", 2.5, 30
+    )
     record = "- invocation: True\n  duration: {}\n  mainjob:\n    status:\n      {}\n  files:\n    stderr:\n      data: |\n        {}\n"
-    two = record.format(1.5, "regular_exitcode: 0", "fine") + record.format(2, "signalled_signal: 11", "!!python/object:os.x")
-    assert evidence.kickstart(two) == evidence.Evidence("!!python/object:os.x", "!!python/object:os.x", None, 3.5, None, 11)
+    two = record.format(1.5, "regular_exitcode: 0", "fine") + record.format(
+        2, "signalled_signal: 11", "!!python/object:os.x"
+    )
+    assert evidence.kickstart(two) == evidence.Evidence(
+        "!!python/object:os.x", "!!python/object:os.x", None, 3.5, None, 11
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,20 +97,37 @@ def test_any_stamp_and_only_a_dagman_out(load, stamp, started):
     db = load({"x.dagman.out": "".join(f"{stamp}{line}\r\n" for line in lines)}, modified=T0 + 99)
     assert one(db, "select status, nodes, epoch(started_at) from dag_runs") == ("failed", 2, started)
     assert rows(db, CAUSES) == [("A", "job_exit", 4, 1, None)]
-    assert one(db, "select evidence from dag_diagnoses") == "Job failed with status 4. The files hold none of its output."
+    assert (
+        one(db, "select evidence from dag_diagnoses") == "Job failed with status 4. The files hold none of its output."
+    )
 
 
 def test_causes_are_ordered_by_what_they_block(load):
-    dag = "".join(f"JOB {n} s\n" for n in "ABCDEW") + "PARENT A B CHILD C\nPARENT B CHILD D\nPARENT C D CHILD E\nWEAK PARENT A CHILD W"
+    dag = (
+        "".join(f"JOB {n} s\n" for n in "ABCDEW")
+        + "PARENT A B CHILD C\nPARENT B CHILD D\nPARENT C D CHILD E\nWEAK PARENT A CHILD W"
+    )
     out = dagman_out(*node_job("A", 1, 1), *node_job("B", 2, 2))
     db = load({"x": dag, "x.dagman.out": out, "s": SUBMIT, "A.err": "", "A.out": "said on stdout\n", "B.err": "oops\n"})
-    assert rows(db, "select node, blocked_nodes, evidence from dag_diagnoses") == [("B", 3, "oops"), ("A", 2, "said on stdout")]
-    assert one(db, "select count(*) filter (where status = 'blocked'), count(*) filter (where status = 'waiting') from dag_nodes") == (3, 1)
+    assert rows(db, "select node, blocked_nodes, evidence from dag_diagnoses") == [
+        ("B", 3, "oops"),
+        ("A", 2, "said on stdout"),
+    ]
+    assert one(
+        db,
+        "select count(*) filter (where status = 'blocked'), count(*) filter (where status = 'waiting') from dag_nodes",
+    ) == (3, 1)
     assert one(db, "select count(*), count(*) filter (where is_weak) from dag_edges") == (6, 1)
 
 
 def test_critical_path_and_time_lost_to_retries(load):
-    lines = [*node_job("A", 1), *node_job("B", 2, 1), "Retrying node B (retry #1 of 1)...", *node_job("B", 3), *node_job("C", 4)]
+    lines = [
+        *node_job("A", 1),
+        *node_job("B", 2, 1),
+        "Retrying node B (retry #1 of 1)...",
+        *node_job("B", 3),
+        *node_job("C", 4),
+    ]
     db = load({"x": "JOB A s\nJOB B s\nJOB C s\nPARENT A B CHILD C", "x.dagman.out": dagman_out(*lines, status=0)})
     assert rows(db, "select step, node, node_seconds from dag_critical_path order by 1") == [(1, "B", 60), (2, "C", 20)]
     assert one(db, "select status, critical_path_seconds, retry_seconds from dag_runs") == ("succeeded", 80, 40)
@@ -100,7 +139,9 @@ def test_an_old_rescue_dag_is_a_later_execution(load):
         "x.dag": "JOB A s\nJOB B s\nPARENT A CHILD B",
         "x.dag.rescue": "JOB A s DONE\nJOB B s\nPARENT A CHILD B",
         "x.dag.dagman.out": dagman_out("Job A completed successfully.", "Job B failed with status 2."),
-        "x.dag.rescue.dagman.out": dagman_out("Parsing x.dag.rescue ...", "Job B failed with status 3.", cluster=10, start=999),
+        "x.dag.rescue.dagman.out": dagman_out(
+            "Parsing x.dag.rescue ...", "Job B failed with status 3.", cluster=10, start=999
+        ),
     }
     db = load(files)
     assert one(db, "select parse_filename(dag_path), executions, done_nodes from dag_runs") == ("x.dag", 2, 1)
@@ -115,15 +156,27 @@ def test_a_second_dagman_that_found_the_lock_is_no_execution(load):
 
 def test_where_the_files_do_not_say_it_says_so(load):
     db = load({"x.dagman.out": dagman_out()})
-    assert one(db, "select node, cause, evidence from dag_diagnoses") == (None, "dag_invalid", "DAGMan ended with status 1; the files do not say why.")
+    assert one(db, "select node, cause, evidence from dag_diagnoses") == (
+        None,
+        "dag_invalid",
+        "DAGMan ended with status 1; the files do not say why.",
+    )
 
 
 def test_one_broken_server_is_one_signature(load):
     files = {}
     for n in range(4):
         message = f"cannot open root://se.example.org//store/run{n}/f{n}.root: error {n}" if n else "out of memory"
-        files |= {f"{n}/x": "JOB A s", f"{n}/s": SUBMIT, f"{n}/A.err": message, f"{n}/x.dagman.out": dagman_out(*node_job("A", n + 1, 1), start=100 * n)}
-    assert rows(load(files), "select signature, failures, dags, epoch(last_seen_at) - epoch(first_seen_at) from failure_signatures order by 1") == [
+        files |= {
+            f"{n}/x": "JOB A s",
+            f"{n}/s": SUBMIT,
+            f"{n}/A.err": message,
+            f"{n}/x.dagman.out": dagman_out(*node_job("A", n + 1, 1), start=100 * n),
+        }
+    assert rows(
+        load(files),
+        "select signature, failures, dags, epoch(last_seen_at) - epoch(first_seen_at) from failure_signatures order by 1",
+    ) == [
         ("cannot open root://se.example.org/<path>: error #", 3, 3, 200),
         ("out of memory", 1, 1, 0),
     ]

@@ -64,7 +64,12 @@ def test_a_hold_reason_that_quotes_a_log_stays_text(load):
 
 
 def test_every_event_number_is_kept_and_globus_has_its_fields(load):
-    globus = ["Job submitted to Globus", "    RM-Contact: GK.example.org:2119/jobmanager-pbs", "    JM-Contact: https://gk:1/2/", "    Can-Restart-JM: 1"]
+    globus = [
+        "Job submitted to Globus",
+        "    RM-Contact: GK.example.org:2119/jobmanager-pbs",
+        "    JM-Contact: https://gk:1/2/",
+        "    Can-Restart-JM: 1",
+    ]
     others = [number for number in (*range(1, 48), 150) if number != 17]
     db = load(log=submit(1, 0) + event(17, 1, 1, *globus) + "".join(event(number, 1, 2, "Text") for number in others))
     assert one(db, "select count(distinct event_number), count(event_name) from events") == (49, 48)
@@ -94,7 +99,17 @@ def test_the_terminate_event_in_full(load):
 \t   TimeExecute (s)      :    14"""
     db = load(log=submit(1, 0) + terminate(1, 9, 0, body, signal=11))
     columns = "exit_code, exit_signal, core_file, run_cpu_seconds, total_cpu_seconds, columns('_bytes')"
-    assert one(db, f"select {columns} from events where event_number = 5") == (None, 11, "/w/core.1", 90005, 172860, 10, 20, 30, 40)
+    assert one(db, f"select {columns} from events where event_number = 5") == (
+        None,
+        11,
+        "/w/core.1",
+        90005,
+        172860,
+        10,
+        20,
+        30,
+        40,
+    )
     assert rows(db, "select resource, unit, used, requested, allocated, assigned from resource_usage order by 1") == [
         ("cpus", "count", 0.5, 1, 2, None),
         ("disk", "kib", None, 1024, 2048, None),
@@ -111,7 +126,8 @@ def test_one_event_in_three_forms_is_one_row(load):
     ]  # fmt: skip
     as_json = "".join(json.dumps(ad, indent=2) + "\n" for ad in ads)
     as_xml = "".join(
-        "<c>\n" + "".join(f'  <a n="{k}"><s>{str(v).replace("<", "&lt;")}</s></a>\n' for k, v in ad.items()) + "</c>\n" for ad in ads
+        "<c>\n" + "".join(f'  <a n="{k}"><s>{str(v).replace("<", "&lt;")}</s></a>\n' for k, v in ad.items()) + "</c>\n"
+        for ad in ads
     )
     text = submit(1, 0, "A") + terminate(1, 9, 3)
     alone = contents(load(log=text), ["events"])
@@ -131,7 +147,10 @@ def global_log(sequence, *events):
 
 
 def test_two_schedds_with_one_cluster_number_stay_apart(load):
-    first, second = [submit(5, 0), execute(5, 9), terminate(5, 20)], [submit(5, 1, host="ap2"), execute(5, 9), terminate(5, 30, 1)]
+    first, second = (
+        [submit(5, 0), execute(5, 9), terminate(5, 20)],
+        [submit(5, 1, host="ap2"), execute(5, 9), terminate(5, 30, 1)],
+    )
     shared_log = global_log(1, *(item for pair in zip(first, second, strict=True) for item in pair))
     expected = [("ap1", 3, 0), ("ap2", 3, 1)]
     query = "select schedd, count(*), max(exit_code) from events where cluster_id = 5 group by 1 order by 1"
@@ -144,19 +163,31 @@ def test_two_schedds_with_one_cluster_number_stay_apart(load):
 
 
 def test_history_names_the_schedd_behind_an_address_and_behind_a_lone_event(load):
-    db = load(log=life(1) + life(2) + terminate(3, 100), history=finished(1, schedd="main@ap1") + finished(3, schedd="other"))
-    assert rows(db, "select distinct cluster_id, schedd from events order by 1") == [(1, "main@ap1"), (2, "main@ap1"), (3, "other")]
+    db = load(
+        log=life(1) + life(2) + terminate(3, 100), history=finished(1, schedd="main@ap1") + finished(3, schedd="other")
+    )
+    assert rows(db, "select distinct cluster_id, schedd from events order by 1") == [
+        (1, "main@ap1"),
+        (2, "main@ap1"),
+        (3, "other"),
+    ]
 
 
 def test_a_reused_cluster_number_is_another_job(load):
     db = load(log=life(1, code=1) + life(1, start=5000))
-    assert rows(db, "select outcome, total_seconds from job_delays order by submitted_at") == [("failed", 110), ("succeeded", 110)]
+    assert rows(db, "select outcome, total_seconds from job_delays order by submitted_at") == [
+        ("failed", 110),
+        ("succeeded", 110),
+    ]
 
 
 def test_what_is_not_a_job_has_no_delays(load):
     noop = event(0, (0, 2147483647), 1, "Job submitted from host: <dummy-submit-for-noop-job>", "    DAG Node: N")
     db = load(log=event(35, (1, -1), 0, "Cluster submitted from host: <192.0.2.1:9618?alias=ap1>") + noop + life(1))
-    assert one(db, "select (select count(*) from events), (select count(*) from job_delays), (select count(*) from ingest_issues)") == (5, 1, 0)
+    assert one(
+        db,
+        "select (select count(*) from events), (select count(*) from job_delays), (select count(*) from ingest_issues)",
+    ) == (5, 1, 0)
 
 
 def test_a_missed_rotation_is_a_gap(load):
@@ -166,20 +197,35 @@ def test_a_missed_rotation_is_a_gap(load):
 
 def test_years_run_back_from_the_files_time_across_new_year(load):
     log = stamped("12/31 23:59:59", "01/01 00:00:00", "12/31 23:59:59", "01/02 08:00:00")
-    assert times(load(log=log, modified=seconds(2025, 6, 1))) == ["2024-12-31 23:59", "2025-01-01 00:00", "2024-12-31 23:59", "2025-01-02 08:00"]
+    assert times(load(log=log, modified=seconds(2025, 6, 1))) == [
+        "2024-12-31 23:59",
+        "2025-01-01 00:00",
+        "2024-12-31 23:59",
+        "2025-01-02 08:00",
+    ]
     assert times(load(log=stamped("07/01 10:00:00"), modified=seconds(2025, 6, 1))) == ["2024-07-01 10:00"]
 
 
 def test_the_files_own_evidence_beats_the_setting_which_beats_its_time(load):
     settings = msgspec.structs.replace(UTC, year=2004)
-    assert times(load(log=stamped("12/30 10:00:00", "01/02 10:00:00"), settings=settings)) == ["2004-12-30 10:00", "2005-01-02 10:00"]
+    assert times(load(log=stamped("12/30 10:00:00", "01/02 10:00:00"), settings=settings)) == [
+        "2004-12-30 10:00",
+        "2005-01-02 10:00",
+    ]
     told = terminate(2, "01/02 10:00:00", 0, "\tJob terminated of its own accord at 2019-01-02T10:00:00Z.")
-    assert times(load(log=stamped("12/30 10:00:00") + told, settings=settings)) == ["2018-12-30 10:00", "2019-01-02 10:00"]
+    assert times(load(log=stamped("12/30 10:00:00") + told, settings=settings)) == [
+        "2018-12-30 10:00",
+        "2019-01-02 10:00",
+    ]
 
 
 def test_29_february_is_in_a_leap_year(load):
     log = stamped("02/28 10:00:00", "02/29 10:00:00", "03/01 10:00:00")
-    assert times(load(log=log, modified=seconds(2026, 6, 1))) == ["2024-02-28 10:00", "2024-02-29 10:00", "2024-03-01 10:00"]
+    assert times(load(log=log, modified=seconds(2026, 6, 1))) == [
+        "2024-02-28 10:00",
+        "2024-02-29 10:00",
+        "2024-03-01 10:00",
+    ]
     db = load(log=log, settings=msgspec.structs.replace(UTC, year=2025))
     assert times(db)[1] is None
     assert "date does not exist" in one(db, "select reason from ingest_issues")
@@ -194,4 +240,7 @@ def test_the_hour_when_clocks_go_back(load):
 
 
 def test_only_z_overrides_the_zone(load):
-    assert times(load(log=stamped("2026-07-01 10:00:00", "2026-07-01 10:00:00Z"), settings=CHICAGO)) == ["2026-07-01 15:00", "2026-07-01 10:00"]
+    assert times(load(log=stamped("2026-07-01 10:00:00", "2026-07-01 10:00:00Z"), settings=CHICAGO)) == [
+        "2026-07-01 15:00",
+        "2026-07-01 10:00",
+    ]

@@ -17,7 +17,11 @@ LABELS = ("site", "machine_site", "desired_sites", "job_type", "workflow")
 CHOICES = ad_facts.Choices(dict.fromkeys(LABELS, ("GridResource", "RemoteHost", "Cmd", "Machine")), {})
 PIECES = [b"\n", b"\r", b"\0", b"\xff", b"\xc3", b"...\n", b"***", b" = ", b'"', b"\\", b"<c>", b"</c>", b"{", b"}", b"(", b"-",
           b"9" * 30, b"$(", b" ", b":", b"\\ud800", "\u0663".encode(), b"1e999", b"005 (001.000.000) 99/99 99:99:99 "]  # fmt: skip
-EDITS = st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 40), st.sampled_from(PIECES) | st.binary(max_size=4)), min_size=1, max_size=12)
+EDITS = st.lists(
+    st.tuples(st.integers(0, 10**6), st.integers(0, 40), st.sampled_from(PIECES) | st.binary(max_size=4)),
+    min_size=1,
+    max_size=12,
+)
 
 
 def seed(name, size=7000):
@@ -62,7 +66,9 @@ def test_logs_and_ads(form, data, edits):
             table.validate(full=True)
 
 
-@pytest.mark.parametrize("name", ["success_inline/diamond.dag", "submit_failed/render.dag", "pre_script/skim.dag", "splice/survey.dag"])
+@pytest.mark.parametrize(
+    "name", ["success_inline/diamond.dag", "submit_failed/render.dag", "pre_script/skim.dag", "splice/survey.dag"]
+)
 @settings(max_examples=EXAMPLES)
 @given(EDITS, EDITS)
 def test_dags(name, dag_edits, out_edits):
@@ -75,7 +81,12 @@ def test_dags(name, dag_edits, out_edits):
 @settings(max_examples=EXAMPLES)
 @given(EDITS)
 def test_submit_files_and_evidence(edits):
-    text = decode(damaged(b'a = $(b)\nerror = $(a).$INT(Process,%02d).$Fn(a)\nqueue 2 b,c from (\nx y\n)\n<invocation duration="1.5">', edits))
+    text = decode(
+        damaged(
+            b'a = $(b)\nerror = $(a).$INT(Process,%02d).$Fn(a)\nqueue 2 b,c from (\nx y\n)\n<invocation duration="1.5">',
+            edits,
+        )
+    )
     description = submit_file.parse(text)
     macros = description.commands | submit_file.item_macros(description, description.items, 1) | {"process": "1"}
     assert len(submit_file.expand(description.commands.get("error", ""), macros) or "") <= 4096

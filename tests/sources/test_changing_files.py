@@ -14,7 +14,23 @@ from hypothesis import strategies as st
 from condorlake import harvest, night
 from condorlake.sources import chunks, files
 from condorlake.sources.discover import Place
-from tests.helpers import SAMPLE, T0, UTC, contents, dagman_out, database, finished, ingest, life, node_job, one, queued, rows, submit, write
+from tests.helpers import (
+    SAMPLE,
+    T0,
+    UTC,
+    contents,
+    dagman_out,
+    database,
+    finished,
+    ingest,
+    life,
+    node_job,
+    one,
+    queued,
+    rows,
+    submit,
+    write,
+)
 
 ISSUES = "select kind, parse_filename(path), reason[:22] from ingest_issues order by all"
 RELATIONS = ["jobs", "job_runs", "job_ads", "queue_snapshots", "events", "job_delays", "job_attempts", "resource_usage"]
@@ -30,7 +46,10 @@ def jobs(*clusters):
 
 
 def test_growth_half_written_records_rotation_and_gzip(tmp_path):
-    folder = write(tmp_path / "in", {"history": jobs(1, 2) + jobs(3)[:70], "job.log": life(1).replace("Job", "Job" + " " * 2000) + life(2)[:30]})
+    folder = write(
+        tmp_path / "in",
+        {"history": jobs(1, 2) + jobs(3)[:70], "job.log": life(1).replace("Job", "Job" + " " * 2000) + life(2)[:30]},
+    )
     ingest("data", folder)
     assert one("data", "select (select count(*) from jobs), (select count(*) from events)") == (2, 3)
 
@@ -72,7 +91,10 @@ def test_truncated_and_refilled_or_edited_in_place(tmp_path):
     ingest("data", folder)
     assert one("data", "select count(*), max(exit_code) from jobs") == (39, 7)
     assert one("data", "select list(cluster_id order by cluster_id) from job_delays") == [1, 2, 3, 5, 6]
-    assert rows("data", ISSUES) == [("gap", "a.log", "truncated, replaced or"), ("gap", "history", "edited in place: read ")]
+    assert rows("data", ISSUES) == [
+        ("gap", "a.log", "truncated, replaced or"),
+        ("gap", "history", "edited in place: read "),
+    ]
 
 
 def test_a_rotation_between_the_search_and_the_read(tmp_path):
@@ -95,14 +117,19 @@ def test_a_dump_read_while_it_was_being_written(tmp_path):
     ingest("data", folder)
     write(folder, {"dump": dump})
     ingest("data", folder)
-    assert rows("data", "select cluster_id, request_memory_mb from queue_snapshots order by 1") == [(1, None), (2, 2048)]
+    assert rows("data", "select cluster_id, request_memory_mb from queue_snapshots order by 1") == [
+        (1, None),
+        (2, 2048),
+    ]
     before = contents("data")
     night.rebuild(tmp_path / "data", UTC)
     assert contents("data") == before
 
 
 def test_what_comes_later_corrects_what_came_before(tmp_path):
-    folder = write(tmp_path / "in", {"log": submit(1, "03/01 12:00:00") + submit(2, "03/01 12:00:00")}, modified=T0 + 400 * 86400)
+    folder = write(
+        tmp_path / "in", {"log": submit(1, "03/01 12:00:00") + submit(2, "03/01 12:00:00")}, modified=T0 + 400 * 86400
+    )
     ingest("data", folder)
     assert rows("data", "select distinct schedd, year(event_at) from events") == [("ap1", 2027)]
     append(folder / "log", submit(3, 60))
@@ -113,13 +140,24 @@ def test_what_comes_later_corrects_what_came_before(tmp_path):
 
 
 def test_an_earlier_execution_outlives_its_files(tmp_path):
-    first = {"x.dag": "JOB A s", "s": "error = err\nqueue", "err": "first words", "x.dag.nodes.log": life(1, code=1, node="A")}
+    first = {
+        "x.dag": "JOB A s",
+        "s": "error = err\nqueue",
+        "err": "first words",
+        "x.dag.nodes.log": life(1, code=1, node="A"),
+    }
     folder = write(tmp_path / "run", first | {"x.dag.dagman.out": dagman_out(*node_job("A", 1, 1))})
     ingest("data", folder)
     rerun = dagman_out(*node_job("A", 2, 2), cluster=10, start=900)
-    write(folder, {"err": "second words", "x.dag.nodes.log": life(2, code=2, node="A", start=900), "x.dag.dagman.out": rerun})
+    write(
+        folder,
+        {"err": "second words", "x.dag.nodes.log": life(2, code=2, node="A", start=900), "x.dag.dagman.out": rerun},
+    )
     ingest("data", folder)
-    assert rows("data", "select execution, evidence from dag_attempts order by 1") == [(1, "first words"), (2, "second words")]
+    assert rows("data", "select execution, evidence from dag_attempts order by 1") == [
+        (1, "first words"),
+        (2, "second words"),
+    ]
     assert rows("data", "select cluster_id, is_replanned from job_delays order by 1") == [(1, True), (2, False)]
     before = contents("data")
     shutil.rmtree(folder)
@@ -130,7 +168,10 @@ def test_an_earlier_execution_outlives_its_files(tmp_path):
 RECORDED = {
     "history": (SAMPLE / "history/ap2/history", b"\n*** "),
     "epoch_history": (SAMPLE / "history/ap2/epoch_history", b"\n*** "),
-    **{f"{name}.log": (SAMPLE / f"userlogs/{name}.log", None) for name in ("plain_ap2", "hold_release", "legacy", "xml", "json")},
+    **{
+        f"{name}.log": (SAMPLE / f"userlogs/{name}.log", None)
+        for name in ("plain_ap2", "hold_release", "legacy", "xml", "json")
+    },
 }
 
 

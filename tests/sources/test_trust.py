@@ -20,7 +20,10 @@ CLAIM = "<192.0.2.9:9618>#1700000000#42#[Encryption=YES;]0123456789abcdef0123"
         (f"claim {CLAIM} lost", "claim <192.0.2.9:9618>#1700000000#42#*** lost"),
         (f"sent {TOKEN}.", "sent ***."),
         ("Authorization: Bearer abcdefghijklmnop", "Authorization: Bearer ***"),
-        ("https://ann:hunter2@example.org/a?X-Amz-Signature=beef&b=1", "https://ann:***@example.org/a?X-Amz-Signature=***&b=1"),
+        (
+            "https://ann:hunter2@example.org/a?X-Amz-Signature=beef&b=1",
+            "https://ann:***@example.org/a?X-Amz-Signature=***&b=1",
+        ),
         ('Args = "--db-password hunter2 api_key=k1"', 'Args = "--db-password *** api_key=***"'),
         ('VARS A db_password="two words" n="1"', 'VARS A db_password="***" n="1"'),
         ("syntax error near unexpected token: fi; TOKEN: No token found", None),
@@ -32,13 +35,27 @@ def test_masks(text, masked):
 
 
 def failed_run(folder, **files):
-    texts = {"x.dag": "JOB A a.sub", "a.sub": "error = err\nqueue", "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1))}
+    texts = {
+        "x.dag": "JOB A a.sub",
+        "a.sub": "error = err\nqueue",
+        "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1)),
+    }
     return write(folder, texts | files)
 
 
 def test_no_secret_reaches_the_lake(tmp_path):
-    hidden = {"ClaimId": CLAIM, "Environment": "A=hunter2", "env": "A=hunter2", "_condor_privX": "hunter2", "TransferKey": "hunter2"}
-    log = submit(1, 0) + event(12, 1, 1, "Job was held.", f"\tbad {TOKEN}") + event(28, 1, 2, "Ad", 'Environment = "A=hunter2"')
+    hidden = {
+        "ClaimId": CLAIM,
+        "Environment": "A=hunter2",
+        "env": "A=hunter2",
+        "_condor_privX": "hunter2",
+        "TransferKey": "hunter2",
+    }
+    log = (
+        submit(1, 0)
+        + event(12, 1, 1, "Job was held.", f"\tbad {TOKEN}")
+        + event(28, 1, 2, "Ad", 'Environment = "A=hunter2"')
+    )
     log += '<c>\n<a n="EventTypeNumber"><i>28</i></a>\n<a n="Env"><s>A=hunter2</s></a>\n</c>\n'
     folder = failed_run(
         tmp_path / "in",
@@ -51,7 +68,9 @@ def test_no_secret_reaches_the_lake(tmp_path):
         },
     )
     ingest("data", folder)
-    stored = "".join(text for path in tmp_path.glob("data/lake/*/*.parquet") for text in pq.read_table(path)["text"].to_pylist())
+    stored = "".join(
+        text for path in tmp_path.glob("data/lake/*/*.parquet") for text in pq.read_table(path)["text"].to_pylist()
+    )
     assert "bad ***" in stored and 'Args = "-t ***"' in stored
     assert not [secret for secret in ("hunter2", TOKEN[-12:], CLAIM[-12:]) if secret in stored]
     assert one("data", "select evidence from dag_diagnoses") == "lost <192.0.2.9:9618>#1700000000#42#***"
@@ -65,7 +84,10 @@ def test_another_users_file_is_not_read(tmp_path, load, how):
     if how.startswith("linked"):
         (folder / "err").symlink_to(private)
     else:
-        write(folder, {"a.sub": f"error = {private}\nqueue"} if how == "named" else {"x.dag": f"JOB A a.sub\nINCLUDE {private}"})
+        write(
+            folder,
+            {"a.sub": f"error = {private}\nqueue"} if how == "named" else {"x.dag": f"JOB A a.sub\nINCLUDE {private}"},
+        )
     os.chown(private, 4001, 4001)
     for path in folder.iterdir():
         os.chown(path, 4002, 4002, follow_symlinks=False)
@@ -118,7 +140,15 @@ def test_limits_refuse_by_name_within_a_cap_on_memory_and_time(tmp_path):
     cli("ingest", folder, preexec_fn=capped)
     assert one("data", "select list(cluster_id order by cluster_id) from jobs") == [1, 2, 3, 5, 7]
     reasons = dict(rows("data", "select parse_filename(path), string_agg(reason) from ingest_issues group by 1"))
-    for name, words in {"wide": "line over the limit", "huge": "limit of 16 MiB", "deep": "limit of 64", "bomb.gz": "limit of 64 MiB", "packed.dagman.out": "300 times", "x.dag": "32 levels", "cut.gz": "not read to its end"}.items():
+    for name, words in {
+        "wide": "line over the limit",
+        "huge": "limit of 16 MiB",
+        "deep": "limit of 64",
+        "bomb.gz": "limit of 64 MiB",
+        "packed.dagman.out": "300 times",
+        "x.dag": "32 levels",
+        "cut.gz": "not read to its end",
+    }.items():
         assert words in reasons[name]
     assert one("data", "select count(*) from job_delays") > 8000
 

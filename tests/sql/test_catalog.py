@@ -13,7 +13,9 @@ ALWAYS_FILLED = {"event_names": 48, "hold_codes": 50, "jobmanager_totals": 1, "s
 
 def test_every_view_works_on_an_empty_warehouse(load):
     db = load()
-    assert {name: one(db, f"select count(r) from {name} r") for name in VIEWS} == dict.fromkeys(VIEWS, 0) | ALWAYS_FILLED
+    assert {name: one(db, f"select count(r) from {name} r") for name in VIEWS} == dict.fromkeys(
+        VIEWS, 0
+    ) | ALWAYS_FILLED
     assert one(db, "from jobmanager_totals") == (0,) * 7
 
 
@@ -28,8 +30,14 @@ def test_no_view_divides_by_zero_on_one_job_that_took_no_time(load):
 
 def test_everything_is_described_and_every_description_is_used(sample_data):
     here = "database_name = 'warehouse' and not internal"
-    for kind, name in (("tables", "table_name"), ("views", "view_name"), ("columns", "table_name || '.' || column_name")):
-        assert rows(sample_data, f"select {name} from duckdb_{kind}() where {here} and coalesce(comment, '') = ''") == []
+    for kind, name in (
+        ("tables", "table_name"),
+        ("views", "view_name"),
+        ("columns", "table_name || '.' || column_name"),
+    ):
+        assert (
+            rows(sample_data, f"select {name} from duckdb_{kind}() where {here} and coalesce(comment, '') = ''") == []
+        )
     columns = {name for (name,) in rows(sample_data, f"select column_name from duckdb_columns() where {here}")}
     assert set(catalog.dictionary()["columns"]) == columns
 
@@ -45,4 +53,6 @@ def test_duckdb_1_4_reads_every_view(sample_data):
     arguments = [environ["CONDORLAKE_OLD_DUCKDB"], sample_data / "warehouse.duckdb", *names]
     version, *counts = subprocess.check_output([sys.executable, "-S", "-c", program, *arguments], text=True).split()
     assert version.startswith("1.4.")
-    assert dict(zip(names, map(int, counts), strict=True)) == {name: one(sample_data, f"select count(*) from {name}") for name in names}
+    assert dict(zip(names, map(int, counts), strict=True)) == {
+        name: one(sample_data, f"select count(*) from {name}") for name in names
+    }

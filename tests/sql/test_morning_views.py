@@ -13,7 +13,10 @@ def test_failed_jobs_by_cause_count_a_grid_job_once(load):
     )  # fmt: skip
     db = load(history=history)
     assert one(db, "select (select count(*) from counted_jobs), (select count(*) from failed_jobs)") == (7, 6)
-    assert rows(db, "select is_dagman, failure, coalesce(exit_code, exit_signal), signature, jobs from failure_causes order by all") == [
+    assert rows(
+        db,
+        "select is_dagman, failure, coalesce(exit_code, exit_signal), signature, jobs from failure_causes order by all",
+    ) == [
         (False, "exit_code", 9, None, 1),
         (False, "exit_code", 137, None, 1),
         (False, "removed", None, "by #", 1),
@@ -25,7 +28,13 @@ def test_failed_jobs_by_cause_count_a_grid_job_once(load):
 
 def test_a_black_hole_is_flagged_and_a_host_that_ran_broken_jobs_is_not(load):
     def on(host, cluster, procs, code, owner="ann"):
-        placed = {"LastRemoteHost": f"slot1@{host}", "JobStartDate": T0, "ExitCode": code, "Owner": owner, "Cmd": "/bin/a"}
+        placed = {
+            "LastRemoteHost": f"slot1@{host}",
+            "JobStartDate": T0,
+            "ExitCode": code,
+            "Owner": owner,
+            "Cmd": "/bin/a",
+        }
         return "".join(finished(cluster, proc, **placed) for proc in procs)
 
     history = (
@@ -44,11 +53,18 @@ def test_a_black_hole_is_flagged_and_a_host_that_ran_broken_jobs_is_not(load):
 
 def test_last_night_against_its_norm(load):
     def night(ago, jobs, failures, wait):
-        times = {"QDate": T0 - ago * DAY - wait - 50, "JobStartDate": T0 - ago * DAY - 50, "CompletionDate": T0 - ago * DAY}
+        times = {
+            "QDate": T0 - ago * DAY - wait - 50,
+            "JobStartDate": T0 - ago * DAY - 50,
+            "CompletionDate": T0 - ago * DAY,
+        }
         return "".join(finished(ago + 1, proc, ExitCode=int(proc < failures), **times) for proc in range(jobs))
 
     db = load(history=night(3, 40, 4, 10) + night(2, 50, 0, 30) + night(1, 20, 1, 20) + night(0, 30, 15, 25))
-    assert rows(db, "select measure, last_night, previous_night, norm, is_unusual from nightly_changes where label = 'ann' order by 1") == [
+    assert rows(
+        db,
+        "select measure, last_night, previous_night, norm, is_unusual from nightly_changes where label = 'ann' order by 1",
+    ) == [
         ("failure_rate", 0.5, 0.05, 0.05, True),
         ("holds", 0, 0, 0, False),
         ("jobs", 30, 20, 40, False),

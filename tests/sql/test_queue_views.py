@@ -8,7 +8,12 @@ NOW = T0 + HOUR
 
 
 def running(cluster, hours=1, **more):
-    defaults = {"JobStatus": 2, "JobStartDate": T0 - 99 * HOUR, "JobCurrentStartDate": NOW - hours * HOUR, "NumJobStarts": 1}
+    defaults = {
+        "JobStatus": 2,
+        "JobStartDate": T0 - 99 * HOUR,
+        "JobCurrentStartDate": NOW - hours * HOUR,
+        "NumJobStarts": 1,
+    }
     return queued(cluster, **defaults | {"MachineAttrGLIDEIN_CMSSite0": "A", "CMS_JobType": "Merge"} | more)
 
 
@@ -48,7 +53,10 @@ def test_alerts_at_their_thresholds(load):
         ("removed", "unknown", "unknown", "9.0", "by bob"),
         ("restarted", "A", "unknown", "4.0", "started 4 times"),
     ]
-    assert one(db, "select jobs from overview_tables where section = 'long_running' and site = 'A' and job_type = 'Merge'") == 1
+    assert (
+        one(db, "select jobs from overview_tables where section = 'long_running' and site = 'A' and job_type = 'Merge'")
+        == 1
+    )
     assert one(db, "select how_many from attention where what like 'Pending jobs%'") == 3
 
 
@@ -58,21 +66,32 @@ def test_thresholds_are_settings(load):
 
 
 def test_snapshots_and_narrowing(load):
-    earlier = queued(1, ServerTime=T0) + queued(2, ServerTime=T0 + 1, Owner="bob", DAGManNodesLog="/w/r/./x.dag.nodes.log")
+    earlier = queued(1, ServerTime=T0) + queued(
+        2, ServerTime=T0 + 1, Owner="bob", DAGManNodesLog="/w/r/./x.dag.nodes.log"
+    )
     db = load(appended=earlier + queued(2, Owner="bob"), other=queued(1, schedd="ap2"))
     assert rows(db, "select schedd, cluster_id from queue order by all") == [("ap1", 2), ("ap2", 1)]
     assert one(db, "select count(*), count(distinct snapshot_at) from queue_snapshots") == (4, 2)
     db.execute("set variable until = '2026-03-01 12:30:00Z'")
     assert rows(db, "select schedd, epoch(snapshot_at) from snapshots") == [("ap1", T0)]
     assert one(db, "select sum(jobs) from overview") == 2
-    for name, value, jobs in (("owner", "bob", 1), ("dag", "x.dag", 1), ("dag", "/w", 1), ("dag", "y.dag", 0), ("schedd", "ap2", 0)):
+    for name, value, jobs in (
+        ("owner", "bob", 1),
+        ("dag", "x.dag", 1),
+        ("dag", "/w", 1),
+        ("dag", "y.dag", 0),
+        ("schedd", "ap2", 0),
+    ):
         db.execute(f"set variable {name} = '{value}'")
         assert one(db, "select count(*) from queue") == jobs
         db.execute(f"reset variable {name}")
 
 
 def test_holds_group_by_meaning_and_masked_reason(load):
-    held = [queued(n, JobStatus=5, HoldReasonCode=13, HoldReason=f"cannot read /in/f{n}.dat", EnteredCurrentStatus=NOW - n) for n in (1, 2)]
+    held = [
+        queued(n, JobStatus=5, HoldReasonCode=13, HoldReason=f"cannot read /in/f{n}.dat", EnteredCurrentStatus=NOW - n)
+        for n in (1, 2)
+    ]
     db = load(dump="".join(held) + queued(3, JobStatus=5, HoldReasonCode=77, HoldReason="new"))
     assert rows(db, "select meaning, signature, jobs, longest_seconds from hold_summary order by 1") == [
         ("code 77", "new", 1, None),
@@ -95,7 +114,9 @@ STATIC = slot("slot1@old", Cpus=1, Memory=4000, State="Claimed") + slot("slot2@o
 def test_partitionable_slots_count_once(load):
     db = load(a=PARTITIONED + STATIC, copy=PARTITIONED)
     assert one(db, "select count(*) from slots") == 4
-    assert rows(db, "select machine, resource, total, in_use, detected, assigned from machine_resources order by all") == [
+    assert rows(
+        db, "select machine, resource, total, in_use, detected, assigned from machine_resources order by all"
+    ) == [
         ("big", "cpus", 8, 2, 16, None),
         ("big", "gpus", 2, 1, None, "G0,G1"),
         ("big", "licenses", 4, 0, None, None),
@@ -111,5 +132,9 @@ def test_idle_jobs_that_no_one_slot_can_meet(load):
         + queued(3, RequestLicenses=5) + queued(4, QDate=T0 - 30 * HOUR) + queued(5, RequestCpus=99, JobUniverse=9)
     )  # fmt: skip
     query = "select cluster_id, is_unmatchable, lacking from idle_jobs order by 1"
-    assert rows(load(queue=jobs, status=PARTITIONED + STATIC), query) == [(2, True, "cpus"), (3, True, "licenses"), (4, False, None)]
+    assert rows(load(queue=jobs, status=PARTITIONED + STATIC), query) == [
+        (2, True, "cpus"),
+        (3, True, "licenses"),
+        (4, False, None),
+    ]
     assert rows(load(queue=jobs), query) == [(4, None, None)]

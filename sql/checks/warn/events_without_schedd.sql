@@ -6,5 +6,9 @@ select
     || ' ingest the jobs'' own logs or their history' as reason
 from internal.event_copies
 inner join internal.streams using (stream)
-where event_copies.schedd is null and not event_copies.is_repeat and event_copies.cluster_id > 0 and event_copies.proc_id > -1000
+where
+    event_copies.schedd is null
+    and not event_copies.is_repeat
+    and event_copies.cluster_id > 0
+    and event_copies.proc_id > -1000
 group by streams.path

@@ -1,5 +1,3 @@
 delete from internal.job_records
-using new_jobs
-where
-    job_records.global_job_id = new_jobs.job_id
-    and [job_records.stream, job_records.position] <= new_jobs.place
+using outdated_ads
+where job_records.stream = outdated_ads.stream and job_records.position = outdated_ads.position

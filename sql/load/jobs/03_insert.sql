@@ -1,8 +1,8 @@
 insert into internal.job_records by name
 with newest as (
-    select staged_jobs.* replace (new_jobs.job_id as global_job_id)
+    select * replace (job_id_or_stand_in(global_job_id, cluster_id, proc_id, submitted_at) as global_job_id)
     from staged_jobs
-    inner join new_jobs on staged_jobs.stream = new_jobs.place[1] and staged_jobs.position = new_jobs.place[2]
+    anti join outdated_ads using (stream, position)
 )
 
 select
@@ -25,5 +25,3 @@ select
     case when cpus_usage > 0 or memory_usage_mb > 0 then cpus_usage end as cpus_usage,
     case when gpus_usage > 0 or memory_usage_mb > 0 then gpus_usage end as gpus_usage
 from newest
-anti join internal.job_records using (global_job_id)
-order by stream, position

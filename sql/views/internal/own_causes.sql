@@ -55,7 +55,10 @@ of_dags as (
             as blocked_nodes,
         case
             when latest.status = 'removed'
-                then coalesce('DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.')
+                then
+                    coalesce(
+                        'DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.'
+                    )
             when latest.error is not null then latest.error
             else concat('DAGMan ended', ' with status ' || latest.exit_status, '; the files do not say why.')
         end as evidence,

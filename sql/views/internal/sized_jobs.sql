@@ -15,7 +15,7 @@ select
     gpus_usage,
     wall_seconds,
     committed_seconds,
-    status = 'completed' and exit_code is not distinct from 0 as is_success,
+    coalesce(exit_code = 0, false) as is_success,
     coalesce(allocated_cpus, request_cpus, 1) as cores,
     coalesce(allocated_memory_mb, case when not is_memory_request_derived then request_memory_mb end) as memory_mb,
     coalesce(allocated_gpus, request_gpus, 0) as gpus,
