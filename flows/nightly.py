@@ -55,6 +55,7 @@ def write_export(data: Path, settings: Settings) -> str:
 def write_page(data: Path, settings: Settings) -> str:
     harvest.progress.info("Writing the page")
     with open_read_only(data, settings.warehouse.memory_mb) as db:
+        page.narrow_to_last_week(db)
         page.write(db, data / "report.html")
     return f"Page:      {data / 'report.html'}"
 

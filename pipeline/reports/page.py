@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 import jinja2
 
 from ..lake import store
-from ..warehouse.connection import Connection, zone_of
+from ..warehouse import catalog
+from ..warehouse.connection import SCOPE, Connection, narrow, zone_of
 from . import sections
 from .formats import cell, duration
 from .layouts import cause_line
@@ -27,6 +28,7 @@ def _text(value: Any, most: int = 300) -> str:
 def render(db: Connection) -> str:
     panels = sections.fetch(db, "page", _ROWS)
     zone = zone_of(db)
+    scope = {name: db.execute("select getvariable(?)", [name]).fetchall()[0][0] for name in SCOPE}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -41,8 +43,13 @@ def render(db: Connection) -> str:
         "short_path": lambda path: "/".join(PurePosixPath(path).parts[-2:]),
     }
     return environment.get_template("page.html").render(
-        p=panels, tables=TABLES, pivot=sections.pivot, now=datetime.now(ZoneInfo(zone)), zone=zone, chars=_CHARS
+        p=panels, scope=scope, tables=TABLES, pivot=sections.pivot, now=datetime.now(ZoneInfo(zone)), zone=zone, chars=_CHARS
     )
+
+
+def narrow_to_last_week(db: Connection) -> None:
+    """The nightly page must not grow slower, or staler, as the years add up."""
+    narrow(db, since=db.execute(catalog.definitions("queries")["page_window"].text).fetchall()[0][0])
 
 
 def write(db: Connection, output: Path) -> None:

@@ -13,6 +13,7 @@ from ..errors import Failure
 Connection = duckdb.DuckDBPyConnection
 
 FILE_NAME = "warehouse.duckdb"
+SCOPE = ("since", "until", "schedd", "owner", "dag")
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
@@ -36,7 +37,7 @@ def zone_of(db: Connection) -> str:
 
 
 def narrow(db: Connection, **scope: object) -> None:
-    """Set the variables that narrow the report views: since, until, schedd, owner and dag."""
+    """Set the variables that narrow the report views; SCOPE names them."""
     for name, value in scope.items():
         if value is not None:
             db.execute(f"set variable {identifier(name)} = ?", [value])

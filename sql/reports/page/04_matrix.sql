@@ -1,4 +1,4 @@
--- Jobs by site and type. Each table shows at most its 25 largest sites and 12 largest types; totals are of all.
+-- Jobs by site and type (the 25 largest sites and 12 largest types; totals are of all).
 with sites as (
     select section, site from overview_tables
     where job_type is null and site is not null
