@@ -100,6 +100,11 @@ class Settings(Section, frozen=True):
     schedule: Schedule = Schedule()
     dask: Dask | None = None
 
+    def choices(self) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, str]]]:
+        """For the parsers: the attributes of each label, and the type and attribute of each extra column."""
+        labels = {name: value for name, value in msgspec.structs.asdict(self.attributes).items() if name != "drop"}
+        return labels, {name: (column.type, column.attribute) for name, column in self.columns.items()}
+
     def clock(self, path: str) -> tuple[str | None, int | None]:
         """The time zone and year set for a file: by the innermost source that holds it, else globally."""
         zone, year = self.timezone, self.year

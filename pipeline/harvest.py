@@ -15,7 +15,9 @@ from .config import Pool, Settings, machine_zone
 from .errors import SourceError
 from .lake.manifest import Check, Cursor, Issue, Manifest, Run, Stream
 from .lake.store import Lake
+from .parsers.ad_facts import Choices
 from .sources import dag_runs, discover, files, follow, pool
+from .sources.chunks import Destination
 from .sources.cursors import Planner
 from .sources.discover import Place, Survey
 
@@ -94,7 +96,7 @@ class _Harvest:
     def __post_init__(self) -> None:
         first_id = max((stream.id for stream in self.state.streams), default=0) + 1
         self.planner = Planner(self.state, itertools.count(first_id))
-        self.drop = self.settings.attributes.drop
+        self.to = Destination(self.lake.root, self.settings.attributes.drop, Choices(*self.settings.choices()))
 
     def checked(self, source: str, error: SourceError | None = None) -> None:
         reason = str(error).removeprefix(f"{source}: ") if error else None
@@ -114,7 +116,7 @@ class _Harvest:
         def question(path: str, form: str, schedd: Cursor | None = None) -> tuple:
             name = schedd.path.removeprefix(pool.schedd_label("")) if schedd else None
             stream = self.planner.new_stream(path, form, time.time(), schedd=name)
-            return (self.lake.root, self.drop, options, stream, *[schedd] * bool(schedd))
+            return (self.to, options, stream, *[schedd] * bool(schedd))
 
         collector = pool.collector_label(options)
         [located] = self.ask([pool.LocateSchedds(*question(collector, "schedds"))], options.retries)
@@ -181,9 +183,9 @@ class _Harvest:
         self.rezone([*survey.unchanged, *named, *(plan.found.path for plan in plans if plan.is_copy)])
         survey.changed, survey.unchanged, survey.dags = [], [], {}
 
-        file_tasks = files.tasks(plans, self.lake.root, self.drop)
+        file_tasks = files.tasks(plans, self.to)
         groups = (changed[at : at + dag_runs.RUNS_PER_TASK] for at in range(0, len(changed), dag_runs.RUNS_PER_TASK))
-        dag_tasks = [dag_runs.ReadDags(self.lake.root, group, self.drop) for group in groups]
+        dag_tasks = [dag_runs.ReadDags(self.to, group) for group in groups]
         results = [result or Manifest() for result in self.ask([*file_tasks, *dag_tasks], 0)]
         self.batch.add(files.combine(plans, list(zip(file_tasks, results, strict=False))))
         for result in results[len(file_tasks) :]:

@@ -12,7 +12,7 @@ import filelock
 from . import harvest
 from .config import Settings
 from .errors import PARTIAL, Failure
-from .lake import parts, upkeep
+from .lake import parts, staging, upkeep
 from .lake.manifest import Issue, Manifest
 from .lake.store import Lake
 from .warehouse import build
@@ -70,8 +70,10 @@ def locked(data: Path, settings: Settings) -> Iterator[None]:
     except filelock.Timeout:
         raise Failure(f"{data}: another condorlake run is writing here; wait for it to end") from None
     try:
+        staging.empty(data / "lake")
         yield
     finally:
+        staging.empty(data / "lake")
         lock.release()
 
 

@@ -33,7 +33,7 @@ class PartWriter:
 
     def __init__(self, root: Path, table: Table) -> None:
         self._root, self._table = root, table
-        self._file = f"{table}/{uuid.uuid4().hex}.parquet"
+        self.file = f"{table}/{uuid.uuid4().hex}.parquet"
         self._writer: pq.ParquetWriter | None = None
         self._rows = self._text_bytes = 0
 
@@ -42,7 +42,7 @@ class PartWriter:
             return
         if self._writer is None:
             self._writer = pq.ParquetWriter(
-                self._root / self._file,
+                self._root / self.file,
                 SCHEMAS[self._table],
                 compression="zstd",
                 compression_level=3,
@@ -60,10 +60,10 @@ class PartWriter:
         if self._writer is None:
             return []
         self._writer.close()
-        path = self._root / self._file
+        path = self._root / self.file
         sync(path)
         sizes = {"rows": self._rows, "text_bytes": self._text_bytes, "size": path.stat().st_size}
-        return [Part(table=self._table, file=self._file, digest=digest(path), **sizes)]
+        return [Part(table=self._table, file=self.file, digest=digest(path), **sizes)]
 
 
 def is_damaged(root: Path, part: Part, thoroughly: bool = True) -> bool:

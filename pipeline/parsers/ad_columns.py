@@ -49,11 +49,13 @@ def _by_name(name_ids: np.ndarray, names: int, line_ids: np.ndarray | slice = sl
 class Ads:
     """Names are lower case. A value of the wrong type is null, with a note in `problems`."""
 
-    def __init__(self, texts: pa.StringArray) -> None:
-        lines, firsts = lines_of(texts)
-        self.count = len(texts)
+    def __init__(self, texts: pa.StringArray, parsed_lines: tuple[ad_lines.AdLines, np.ndarray] | None = None) -> None:
+        if parsed_lines is None:
+            lines, firsts = lines_of(texts)
+            parsed_lines = ad_lines.parse(lines), firsts
+        parsed, firsts = parsed_lines
+        self.texts, self.count = texts, len(texts)
         self.problems: list[Problem] = []
-        parsed = ad_lines.parse(lines)
         self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
         # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.
         lines_by_name, self._line_starts = _by_name(parsed.name_ids, len(self.names), parsed.line_ids)

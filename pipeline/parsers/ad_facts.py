@@ -24,7 +24,7 @@ _SLOT_RESOURCE = pa.struct(
 
 @dataclass(frozen=True)
 class Choices:
-    """What the settings decide."""
+    """What the settings decide. `Settings.choices` gives the two fields."""
 
     labels: dict[str, tuple[str, ...]]  # site, job_type and so on: attributes in order of preference
     promoted: Mapping[str, tuple[str, str]]  # column: type and attribute
@@ -141,13 +141,12 @@ def _kinds(ads: Ads, is_history: np.ndarray) -> tuple[dict[str, np.ndarray], np.
 
 
 def extract(
-    texts: pa.StringArray, is_history: np.ndarray, choices: Choices
+    ads: Ads, is_history: np.ndarray, choices: Choices
 ) -> tuple[dict[str, tuple[np.ndarray, pa.Table]], list[Problem]]:
-    """For each kind that occurs: its rows in `texts`, and their columns. Problems are by row.
+    """For each kind that occurs: its rows among the ads, and their columns. Problems are by row.
 
     `is_history` marks ads that a schedd gave as its history, and that therefore have no banner.
     """
-    ads = Ads(texts)
     kinds, is_unknown = _kinds(ads, is_history)
     problems = [(int(row), "ad names no job (ClusterId, ProcId) or machine") for row in np.flatnonzero(is_unknown)]
     tables = {}
@@ -155,7 +154,7 @@ def extract(
         if mask.any():
             rows = np.flatnonzero(mask)
             # Reading each kind apart keeps a note on one ad independent of its neighbours.
-            own = ads if mask.all() else Ads(texts.take(rows))
+            own = ads if mask.all() else Ads(ads.texts.take(rows))
             tables[kind] = rows, pa.table(_columns(own, kind, choices))
             problems += [(int(rows[row]), why) for row, why in own.problems]
     return tables, sorted(set(problems))

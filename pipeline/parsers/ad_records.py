@@ -1,6 +1,7 @@
 """Cut history files and `-long` output into ads, less their secrets."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,8 @@ import pyarrow.compute as pc
 
 from . import ad_lines, limits, secrets
 from .ad_lines import BANNER, AdLines
-from .text import Problem, Records, between, mask_of, matches, offsets_of, patch, split_lines
+from .cut import Records
+from .text import Problem, between, mask_of, matches, offsets_of, patch, split_lines
 
 HISTORY_END = re.compile(rb"\n[^\w\n]{0,4}\*\*\*(?: [^\n]*=[^\n]*|[ \r]*)\n")
 LONG_END = re.compile(rb"\n[ \t\r]*\n")
@@ -28,13 +30,20 @@ def _tidy(line: str) -> str:
     return "\n" if _DECORATION.match(line) else line
 
 
-def _parse(lines: pa.StringArray) -> AdLines:
+def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
+    """Tidied and masked; and whether that changed any line."""
     parsed = ad_lines.parse(lines)
     odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
-    if not len(odd):
-        return parsed
     tidied = pa.array([_tidy(line) for line in parsed.distinct.take(odd).to_pylist()], pa.string())
-    return ad_lines.parse_distinct(parsed.line_ids, patch(parsed.distinct, odd, tidied))
+    distinct = patch(parsed.distinct, odd, tidied)
+    # Most distinct lines are numbers; a secret is in a string, which does not end in a digit.
+    last_bytes = np.frombuffer(distinct.buffers()[2], np.uint8)[offsets_of(distinct)[1:] - 2]
+    may_hold_text = (last_bytes < ord("0")) | (last_bytes > ord("9"))
+    may_hold_text[odd] = True
+    distinct = secrets.mask_column(distinct, np.flatnonzero(may_hold_text))
+    if distinct is parsed.distinct:
+        return parsed, False
+    return ad_lines.parse_distinct(parsed.line_ids, distinct), True
 
 
 def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
@@ -60,7 +69,7 @@ def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
 def split(data: bytes, has_banners: bool, drop: tuple[str, ...]) -> Records:
     """`data` ends where a record does. Each ad keeps its banner as its last line."""
     lines, positions = split_lines(data)
-    parsed = _parse(lines)
+    parsed, is_changed = _parse(lines)
     distinct, line_ids = parsed.distinct, parsed.line_ids
 
     is_blank = parsed.having(mask_of(pc.equal(parsed.names, "\n")))
@@ -76,7 +85,7 @@ def split(data: bytes, has_banners: bool, drop: tuple[str, ...]) -> Records:
         junk = np.flatnonzero(is_junk[line_ids])
         for line in junk[np.diff(junk, prepend=-2) > 1]:
             # What follows "=" could be a secret whose name was damaged.
-            quoted = secrets.mask(distinct[line_ids[line]].as_py()[:200].partition("=")[0].strip())
+            quoted = distinct[line_ids[line]].as_py()[:200].partition("=")[0].strip()
             why = f"line over the limit of {limits.LINE_BYTES} bytes" if is_long[line_ids[line]] else None
             problems.append((int(positions[line]), f"{why or 'not an attribute'}: {quoted}"))
 
@@ -86,14 +95,17 @@ def split(data: bytes, has_banners: bool, drop: tuple[str, ...]) -> Records:
 
     is_value = is_attribute & ~is_secret & ~is_long
     is_kept = (is_value | is_banner)[line_ids]
-    kept = secrets.mask_column(distinct).take(line_ids[is_kept])
-    edges = offsets_of(kept)[np.concatenate([[0], np.cumsum(is_kept, dtype=np.int32)])[firsts]]
-    texts = between(kept.buffers()[2], edges)
+    kept = distinct.take(line_ids[is_kept]) if is_changed else lines.filter(is_kept)
+    kept_firsts = np.concatenate([[0], np.cumsum(is_kept, dtype=np.int32)])[firsts]
+    texts = between(kept.buffers()[2], offsets_of(kept)[kept_firsts])
+    has_values = np.logical_or.reduceat(is_value[line_ids], firsts[:-1])
+    if has_values.all() and not cuts:
+        return Records(
+            positions[firsts[:-1]], texts, problems, (replace(parsed, line_ids=line_ids[is_kept]), kept_firsts)
+        )
 
     if has_banners and cuts:
         torn = np.searchsorted(firsts, cuts) - 1
         texts = patch(texts, torn, pc.binary_join_element_wise(texts.take(torn), TORN, ""))
         problems += [(int(positions[firsts[at]]), "ad cut short: its banner is missing") for at in torn]
-    has_values = np.logical_or.reduceat(is_value[line_ids], firsts[:-1])
-    texts = texts if has_values.all() else texts.filter(has_values)
-    return Records(positions[firsts[:-1]][has_values], texts, problems)
+    return Records(positions[firsts[:-1]][has_values], texts.filter(has_values), problems)

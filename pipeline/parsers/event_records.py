@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import markup, secrets
-from .text import Problem, Records, between, line_offsets, mask_of, matches, offsets_of, split_lines
+from .cut import Records
+from .text import Problem, between, line_offsets, mask_of, matches, offsets_of, split_lines
 
 END = re.compile(rb"\n(?:\.\.\.[ \t]*|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})\r?\n")
 

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from . import ad_records, event_records, markup
-from .text import Problem, Records, decode
+from .cut import Records
+from .text import Problem, decode
 
 # Formats that can be entered in the middle, and what ends a record in each.
 RECORD_END = {"events": event_records.END, "history": ad_records.HISTORY_END, "long": ad_records.LONG_END}

@@ -45,8 +45,9 @@ def attribute_pattern(also: tuple[str, ...]) -> str:
     return "(?i:" + "|".join((*SECRET_ATTRIBUTES, *extra)) + ")"
 
 
-def mask_column(texts: pa.StringArray) -> pa.StringArray:
-    suspects = np.flatnonzero(matches(texts, HINT))
+def mask_column(texts: pa.StringArray, among: np.ndarray | None = None) -> pa.StringArray:
+    """The same array if nothing needed masking. `among` limits the search to those indices."""
+    suspects = np.flatnonzero(matches(texts, HINT)) if among is None else among[matches(texts.take(among), HINT)]
     if not len(suspects):
         return texts
     masked = texts.take(suspects)

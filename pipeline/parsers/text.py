@@ -1,7 +1,5 @@
 """Text as columns: lines and slices that share one buffer."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,15 +7,6 @@ import pyarrow.compute as pc
 NUMBER = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?$"
 
 Problem = tuple[int, str]  # where, and why it could not be read
-
-
-@dataclass(frozen=True)
-class Records:
-    """Whole records cut from a stretch of bytes, with the offset at which each began."""
-
-    positions: np.ndarray
-    texts: pa.StringArray
-    problems: list[Problem]
 
 
 def decode(data: bytes) -> str:

@@ -43,7 +43,13 @@ def render(db: Connection) -> str:
         "short_path": lambda path: "/".join(PurePosixPath(path).parts[-2:]),
     }
     return environment.get_template("page.html").render(
-        p=panels, scope=scope, tables=TABLES, pivot=sections.pivot, now=datetime.now(ZoneInfo(zone)), zone=zone, chars=_CHARS
+        p=panels,
+        scope=scope,
+        tables=TABLES,
+        pivot=sections.pivot,
+        now=datetime.now(ZoneInfo(zone)),
+        zone=zone,
+        chars=_CHARS,
     )
 
 

@@ -11,12 +11,15 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
+from ..lake import staging
 from ..lake.manifest import Issue, Part, Table
 from ..lake.parts import SCHEMAS, PartWriter
-from ..parsers import limits, records
+from ..parsers import facts, limits, records
+from ..parsers.ad_facts import Choices
+from ..parsers.cut import Records
 from . import access
 
-CHUNK_BYTES = 8 * limits.MIB
+CHUNK_BYTES = 13 * limits.MIB
 _MOST_ISSUES = 1000  # from one file in one task
 
 
@@ -52,19 +55,28 @@ def read_chunks(file: BinaryIO, form: str, start: int, end: int | None) -> Itera
         yield Chunk(position, rest, is_oversized=is_skipping, is_unfinished=not is_skipping)
 
 
+@dataclass(frozen=True)
+class Destination:
+    """The lake that a task writes to, and what the settings say of records."""
+
+    root: Path
+    drop: tuple[str, ...]
+    choices: Choices
+
+
 @dataclass
 class Sink:
     """Gathers chunks of one format, so that many small files cost as little as one large one."""
 
-    root: Path
+    to: Destination
     form: str
-    drop: tuple[str, ...]
+    is_history: bool = False  # a schedd's answer, which has no banners to say so
     records: Counter[int] = field(default_factory=Counter)  # by stream
     issues: list[Issue] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._table: Table = "events" if self.form == "events" else "ads"
-        self._writer = PartWriter(self.root, self._table)
+        self._writer = PartWriter(self.to.root, self._table)
         self._waiting: list[tuple[int, str, Chunk]] = []
         self._waiting_bytes = 0
         self._issue_counts: Counter[int] = Counter()
@@ -90,16 +102,25 @@ class Sink:
         if self._waiting_bytes >= CHUNK_BYTES // 2:
             self._flush()
 
+    def _write(self, rows: pa.Table, cut: Records) -> None:
+        self._writer.write(rows)
+        if self._table == "events":
+            found = facts.of_events(rows)
+        else:
+            found = facts.of_ads(rows, np.full(rows.num_rows, self.is_history), self.to.choices, cut.lines)
+        staging.write(self.to.root, self._writer.file, self.records.total(), found)
+
     def _flush(self) -> None:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
         if not waiting:
             return
-        cut = records.split(b"".join(chunk.data for _, _, chunk in waiting), self.form, self.drop)
+        cut = records.split(b"".join(chunk.data for _, _, chunk in waiting), self.form, self.to.drop)
         starts = list(accumulate((len(chunk.data) for _, _, chunk in waiting), initial=0))
         shifts = np.array([chunk.position for _, _, chunk in waiting]) - starts[:-1]
         owners = np.searchsorted(starts, cut.positions, "right") - 1
         streams = np.array([stream for stream, _, _ in waiting])[owners]
-        self._writer.write(pa.table([streams, cut.positions + shifts[owners], cut.texts], SCHEMAS[self._table]))
+        if len(streams):
+            self._write(pa.table([streams, cut.positions + shifts[owners], cut.texts], SCHEMAS[self._table]), cut)
         for (stream, _, _), count in zip(waiting, np.bincount(owners).tolist(), strict=False):
             self.records[stream] += count
         for at, reason in cut.problems:

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import msgspec
 import pyarrow as pa
@@ -14,6 +13,7 @@ from ..parsers import dag_bundle, dag_language, dagman_out, evidence, limits, se
 from ..parsers.dag_bundle import File, Layout
 from ..parsers.text import decode
 from . import access, discover
+from .chunks import Destination
 from .dag_outputs import Outputs
 
 RUNS_PER_TASK = 50
@@ -148,9 +148,8 @@ def _read(run: Run, drop: tuple[str, ...]) -> tuple[list[File], list[Issue], Cur
 class ReadDags:
     """A task. Each run is stored whole, as a stream of its own, whenever it has changed."""
 
-    root: Path
+    to: Destination
     runs: list[tuple[Run, Stream]]
-    drop: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -158,9 +157,9 @@ class ReadDags:
         return os.path.basename(self.runs[0][1].path) + more
 
     def __call__(self) -> Manifest:
-        result, writer, waiting = Manifest(), PartWriter(self.root, "dags"), []
+        result, writer, waiting = Manifest(), PartWriter(self.to.root, "dags"), []
         for run, stream in self.runs:
-            files, issues, cursor = _read(run, self.drop)
+            files, issues, cursor = _read(run, self.to.drop)
             columns = dict(zip(File._fields, zip(*files, strict=True), strict=True))
             rows = {"stream": [stream.id] * len(files), "position": range(len(files)), **columns}
             waiting.append(pa.table({name: list(rows[name]) for name in SCHEMAS["dags"].names}, SCHEMAS["dags"]))

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 
 import msgspec
 import xxhash
@@ -12,11 +11,11 @@ import xxhash
 from ..lake.manifest import Cursor, Issue, Manifest, Span, Stream
 from ..parsers import limits, recognise, records
 from . import access, discover
-from .chunks import Sink, read_chunks
+from .chunks import Destination, Sink, read_chunks
 from .cursors import Plan
 from .discover import Found
 
-PIECE_BYTES = 48 * limits.MIB  # a task's share of a large file, or of many small ones
+PIECE_BYTES = 50 * limits.MIB  # a task's share of a large file, or of many small ones
 _KINDS = {"events": "event_log", "history": "history", None: "event_log"}
 
 
@@ -33,10 +32,9 @@ class Piece:
 class ReadFiles:
     """A task. Its manifest's streams hold only what this task read."""
 
-    root: Path
+    to: Destination
     form: str
     pieces: list[Piece]
-    drop: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -78,7 +76,7 @@ class ReadFiles:
         result.streams.append(share)
 
     def __call__(self) -> Manifest:
-        result, sink = Manifest(), Sink(self.root, self.form, self.drop)
+        result, sink = Manifest(), Sink(self.to, self.form)
         for piece in self.pieces:
             self._read(piece, sink, result)
         result.parts = sink.close()
@@ -104,7 +102,7 @@ def _pieces(found: Found, stream: Stream) -> list[Piece]:
     return [Piece(found, stream.id, start or 0, end, end == size) for start, end in pairwise([*edges, size])]
 
 
-def tasks(plans: list[Plan], root: Path, drop: tuple[str, ...]) -> list[ReadFiles]:
+def tasks(plans: list[Plan], to: Destination) -> list[ReadFiles]:
     made: list[ReadFiles] = []
     gathering: dict[str, tuple[ReadFiles, int]] = {}
     for plan in plans:
@@ -112,11 +110,11 @@ def tasks(plans: list[Plan], root: Path, drop: tuple[str, ...]) -> list[ReadFile
             continue
         form, pieces = plan.stream.form, _pieces(plan.found, plan.stream)
         if len(pieces) > 1:
-            made += [ReadFiles(root, form, [piece], drop) for piece in pieces]
+            made += [ReadFiles(to, form, [piece]) for piece in pieces]
             continue
         task, load = gathering.get(form, (None, PIECE_BYTES))
         if task is None or load >= PIECE_BYTES:
-            made.append(task := ReadFiles(root, form, [], drop))
+            made.append(task := ReadFiles(to, form, []))
             load = 0
         task.pieces.extend(pieces)
         size = plan.found.info.st_size

@@ -3,14 +3,13 @@
 import tempfile
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ..config import Pool
 from ..lake.manifest import Cursor, Issue, Manifest, Stream
-from .chunks import Sink, read_chunks
+from .chunks import Destination, Sink, read_chunks
 from .questions import ask
 
 
@@ -24,8 +23,7 @@ def collector_label(pool: Pool) -> str:
 
 @dataclass(frozen=True)
 class Question:
-    root: Path
-    drop: tuple[str, ...]
+    to: Destination
     pool: Pool
     stream: Stream
 
@@ -34,10 +32,10 @@ class Question:
         return self.stream.path
 
     def _harvest(self, question: str, **details: Any) -> tuple[Manifest, dict[str, Any]]:
-        sink = Sink(self.root, "long", self.drop)
+        sink = Sink(self.to, "long", is_history=question == "history")
         asked_at = time.time()
         # The raw answer holds secrets, so its file has no name.
-        with tempfile.TemporaryFile(dir=self.root) as ads:
+        with tempfile.TemporaryFile(dir=self.to.root) as ads:
             answer = ask(self.name, self.pool.deadline_seconds, ads, question, **details)
             ads.seek(0)
             for chunk in read_chunks(ads, "long", 0, None):

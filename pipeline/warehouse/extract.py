@@ -11,13 +11,11 @@ import pyarrow.parquet as pq
 
 from ..config import Settings
 from ..lake.manifest import Manifest, Part, Stream
-from ..parsers import ad_facts, dag_facts, event_facts
+from ..parsers import dag_facts, facts
+from ..parsers.ad_facts import Choices
 from ..parsers.dag_bundle import File
-from ..parsers.text import Problem
+from ..parsers.facts import Staged
 
-Staged = dict[str, pa.Table]
-
-_PROBLEMS = pa.schema([("stream", pa.int64()), ("position", pa.int64()), ("reason", pa.string())])
 _TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
 
@@ -59,15 +57,6 @@ def bookkeeping(news: Manifest, settings: Settings) -> Staged:
     }
 
 
-def _placed(table: pa.Table, records: pa.Table) -> pa.Table:
-    return table.append_column("stream", records["stream"]).append_column("position", records["position"])
-
-
-def _problems(problems: list[Problem], records: pa.Table) -> pa.Table:
-    places = records.select(["stream", "position"]).take(pa.array([row for row, _ in problems], _INT))
-    return places.append_column("reason", pa.array([reason for _, reason in problems], _TEXT))
-
-
 @dataclass(frozen=True)
 class Extractor:
     root: Path
@@ -86,19 +75,9 @@ class Extractor:
             [stream.id for stream in state.streams if stream.form == "history_reply"],
         )
 
-    @property
-    def _choices(self) -> ad_facts.Choices:
-        attributes = self.settings.attributes
-        labels = ("site", "machine_site", "desired_sites", "job_type", "workflow")
-        promoted = {name: (column.type, column.attribute) for name, column in self.settings.columns.items()}
-        return ad_facts.Choices({name: getattr(attributes, name) for name in labels}, promoted)
-
     def nothing(self) -> Staged:
         """Every staged table, with no rows."""
-        records = pa.table({"stream": pa.array([], _INT), "position": pa.array([], _INT)})
-        tables = ad_facts.empty(self._choices) | {"events": event_facts.SCHEMA.empty_table()}
-        placed = {name: _placed(table, records) for name, table in tables.items()}
-        return placed | dag_facts.tables([]) | {"problems": _PROBLEMS.empty_table()}
+        return facts.nothing(Choices(*self.settings.choices())) | dag_facts.tables([])
 
     def _ads(self, records: pa.Table) -> Staged:
         if self.replaced:
@@ -106,22 +85,15 @@ class Extractor:
         if not records.num_rows:
             return {}
         is_history = np.isin(records["stream"].to_numpy(), self.history_replies)
-        tables, problems = ad_facts.extract(records["text"].combine_chunks(), is_history, self._choices)
-        places = records.select(["stream", "position"])
-        staged = {kind: _placed(table, places.take(rows)) for kind, (rows, table) in tables.items()}
-        return staged | {"problems": _problems(problems, records)}
-
-    def _events(self, records: pa.Table) -> Staged:
-        table, problems = event_facts.extract(records["text"].combine_chunks())
-        return {"events": _placed(table, records), "problems": _problems(problems, records)}
+        return facts.of_ads(records, is_history, Choices(*self.settings.choices()))
 
     def _dags(self, records: pa.Table) -> Staged:
         rows = zip(*(records[name].to_pylist() for name in ("stream", *File._fields)), strict=True)
         runs = []
         for stream_id, own in itertools.groupby(rows, key=lambda row: row[0]):
             stream, files = self.streams[stream_id], [File(*row[1:]) for row in own]
-            facts = dag_facts.extract(stream.path, files, *clock_of(stream, self.settings), stream.modified_at)
-            runs.append((stream_id, stream.path, facts))
+            found = dag_facts.extract(stream.path, files, *clock_of(stream, self.settings), stream.modified_at)
+            runs.append((stream_id, stream.path, found))
         return dag_facts.tables(runs)
 
     def row_groups(self, part: Part) -> list[tuple[Part, int]]:
@@ -129,4 +101,4 @@ class Extractor:
 
     def read(self, part: Part, group: int) -> Staged:
         records = pq.ParquetFile(self.root / part.file).read_row_group(group, use_threads=False)
-        return {"ads": self._ads, "events": self._events, "dags": self._dags}[part.table](records)
+        return {"ads": self._ads, "events": facts.of_events, "dags": self._dags}[part.table](records)

@@ -10,12 +10,13 @@ import pyarrow as pa
 from ..config import Settings
 from ..errors import Failure
 from ..harvest import cores
-from ..lake import parts
+from ..lake import parts, staging
 from ..lake.manifest import Manifest, Part
 from ..lake.store import Lake
+from ..parsers.facts import Staged
 from . import catalog, extract
 from .connection import Connection
-from .extract import Extractor, Staged
+from .extract import Extractor
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +57,14 @@ def _waves(pending: list[Part]) -> Iterator[list[Part]]:
 
 
 def _parse(extractor: Extractor, wave: list[Part], threads: ThreadPoolExecutor) -> Staged:
+    pieces: list[Staged] = []
+    groups = []
     for part in wave:
         if parts.is_damaged(extractor.root, part):
             raise Failure(parts.damage_report(extractor.root, part))
-    groups = [group for part in wave for group in extractor.row_groups(part)]
-    pieces = list(threads.map(lambda group: extractor.read(*group), groups))
+        pieces += (ready := staging.read(extractor.root, part.file))
+        groups += [] if ready else extractor.row_groups(part)
+    pieces += threads.map(lambda group: extractor.read(*group), groups)
     names = {name for piece in pieces for name in piece}
     return {name: pa.concat_tables(piece[name] for piece in pieces if name in piece) for name in names}
 

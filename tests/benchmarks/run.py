@@ -122,8 +122,15 @@ class Benchmark:
             "--checkpoint_file",
             self.work / "stash.json",
         )
+        libexec = Path(shutil.which("condor_adstash")).parents[1] / "libexec" / "condor"
         stash = timed(
-            sys.executable, shutil.which("condor_adstash"), "--standalone", "--ad_file", self.work / "slice", *options
+            sys.executable,
+            shutil.which("condor_adstash"),
+            "--standalone",
+            "--ad_file",
+            self.work / "slice",
+            *options,
+            env={"PYTHONPATH": str(libexec)},
         )
         assert sum(path.read_text().count('"ProcId"') for path in (self.work / "stash").iterdir()) == ADSTASH_JOBS
         faster(

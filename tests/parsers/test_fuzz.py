@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from condorlake.parsers import ad_facts, dag_facts, event_facts, evidence, recognise, records, submit_file
+from condorlake.parsers.ad_columns import Ads
 from condorlake.parsers.dag_bundle import File
 from condorlake.parsers.text import decode
 from tests.helpers import SAMPLE, finished, slot
@@ -62,7 +63,9 @@ def test_logs_and_ads(form, data, edits):
     if len(cut.texts) and form == "events":
         event_facts.extract(cut.texts)[0].validate(full=True)
     elif len(cut.texts):
-        for _, table in ad_facts.extract(cut.texts, np.zeros(len(cut.texts), bool), CHOICES)[0].values():
+        for _, table in ad_facts.extract(Ads(cut.texts, cut.lines), np.zeros(len(cut.texts), bool), CHOICES)[
+            0
+        ].values():
             table.validate(full=True)
 
 
