@@ -37,11 +37,11 @@ class Measured:
     output: str
 
 
-def timed(*command, env=None):
+def timed(*command, env=None, cwd=None):
     """One run: its wall time, and the most memory that it and its children held."""
     with tempfile.TemporaryFile("w+") as output:
         began, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=output, env=ENVIRONMENT | (env or {}))
+        process = psutil.Popen(list(map(str, command)), stdout=output, env=ENVIRONMENT | (env or {}), cwd=cwd)
         while True:
             with suppress(psutil.TimeoutExpired):
                 assert process.wait(0.1) == 0, command
@@ -115,8 +115,6 @@ class Benchmark:
         options = (
             "--interface",
             "jsonfile",
-            "--json_dir",
-            self.work / "stash",
             "--log_file",
             self.work / "stash.log",
             "--checkpoint_file",
@@ -131,8 +129,9 @@ class Benchmark:
             self.work / "slice",
             *options,
             env={"PYTHONPATH": str(libexec)},
+            cwd=self.work / "stash",
         )
-        assert sum(path.read_text().count('"ProcId"') for path in (self.work / "stash").iterdir()) == ADSTASH_JOBS
+        assert sum(path.read_text().count('"ProcId"') for path in self.work.glob("stash/[0-9]*.json")) == ADSTASH_JOBS
         faster(
             f"History, against `condor_adstash` (scaled from {ADSTASH_JOBS:,} jobs)",
             40,
