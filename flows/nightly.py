@@ -19,6 +19,7 @@ from condorlake.errors import PARTIAL, Failure, SourceError, UsageError
 from condorlake.lake.manifest import Manifest
 from condorlake.reports import page
 from condorlake.reports.formats import harmless
+from condorlake.tasks import Task, asks_daemons, progress, threads_for
 from condorlake.warehouse.connection import open_read_only
 
 _RETRY_SECONDS = 3
@@ -46,24 +47,24 @@ def load(data: Path, settings: Settings, outcome: night.Outcome) -> night.Outcom
 
 @step(name="export")
 def write_export(data: Path, settings: Settings) -> str:
-    harvest.progress.info("Exporting")
+    progress.info("Exporting")
     export.export(data, settings)
     return f"Parquet:   {data / 'export'}"
 
 
 @step(name="page")
 def write_page(data: Path, settings: Settings) -> str:
-    harvest.progress.info("Writing the page")
+    progress.info("Writing the page")
     with open_read_only(data, settings.warehouse.memory_mb) as db:
         page.narrow_to_last_week(db)
         page.write(db, data / "report.html")
     return f"Page:      {data / 'report.html'}"
 
 
-def _task_runner(settings: Settings, tasks: Sequence[harvest.Task]) -> TaskRunner:
+def _task_runner(settings: Settings, tasks: Sequence[Task]) -> TaskRunner:
     # Daemons are always asked from here, where HTCondor's configuration and credentials are.
-    if not settings.dask or harvest.asks_daemons(tasks):
-        return ThreadPoolTaskRunner(max_workers=harvest.threads_for(tasks))
+    if not settings.dask or asks_daemons(tasks):
+        return ThreadPoolTaskRunner(max_workers=threads_for(tasks))
     try:
         from prefect_dask import DaskTaskRunner
     except ImportError:
@@ -71,7 +72,7 @@ def _task_runner(settings: Settings, tasks: Sequence[harvest.Task]) -> TaskRunne
     return DaskTaskRunner(address=settings.dask.address)
 
 
-def _run_as_tasks(settings: Settings, tasks: Sequence[harvest.Task], retries: int) -> list[Manifest | SourceError]:
+def _run_as_tasks(settings: Settings, tasks: Sequence[Task], retries: int) -> list[Manifest | SourceError]:
     results: list[Manifest | SourceError] = []
     if not tasks:
         return results
@@ -89,7 +90,7 @@ def _run_as_tasks(settings: Settings, tasks: Sequence[harvest.Task], retries: in
             for work in tasks
         ]
         for done, (work, future) in enumerate(zip(tasks, futures, strict=True), 1):
-            harvest.progress.info("Reading %d of %d: %s", done, len(tasks), work.name)
+            progress.info("Reading %d of %d: %s", done, len(tasks), work.name)
             try:
                 results.append(future.result())
             except SourceError as error:

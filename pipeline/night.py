@@ -15,7 +15,8 @@ from .errors import PARTIAL, Failure
 from .lake import parts, staging, upkeep
 from .lake.manifest import Issue, Manifest
 from .lake.store import Lake
-from .warehouse import build
+from .tasks import Runner, progress, run_in_threads
+from .warehouse import build, catalog
 from .warehouse.connection import FILE_NAME
 
 log = logging.getLogger(__name__)
@@ -89,8 +90,9 @@ def _read_lake(data: Path) -> tuple[Lake, Manifest, int]:
     return lake, state, first_needed
 
 
-def gather(data: Path, settings: Settings, request: harvest.Request, runner: harvest.Runner) -> Outcome:
+def gather(data: Path, settings: Settings, request: harvest.Request, runner: Runner) -> Outcome:
     """Harvest into the lake. Raises Failure if every source failed."""
+    catalog.check_promoted(settings.columns)
     lake, state, first_needed = _read_lake(data)
     published = build.inspect(data)
     loaded_through = published.loaded_through if published else 0
@@ -109,7 +111,7 @@ def gather(data: Path, settings: Settings, request: harvest.Request, runner: har
 
 
 def publish(data: Path, settings: Settings, outcome: Outcome) -> Outcome:
-    harvest.progress.info("Loading the warehouse")
+    progress.info("Loading the warehouse")
     lake, state, _ = _read_lake(data)
     issues = build.update(data, lake, state, settings)
     return Outcome(outcome.batch, outcome.errors, issues or [], issues is not None)
@@ -117,7 +119,7 @@ def publish(data: Path, settings: Settings, outcome: Outcome) -> Outcome:
 
 def ingest(data: Path, settings: Settings, request: harvest.Request) -> Outcome:
     with locked(data, settings):
-        return publish(data, settings, gather(data, settings, request, harvest.run_in_threads))
+        return publish(data, settings, gather(data, settings, request, run_in_threads))
 
 
 def rebuild(data: Path, settings: Settings, skip_damaged: bool = False) -> list[Issue]:

@@ -23,6 +23,7 @@ from tests.helpers import COMMAND, SAMPLE, cli, cli_json, finished, life, one, r
         (["ingest"], '[[source]]\npath = "gone"', 1, "gone: No such file"),
         (["ingest", "condorlake.toml"], "follow = false", 1, "not an HTCondor event log"),
         (["ingest", "."], '[columns]\nowner = { attribute = "User" }', 2, 'column "owner" is built in'),
+        (["ingest", "."], '[columns]\nslot = { attribute = "User" }', 2, 'column "slot" is built in'),
         (["nightly", "--config", "absent.toml"], None, 2, "absent.toml: No such file"),
         (["sql", "select 1"], None, 1, "no warehouse here"),
         (["status"], None, 1, "nothing was harvested"),
@@ -97,6 +98,7 @@ def test_sql_cannot_change_anything(sample_data, query):
 def test_sql_formats(sample_data):
     query = "set variable schedd = 'ap2@localhost'; select count(*) as n, -1.125 as x, '-a' as t, null as z, [1] as l from queue"
     assert cli_json("sql", query, "--data", sample_data) == [{"n": 5, "x": -1.125, "t": "-a", "z": None, "l": [1]}]
+    assert cli_json("sql", "select 1 as a, 2 as a", "--data", sample_data) == [{"a": 1, "a_1": 2}]
     assert cli("sql", query, "--data", sample_data, "--format", "csv").stdout == "n,x,t,z,l\n5,-1.125,'-a,,[1]\n"
     assert cli("sql", "-", "--data", sample_data, input=query).stdout.splitlines()[-1].split() == [
         "5",

@@ -54,7 +54,7 @@ class Ads:
             lines, firsts = lines_of(texts)
             parsed_lines = ad_lines.parse(lines), firsts
         parsed, firsts = parsed_lines
-        self.texts, self.count = texts, len(texts)
+        self.texts, self.count, self.line_counts = texts, len(texts), np.diff(firsts).astype(np.int32)
         self.problems: list[Problem] = []
         self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
         # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.

@@ -96,6 +96,8 @@ def _columns(ads: Ads, kind: str, choices: Choices) -> dict[str, pa.Array]:
         columns["universe"] = _label(ads, ("JobUniverse",))
         columns["other_resources"] = _other_resources(ads)
         columns["is_memory_request_derived"] = pa.array(matches(ads.written("requestmemory"), "(?i)usage"))
+    if kind == "jobs":
+        columns["attributes"] = pa.array(ads.line_counts - ads.has(BANNER))
     if kind == "runs":
         columns["is_epoch"] = pa.array(ads.has("epochwritedate") | matches(ads.written(BANNER), "RunInstanceId"))
         written = pc.extract_regex(ads.written(BANNER), r"CurrentTime *= *(?P<at>\d{9,10})\b").flatten()[0]

@@ -68,7 +68,8 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "state": ("text", "State"),
     "is_partitionable": ("boolean", "PartitionableSlot"),
     "is_dynamic": ("boolean", "DynamicSlot"),
-    "heard_at": ("time", "LastHeardFrom", "MyCurrentTime"),
+    "heard_at": ("time", "LastHeardFrom"),
+    "own_time": ("time", "MyCurrentTime"),
 }
 
 _JOB = "global_job_id cluster_id proc_id owner accounting_group submitted_at site slot"
@@ -85,9 +86,11 @@ COLUMNS = {
     "runs": f"{_JOB} {_ENDING} attempt last_started_at written_at exit_report memory_usage_mb".split(),
     "queue": f"""{_JOB} {_WORK} server_time status_changed_at desired_sites max_walltime_minutes cms_task
         total_procs next_proc_id""".split(),
-    "slots": ["name", "machine", "machine_site", "state", "is_partitionable", "is_dynamic", "heard_at"],
-    "schedds": ["name", "address", "heard_at"],
+    "slots": ["name", "machine", "machine_site", "state", "is_partitionable", "is_dynamic", "heard_at", "own_time"],
+    "schedds": ["name", "address"],
 }
+
+DERIVED = ("is_epoch", "banner_time", "machine_site")  # further columns that only the load sees
 
 _UNIVERSES = {
     "1": "standard",
@@ -113,7 +116,9 @@ def _domain(slot: str) -> str:
 
 
 def _grid_site(resource: str) -> str:
-    return re.sub(r"^\w+://|(?<!/)[:/](?!/).*", "", (resource.split() * 2 or ["", ""])[1])
+    """As the SQL macro grid_host reads it."""
+    found = re.match(r"(?:batch\s.*@|\S+\s+)?(?:\w+://)?(\[[^\]]*\]|[^\s:/]+)", resource.strip())
+    return found[1] if found else ""
 
 
 # How an attribute that any pool has stands in for a site, job type or workflow.

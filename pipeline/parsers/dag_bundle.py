@@ -8,10 +8,12 @@ from . import dag_language
 from .dag_language import Dag, Read
 from .dagman_out import Execution
 
+SHARED = "shared"  # other nodes write to the same file
+
 
 class File(NamedTuple):
     role: str  # dagman_out, dag, submit or log; else evidence, of the attempt that the last three fields name
-    name: str  # as the DAG refers to it
+    name: str  # as the DAG refers to it; of evidence, SHARED or empty
     path: str
     text: str
     execution: str | None = None

@@ -1,6 +1,6 @@
 """A DAG run's files to rows. What failed, and why, is decided in SQL."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -42,6 +42,13 @@ SCHEMAS = {
 Rows = dict[str, list[tuple[Any, ...]]]
 
 
+def _evidence(file: File) -> evidence.Evidence:
+    found = evidence.read(file.role, file.text)
+    if file.name == dag_bundle.SHARED and found.quote:
+        return replace(found, quote=f"[Other nodes write to this file too; these may be their words.]\n{found.quote}")
+    return found
+
+
 def extract(dag_path: str, files: list[File], zone: str, year: int | None, modified_at: float) -> Rows:
     """Rows in the order of SCHEMAS' columns."""
 
@@ -77,10 +84,7 @@ def extract(dag_path: str, files: list[File], zone: str, year: int | None, modif
         ],
         "links": [(number, link.parents, link.children, link.is_weak) for number, link in enumerate(dag.links)],
         "evidence": [
-            (
-                file.execution, file.node, file.attempt, file.role, file.path,
-                *astuple(evidence.read(file.role, file.text)),
-            )
+            (file.execution, file.node, file.attempt, file.role, file.path, *astuple(_evidence(file)))
             for file in files
             if file.node is not None
         ],

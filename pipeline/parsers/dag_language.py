@@ -28,6 +28,7 @@ class Node:
     is_done: bool = False
     retries: int = 0
     variables: dict[str, str] = field(default_factory=dict)
+    placings: dict[str, str] | None = None  # of the variables whose VARS line says prepend or append
     scripts: dict[str, str | None] = field(default_factory=dict)  # pre or post: its DEBUG file
 
     @property
@@ -199,10 +200,12 @@ class _Parser:
             case "retry", [name, count, *_] if re.fullmatch(r"[0-9]{1,9}", count):
                 for node in self.named(scope, name):
                     node.retries = int(count)
-            case "vars", [name, *_]:
+            case "vars", [name, placing, *_]:
                 values = {key.lower(): re.sub(r"\\(.)", r"\1", text) for key, text in _VARIABLE.findall(line)}
                 for node in self.named(scope, name):
                     node.variables |= values
+                    if placing.lower() in ("prepend", "append"):
+                        node.placings = (node.placings or {}) | dict.fromkeys(values, placing.lower())
             case "pin_in" | "pin_out", [name, number, *_]:
                 scope.pins.setdefault((keyword, number), []).append(scope.prefix + name)
             case "connect", [source, target, *_] if {source, target} <= scope.splices.keys():

@@ -61,6 +61,7 @@ _LINES = (
     ("rescue", r"USING RESCUE DAG (?P<text>.*)"),
     ("node_log", r"Default node log file is: <(?P<text>.*)>"),
     ("own_directories", r'(?i:argv\[\d+\] == "-usedagdir")'),
+    ("vars_prepended", r"DAGMAN_DEFAULT_APPEND_VARS setting: False"),
     ("cleanup", r"(?:Running|Executing): .*condor_rm.*DAGManJobId(?:' ')?==(?:' ')?(?P<cluster>\d{1,10})\b"),
     (
         "error",
@@ -100,6 +101,7 @@ class Execution:
     rescue: str | None = None
     node_log: str | None = None
     in_own_directories: bool = False
+    vars_placing: str = "append"  # all that DAGMan did before it had a setting for it
     is_recovery: bool = False
     errors: list[str] = field(default_factory=list)  # those that belong to no node
     steps: list[Step] = field(default_factory=list)
@@ -175,6 +177,8 @@ def _note(reading: _Reading, kind: str, text: str | None, code: int | None, clus
             execution.cluster = execution.cluster or cluster
         case "own_directories":
             execution.in_own_directories = True
+        case "vars_prepended":
+            execution.vars_placing = "prepend"
         case "recovering" | "recovered":
             execution.is_recovery, reading.is_replaying = True, kind == "recovering"
         case "exited":

@@ -17,7 +17,8 @@ _IDENTITY = "ClusterId|GlobalJobId|JobStatus|MyType|Machine"
 _JSON = re.compile(rf'(?i)"(?:{_IDENTITY})" *: *["\d]')
 _XML = re.compile(rf'(?i)<a n="(?:{_IDENTITY})">')
 _LONG = re.compile(
-    r'(?im)^[ \t]*(?:(?:ClusterId|JobStatus) *= *\d+ *$|GlobalJobId *= *"|MyType *= *"(?:Job|Machine|Slot|Sched))'
+    r'(?im)^[ \t]*(?:(?:ClusterId|JobStatus) *= *\d+ *$|GlobalJobId *= *"|MyType *= *"(?:Job|Machine|Slot|Sched)'
+    r'|(?-i:Name = "slot\d|Machine = "))'
 )
 _ATTRIBUTE = re.compile(r"(?m)^[ \t]*[A-Za-z_]\w* *= ")
 _BANNER = re.compile(r"(?im)^\*\*\* .*(?:Offset|ClusterId) *=|= .*\n\*\*\* *$")

@@ -36,6 +36,11 @@ def first_end(data: bytes, form: str) -> int:
     return found.end() if (found := pattern.search(data)) else 0
 
 
+def is_begun(rest: bytes, form: str | None) -> bool:
+    """Whether a record has begun in the bytes after the last finished one."""
+    return bool(re.search(rb"\w *=" if form == "history" else rb"(?m)^\d{3} \(|<c>|\{", rest))
+
+
 def ending(rest: bytes, form: str) -> bytes | None:
     """What completes the bytes after a file's last finished record; None if they must wait for the writer.
 

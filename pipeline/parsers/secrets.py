@@ -24,14 +24,16 @@ SECRET_WORD = r"(?:password|passwd|passphrase|secret|token|api_?key|(?:access|se
 
 _KEY = rf"(?:{SECRET_WORD}|signature|authz|credential)"
 _VALUE = r"""[^\s"'&,;<\\]+"""
+_SWITCH = r"(?i)(= *)((?:true|false|undefined)(?:[\s;)]|$))"
 # Group 1 of each pattern is kept and the rest masked. These run in RE2, in linear time.
 PATTERNS = (
     r"(#\d+#\d+#)(?:\[[^\]\n]*\])?[0-9A-Za-z]{8,}",  # the private half of a claim id
     r"()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",  # IDTOKENS and SciTokens
-    r"(?i:(bearer +))[\w.~+/=-]{12,}",
+    r"(?i:(authorization\W{1,6}bearer +))[\w.~+/=-]+",
+    r"(?i:(bearer +))[\w~+/=-]{20}[\w.~+/=-]*",
     r"""(://[^/\s:@"]+:)[^/\s"]+\b@""",
     rf'(?i:({_KEY} *= *"))[^"\n]*[^"\n\\]',
-    rf"""(?i:({_KEY}(?:=| +=) *(?:\\"|&quot;|')?))[^\s"'&,;<\\=?!][^\s"'&,;<\\]*""",
+    rf"""(?i:({_KEY}(?:=| +=) *(?:\\"|&quot;|')?))[^\s"'&,;<\\=?!\x00][^\s"'&,;<\\]*""",
     rf"""(?i:((?:password|passwd|secret)\\?"?: *\\?"?)){_VALUE}""",
     rf"(?i:(--(?:[a-z]+-)*{SECRET_WORD} +'?)){_VALUE}",
 )
@@ -50,10 +52,11 @@ def mask_column(texts: pa.StringArray, among: np.ndarray | None = None) -> pa.St
     suspects = np.flatnonzero(matches(texts, HINT)) if among is None else among[matches(texts.take(among), HINT)]
     if not len(suspects):
         return texts
-    masked = texts.take(suspects)
+    # A switch is no secret. RE2 cannot look ahead, so a NUL, which no decoded text has, shields it.
+    masked = pc.replace_substring_regex(texts.take(suspects), _SWITCH, "\\1\0\\2")
     for pattern in PATTERNS:
         masked = pc.replace_substring_regex(masked, pattern, r"\1" + MASK + "@" * pattern.endswith("@"))
-    return patch(texts, suspects, masked)
+    return patch(texts, suspects, pc.replace_substring(masked, "\0", ""))
 
 
 def mask(text: str) -> str:

@@ -1,6 +1,7 @@
 """Rows as JSON and CSV, and text that is safe to show."""
 
 import csv
+import itertools
 import json
 import math
 import re
@@ -43,9 +44,12 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 
 def write_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    keys: list[str] = []
+    for name in columns:  # a query can give two columns one name
+        keys.append(next(key for n in itertools.count() if (key := f"{name}_{n}" if n else name) not in keys))
     sys.stdout.write("[")
     for at, row in enumerate(rows):
-        sys.stdout.write(",\n " * bool(at) + to_json(dict(zip(columns, row, strict=True))))
+        sys.stdout.write(",\n " * bool(at) + to_json(dict(zip(keys, row, strict=True))))
     sys.stdout.write("]\n")
 
 

@@ -31,7 +31,10 @@ def choose(db: Connection, job_id: str, schedd: str | None) -> None:
         )
     if len(found) > 1:
         choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
-        raise UsageError(f"{job_id} fits {len(found)} jobs; give --schedd, or one of: {choices}")
+        is_one_schedd = len({row[1] for row in found}) == 1
+        raise UsageError(
+            f"{job_id} fits {len(found)} jobs; give {'--schedd, or ' * (not is_one_schedd)}one of: {choices}"
+        )
     names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_cluster", "job_proc")
     for name, value in zip(names, (*found[0], cluster, proc), strict=True):
         db.execute(f"set variable {name} = ?", [value])

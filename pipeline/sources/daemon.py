@@ -6,6 +6,7 @@ stderr, with the rest of the answer or the error.
 """
 
 import json
+import signal
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -101,6 +102,7 @@ def parameters() -> Answer:
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
+    signal.alarm(int(arguments.pop("deadline_seconds")) + 5)  # for when whoever asked has been killed
     questions: dict[str, Any] = {
         ask.__name__: ask for ask in (locate, machines, queue, history, past_job, matches, master, parameters)
     }

@@ -125,8 +125,8 @@ def _read(run: Run, drop: tuple[str, ...]) -> tuple[list[File], list[Issue], Cur
     except limits.LimitError as error:
         reader.report(run.dag_path, f"the DAG's structure was not read: {error}")
         dag = dag_language.Dag()
-    outputs = Outputs(reader.fetch)
-    found = list(outputs.collect(dag, executions))
+    outputs = Outputs(reader.fetch, latest.vars_placing if latest else "append")
+    found = outputs.collect(dag, executions)
 
     own_logs = [run.dag_path + suffix for suffix in (".nodes.log", ".dagman.log")]
     logs = {*own_logs, os.path.splitext(run.dag_path)[0] + ".log", *(where.places(n)[0] for n in outputs.log_names)}

@@ -12,7 +12,7 @@ from ..lake.manifest import Cursor, Issue
 from ..parsers import recognise
 from . import access
 
-_ROTATION = r"(?:\.(?:old|\d+|\d{8}T\d{6}))?(?:\.gz)?"
+_ROTATION = r"\.(?:old|\d+|\d{8}T\d{6})"
 _UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _HEAD_DIGEST_BYTES = 4096
 
@@ -55,9 +55,13 @@ def identify(head: bytes) -> tuple[str, int]:
     return recognise.global_log_header(head) or (xxhash.xxh3_64_hexdigest(head[:_HEAD_DIGEST_BYTES]), 0)
 
 
+def is_rotation(path: str) -> bool:
+    return bool(re.search(rf"(?:history|EventLog){_ROTATION}$", path))
+
+
 def rotations(path: str) -> list[str]:
     folder, name = os.path.split(path)
-    pattern = re.compile(re.escape(name) + _ROTATION)
+    pattern = re.compile(rf"{re.escape(name)}(?:{_ROTATION})?(?:\.gz)?")
     try:
         return sorted(os.path.join(folder, other) for other in os.listdir(folder) if pattern.fullmatch(other))
     except OSError:

@@ -1,6 +1,7 @@
 """Read logs and ad files: divide the work into tasks, and put their results together."""
 
 import os
+import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -16,6 +17,7 @@ from .cursors import Plan
 from .discover import Found
 
 PIECE_BYTES = 50 * limits.MIB  # a task's share of a large file, or of many small ones
+_WRITER_SECONDS = 3600
 _KINDS = {"events": "event_log", "history": "history", None: "event_log"}
 
 
@@ -26,6 +28,18 @@ class Piece:
     start: int
     end: int | None  # None: to the end of a packed file
     is_last: bool
+
+
+def _unfinished(found: Found, rest: bytes, ending: bytes | None) -> str | None:
+    """What to say of the bytes after a file's last finished record. A writer that is at work gets time."""
+    if found.form == "long":
+        is_cut = ending is not None and not rest.endswith(b"\n")
+        return "unfinished last line: its ad was read, but that value may be cut short" if is_cut else None
+    is_settled = found.is_packed or found.form in ("json", "xml") or discover.is_rotation(found.path)
+    is_settled |= time.time() - found.info.st_mtime > _WRITER_SECONDS
+    if ending is None and is_settled and records.is_begun(rest, found.form):
+        return "unfinished last record: the file ends inside it, so it was not read"
+    return None
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,9 @@ class ReadFiles:
                     data, skipped = chunk.data, max(found.header_bytes - chunk.position, 0)
                     if chunk.is_unfinished:
                         ending = records.ending(data, self.form) if piece.is_last else None
+                        if piece.is_last and (note := _unfinished(found, data, ending)):
+                            where = {"path": access.printable(found.path), "position": chunk.position}
+                            result.issues.append(Issue(kind="record", reason=note, stream=piece.stream, **where))
                         if ending is None:
                             break
                         share.is_open_ended = self.form != "events"

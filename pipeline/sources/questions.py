@@ -18,7 +18,8 @@ def ask(whom: str, deadline_seconds: float, ads: IO[bytes] | None, question: str
     if importlib.util.find_spec("htcondor2") is None:
         raise SourceError(f"{whom}: talking to a pool needs the htcondor package (Linux only); install it")
     script = Path(__file__).with_name("daemon.py")
-    command = [sys.executable, "-P", "-W", "ignore", str(script), json.dumps({"question": question, **details})]
+    arguments = {"question": question, "deadline_seconds": deadline_seconds, **details}
+    command = [sys.executable, "-P", "-W", "ignore", str(script), json.dumps(arguments)]
     try:
         done = subprocess.run(
             command,

@@ -8,10 +8,9 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-import duckdb
-
 from ..config import Column
 from ..errors import UsageError
+from ..parsers import ad_fields
 from .connection import Connection, identifier, literal
 
 ROOT = Path(str(files("condorlake.sql")))
@@ -66,16 +65,21 @@ def in_order(available: dict[str, Definition], wanted: Iterable[str]) -> list[De
     return list(ordered.values())
 
 
+def check_promoted(promoted: dict[str, Column]) -> None:
+    """A column of the operator's must not be taken for one of ours, at any step."""
+    ours = {*dictionary()["columns"], *ad_fields.FIELDS, *ad_fields.DERIVED} if promoted else set()
+    if taken := sorted(ours & promoted.keys()):
+        raise UsageError(f'settings: column "{taken[0]}" is built in; give [columns] another name')
+
+
 def create_tables(db: Connection, promoted: dict[str, Column]) -> None:
+    check_promoted(promoted)
     macros = definitions("macros")
     statements = [item.text for item in (*in_order(macros, macros), *definitions("tables").values())]
     db.execute(";\n".join(["create schema internal", *statements]))
     for name, column in promoted.items():
         for table in _PROMOTED_INTO:
-            try:
-                db.execute(f"alter table {table} add column {identifier(name)} {_SQL_TYPES[column.type]}")
-            except duckdb.CatalogException:
-                raise UsageError(f'settings: column "{name}" is built in; give [columns] another name') from None
+            db.execute(f"alter table {table} add column {identifier(name)} {_SQL_TYPES[column.type]}")
     create_views(db, ["internal.advertised_jobs"])  # the load reads it
 
 

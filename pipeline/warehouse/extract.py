@@ -46,7 +46,7 @@ def bookkeeping(news: Manifest, settings: Settings) -> Staged:
     streams = streams.append_column("timezone", pa.array([zone for zone, _ in clocks], _TEXT))
     return {
         "streams": streams.append_column("first_year", pa.array([year for _, year in clocks], _INT)),
-        "cursors": _table(news.cursors, **same(_TEXT, "path kind"), **same(_INT, "records")),
+        "cursors": _table(news.cursors, **run, **same(_TEXT, "path kind"), **same(_INT, "records")),
         "issues": _table(news.issues, **run, **same(_TEXT, "kind path reason"), **same(_INT, "position stream")),
         "checks": _table(news.checks, **run, **same(_TEXT, "source error"), **same(_FLAG, "is_configured")),
         "harvests": _table(

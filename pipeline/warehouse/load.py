@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from ..config import Settings
 from ..errors import Failure
-from ..harvest import cores
 from ..lake import parts, staging
 from ..lake.manifest import Manifest, Part
 from ..lake.store import Lake
 from ..parsers.facts import Staged
+from ..tasks import cores
 from . import catalog, extract
 from .connection import Connection
 from .extract import Extractor

@@ -12,6 +12,7 @@ from ..config import Settings, machine_zone
 from ..lake.manifest import Manifest
 from ..lake.store import Lake
 from ..sources.discover import Place
+from ..tasks import run_in_threads
 from . import build, catalog, load
 from .connection import Connection, connect, literal
 
@@ -36,7 +37,7 @@ def of_files(
     with tempfile.TemporaryDirectory(prefix="condorlake-", dir=within) as folder:
         lake = Lake(Path(folder))
         lake.create()
-        batch = harvest.harvest(lake, Manifest(), settings, request, harvest.run_in_threads)
+        batch = harvest.harvest(lake, Manifest(), settings, request, run_in_threads)
         with empty(settings, zone or settings.timezone or machine_zone()) as db:
             db.execute(f"set temp_directory = {literal(folder + '/spill')}")
             load.load(db, lake, batch, 0, settings)

@@ -1,2 +1,2 @@
 -- One row per job that left the queue.
-select * exclude (stream, position) from internal.job_records
+select * exclude (attributes, stream, position) from internal.job_records

@@ -6,8 +6,8 @@ with readings as (
 
 latest as (
     select * from readings
-    qualify rank() over (partition by machine order by snapshot_at desc, stream desc) = 1
+    qualify rank() over (partition by machine order by is_stray asc, snapshot_at desc, stream desc) = 1
 )
 
-select * exclude (stream, heard_at) from latest
+select * exclude (stream, heard_at, is_stray) from latest
 qualify row_number() over (partition by machine, slot order by heard_at desc) = 1

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from condorlake.config import Attributes, Column
-from tests.helpers import T0, UTC, Raw, contents, epoch, finished, one, queued, rows, slot
+from tests.helpers import T0, UTC, Raw, ad, contents, epoch, finished, one, queued, rows, slot
 
 THREE = finished(1, Cmd="/bin/a") + finished(2, ExitCode=3) + finished(3, ExitBySignal=True, ExitSignal=9)
 TYPED = "select cluster_id, owner, status, exit_code, exit_signal from jobs order by 1"
@@ -164,3 +164,16 @@ def test_settings_choose_labels_promote_and_drop(load):
     )
     assert one(db, "select site, project, epoch(due_at) from jobs") == ("north", "p1", T0)
     assert one(db, "select ad['x509userproxysubject'] from job_ads") is None
+
+
+def test_a_projection_neither_replaces_nor_doubles_a_whole_ad(load):
+    named = ad(ClusterId=1, GlobalJobId=f"ap1#1.0#{T0}", JobStatus=4, ProcId=0)
+    unnamed = [
+        ad(ClusterId=2, JobStatus=4, Owner=owner, ProcId=0, QDate=T0 + (owner == "bob")) for owner in ("ann", "bob")
+    ]
+    db = load(history=finished(1) + finished(2), projection="\n".join([named, *unnamed]))
+    assert rows(db, "select cluster_id, owner, exit_code from jobs order by 1, 2") == [
+        (1, "ann", 0),
+        (2, "ann", 0),
+        (2, "bob", None),
+    ]

@@ -180,3 +180,31 @@ def test_one_broken_server_is_one_signature(load):
         ("cannot open root://se.example.org/<path>: error #", 3, 3, 200),
         ("out of memory", 1, 1, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("variables", "description", "setting"),
+    [
+        ("", "error = wrong\nqueue\nerror = right\nqueue 2\nerror = wrong\nqueue", "True"),
+        ("", "error = $(n)\nqueue n in (wrong)\nqueue n from list", "True"),
+        ("", "error = wrong\ninclude : more\nqueue 2\nerror = wrong", "True"),
+        ("", "n = ri\nn = $(N)ght\nerror = $(n)\nqueue 2", "True"),
+        ('VARS A n="right"', "n = wrong\nerror = $(n)\nqueue 2", "True"),
+        ('VARS A n="wrong"', "n = right\nerror = $(n)\nqueue 2", "False"),
+        ('VARS A error="right"', "error = $(error)\nqueue 2", "False"),
+        ('VARS A APPEND n="right"', "n = wrong\nerror = $(n)\nqueue 2", "False"),
+        ('VARS A PREPEND n="wrong"', "n = right\nerror = $(n)\nqueue 2", "True"),
+    ],
+)
+def test_the_error_file_is_the_one_that_condor_submit_would_name(load, variables, description, setting):
+    lines = [f"DAGMAN_DEFAULT_APPEND_VARS setting: {setting}", "Node A job proc (1.1.0) failed with status 1."]
+    files = {"x.dag": f"JOB A s\n{variables}", "s": description, "x.dag.dagman.out": dagman_out(*lines)}
+    db = load(files, right="right", wrong="wrong", list="right\n", more="include : more\nerror = right")
+    assert one(db, "select evidence from dag_diagnoses") == "right"
+
+
+def test_an_error_file_that_nodes_share_is_quoted_with_a_caveat(load):
+    out = dagman_out(*node_job("A", 1, 1), *node_job("B", 2))
+    db = load({"x.dag": "JOB A s\nJOB B s", "x.dag.dagman.out": out}, s="error = err\nqueue", err="all is well")
+    caveat, words = one(db, "select evidence from dag_diagnoses").split("\n")
+    assert ("Other nodes" in caveat, words) == (True, "all is well")

@@ -244,3 +244,13 @@ def test_only_z_overrides_the_zone(load):
         "2026-07-01 15:00",
         "2026-07-01 10:00",
     ]
+
+
+def test_no_date_of_a_sparse_log_lies_after_its_files_time(load):
+    db = load(log=submit(1, "03/20 12:00:00") + submit(2, "02/28 12:00:00"), modified=T0)
+    assert rows(db, "select year(event_at) from events order by cluster_id") == [(2025,), (2026,)]
+
+
+def test_a_yearless_copy_that_lands_in_another_year_is_reported(load):
+    db = load(dated=submit(1, 0), yearless=submit(1, "03/01 12:00:00"), modified=T0 + 400 * 86400)
+    assert one(db, "select parse_filename(path), reason like '%set year%' from ingest_issues") == ("yearless", True)

@@ -90,7 +90,7 @@ def test_submit_files_and_evidence(edits):
             edits,
         )
     )
-    description = submit_file.parse(text)
-    macros = description.commands | submit_file.item_macros(description, description.items, 1) | {"process": "1"}
-    assert len(submit_file.expand(description.commands.get("error", ""), macros) or "") <= 4096
+    statements = submit_file.parse(text, lambda _: text, lambda _: text)
+    macros = submit_file.macros_of(statements, 1, {"a": "$(a)"}, {"process": "1"})
+    assert len(submit_file.expand(macros.get("error", ""), macros) or "") <= 4096
     assert all(len(evidence.read(role, text).quote or "") <= 2000 for role in ("kickstart", "euryale", "stderr"))

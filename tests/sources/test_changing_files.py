@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import shutil
+import time
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from condorlake import harvest, night
 from condorlake.sources import chunks, files
 from condorlake.sources.discover import Place
+from condorlake.tasks import run_in_threads
 from tests.helpers import (
     SAMPLE,
     T0,
@@ -103,7 +105,7 @@ def test_a_rotation_between_the_search_and_the_read(tmp_path):
     def rotating(tasks, retries):
         (folder / "history").rename(folder / "history.1")
         write(folder, {"history": jobs(3)})
-        return harvest.run_in_threads(tasks, retries)
+        return run_in_threads(tasks, retries)
 
     with night.locked(tmp_path / "data", UTC):
         night.gather(tmp_path / "data", UTC, harvest.Request("ingest", (Place(str(folder)),)), rotating)
@@ -223,3 +225,18 @@ def test_a_global_log_whose_header_is_rewritten_at_rotation(tmp_path):
     (folder / "EventLog").unlink()
     second = ingest("data", write(folder, {"EventLog.old": whole})).batch.runs[0].events
     assert first + second == one("data", "select count(*) from events") == whole.count(b"\n...\n")
+
+
+def test_a_record_that_will_never_be_finished_is_named_until_it_is(tmp_path):
+    torn = jobs(1) + jobs(2)[:70]
+    whole = '[\n{\n"ClusterId": 5, "ProcId": 0, "JobStatus": 1\n}\n,\n{\n"ClusterId": 6, "ProcId": 0, "JobStatus": 1\n}\n]\n'
+    settled = {"history.20260301T120000": torn, "packed": gzip.compress(torn.encode()), "q.json": whole[:-20]}
+    folder = write(tmp_path / "in", settled | {"history": torn, "q.long": queued(7)[:-5]})
+    write(folder, {"old.log": life(1)[:-9]}, modified=time.time() - 86400)
+    ingest("data", folder)
+    named = "select list(parse_filename(path) order by path) from ingest_issues where reason like 'unfinished%'"
+    assert one("data", named) == ["history.20260301T120000", "old.log", "packed", "q.json", "q.long"]
+    ingest("data", write(folder, {"q.json": whole, "q.long": queued(7), "old.log": life(1)}))
+    assert one("data", named) == ["history.20260301T120000", "packed"]
+    night.rebuild(tmp_path / "data", UTC)
+    assert one("data", named) == ["history.20260301T120000", "packed"]

@@ -28,6 +28,8 @@ CLAIM = "<192.0.2.9:9618>#1700000000#42#[Encryption=YES;]0123456789abcdef0123"
         ('VARS A db_password="two words" n="1"', 'VARS A db_password="***" n="1"'),
         ("syntax error near unexpected token: fi; TOKEN: No token found", None),
         ("Requirements = (HasToken =?= true) && (Secret == 3)", None),
+        ("UseScitoken = true\nJOB bearer carry_the_ring.sub", None),
+        ("password=true1 bearer 0123456789abcdefghij.k", "password=*** bearer ***"),
     ],
 )
 def test_masks(text, masked):

@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from pytest import approx
 
 from tests.helpers import T0, epoch, event, execute, finished, life, one, rows, submit, terminate
@@ -110,3 +111,29 @@ def test_each_attempt_is_charged_to_where_it_ran(load):
         ["epoch", "history", "log"],
         8,
     )
+
+
+@pytest.mark.parametrize(
+    ("resource", "host"),
+    [
+        ("batch slurm bob@login.example.org", "login.example.org"),
+        ("batch slurm", "slurm"),
+        ("condor ce@ce.example.org ce.example.org:9619", "ce@ce.example.org"),
+        ("arc https://[2001:db8::1]:443/arex", "[2001:db8::1]"),
+        ("gt2 gate.example.org:2119/jobmanager-pbs", "gate.example.org"),
+    ],
+)
+def test_the_host_of_a_grid_resource(load, resource, host):
+    handed_off = event(27, 1, 5, "Job submitted to grid resource", f"    GridResource: {resource}")
+    db = load(log=submit(1, 0) + handed_off, history=finished(1, GridResource=resource))
+    assert one(db, "select jobmanager, site from job_delays") == (host, host)
+
+
+def test_a_job_that_starts_again_after_failing_is_in_flight(load):
+    db = load(log=life(1, code=1) + execute(1, 200) + life(2) + execute(2, 200))
+    assert rows(db, "select outcome from job_delays order by cluster_id") == [("in_flight",), ("succeeded",)]
+
+
+def test_two_schedds_nodes_of_one_name_do_not_replan_each_other(load):
+    db = load(log=life(1, node="A") + submit(2, 300, "A", host="ap2"))
+    assert rows(db, "select is_replanned from job_delays") == [(False,), (False,)]

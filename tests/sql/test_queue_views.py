@@ -138,3 +138,28 @@ def test_idle_jobs_that_no_one_slot_can_meet(load):
         (4, False, None),
     ]
     assert rows(load(queue=jobs), query) == [(4, None, None)]
+
+
+def test_a_sandboxs_own_ads_displace_no_snapshot(load):
+    machine = slot("slot1@n1", Cpus=1) + slot("slot2@n1", Cpus=1)
+    own_slot = ad(MyType="Machine", Name="slot1@n1", Machine="n1", Cpus=1, MyCurrentTime=T0 + 9000)
+    own_job = queued(3, ServerTime=None, EnteredCurrentStatus=T0 + 9000)
+    db = load(queue=queued(1) + queued(2), machines=machine, stdout=own_job + own_slot)
+    assert rows(db, "select cluster_id from queue order by 1") == [(1,), (2,)]
+    assert one(db, "select total from machine_resources") == 2
+
+
+def test_a_queue_saved_in_parts_is_reported(load):
+    later = {"ServerTime": T0 + 3605}
+    assert rows(load(a=queued(1), b=queued(1, **later) + queued(2, **later)), "from ingest_issues") == []
+    assert "join the files" in one(load(a=queued(1), b=queued(2, **later)), "select reason from ingest_issues")
+
+
+def test_sites_are_split_at_commas_only(load):
+    db = load(queue=queued(1, DESIRED_Sites="North Hall , T2_X"))
+    assert rows(db, "select site, jobs from overview order by 1") == [("North Hall", 0.5), ("T2_X", 0.5)]
+
+
+def test_a_projection_of_machine_ads(load):
+    db = load(status=ad(Cpus=4, Machine="n1", Name="n1") + "\n")
+    assert one(db, "select machine, resource, total from machine_resources") == ("n1", "cpus", 4)

@@ -1,3 +1,3 @@
 insert into source_files by name
-select * from staged_cursors
+select * exclude (run) from staged_cursors
 where kind <> 'schedd'

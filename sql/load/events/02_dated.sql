@@ -98,6 +98,16 @@ years as (
             evidence.own_first_year,
             by_file_time.own_first_year,
             by_file_time.first_year,
+            -- In a sparse log, a small step back is a New Year too if the date would else lie after the file's time.
+            case
+                when
+                    evidence.new_years = by_file_time.all_new_years
+                    and by_file_time.latest_year + evidence.new_years = year(by_file_time.modified)
+                    and strftime(evidence.wall_time, '%m%d') > strftime(by_file_time.modified + interval 1 day, '%m%d')
+                    and month(by_file_time.modified + interval 1 day) >= month(by_file_time.modified)
+                    and evidence.day_number <> 60
+                    then by_file_time.latest_year - 1
+            end,
             by_file_time.latest_year - coalesce((by_file_time.latest_year + by_file_time.new_years_at_leap_day) % 4, 0)
         ) as event_year
     from evidence

@@ -47,10 +47,22 @@ logs as (
     inner join internal.streams using (log_key)
     where log_submissions.log_key <> 0
     group by log_submissions.job_key
+),
+
+-- A job that fails and then starts again has not ended.
+timed as (
+    select
+        *,
+        coalesce(last_started_at > terminated_at and exit_code is distinct from 0, false) as is_rerunning
+    from summed
 )
 
 select
-    summed.*,
+    timed.* exclude (is_rerunning) replace (
+        case when not timed.is_rerunning then timed.terminated_at end as terminated_at,
+        case when not timed.is_rerunning then timed.exit_code end as exit_code,
+        case when not timed.is_rerunning then timed.exit_signal end as exit_signal
+    ),
     rarer.* exclude (job_key, remote),
     logs.* exclude (job_key),
     candidates.global_job_id,
@@ -59,7 +71,7 @@ select
     candidates.site,
     candidates.dagman_cluster_id,
     coalesce(rarer.remote, candidates.schedd) as jobmanager
-from summed
+from timed
 left join rarer using (job_key)
 left join logs using (job_key)
 left join candidates using (job_key)

@@ -45,7 +45,8 @@ placed as (
         dags.dag_path,
         coalesce(
             dags.dag_path,
-            jobs_of_nodes.log_path,
+            -- Schedds can share a log. An old schedd takes another port whenever it starts.
+            jobs_of_nodes.log_path || concat('#', split_part(jobs_of_nodes.schedd, ':', 1)),
             jobs_of_nodes.schedd || '#' || jobs_of_nodes.dagman_cluster_id,
             concat(jobs_of_nodes.schedd, '#', jobs_of_nodes.cluster_id)
         ) as scope

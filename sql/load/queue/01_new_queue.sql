@@ -10,13 +10,14 @@ with ads as (
             job_id_schedd(staged_queue.global_job_id),
             min(job_id_schedd(staged_queue.global_job_id)) over whole_dump
         ) as schedd,
+        streams.form <> 'queue' and streams.records <= 2 and count(*) over whole_dump = 1
+        and (staged_queue.server_time is null or streams.path like '%.job.ad') as is_stray,
         case
             when streams.form = 'queue' then to_timestamp(epoch(streams.modified_at))
             else coalesce(
                 staged_queue.server_time,
                 min(staged_queue.server_time) over whole_dump,
-                -- A lone ad, such as a job's own .job.ad, is no picture of today's queue.
-                case when streams.records = 1 then staged_queue.status_changed_at end,
+                case when is_stray then staged_queue.status_changed_at end,
                 streams.modified_at
             )
         end as seen_at
@@ -46,7 +47,7 @@ grouped as (
     from beginnings
 )
 
-select ads.stream, ads.position, ads.schedd, grouped.snapshot_at
+select ads.stream, ads.position, ads.schedd, ads.is_stray, grouped.snapshot_at
 from ads
 inner join grouped
     on ads.stream = grouped.stream and ads.schedd is not distinct from grouped.schedd and ads.seen_at = grouped.seen_at

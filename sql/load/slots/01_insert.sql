@@ -10,7 +10,8 @@ select
         when staged_slots.is_dynamic then 'dynamic'
         else 'static'
     end as slot_type,
-    coalesce(staged_slots.heard_at, streams.modified_at) as heard_at,
+    coalesce(staged_slots.heard_at, staged_slots.own_time, streams.modified_at) as heard_at,
+    staged_slots.heard_at is null and streams.records <= 2 as is_stray,
     staged_slots.resources
 from staged_slots
 inner join internal.streams using (stream)

@@ -50,6 +50,7 @@ create table internal.job_records (
     allocated_gpus double,
     gpus_usage double,
     other_resources struct(resource varchar, used double, requested double, allocated double, assigned varchar)[],
+    attributes integer,
     stream bigint,
     position bigint
 )

@@ -7,5 +7,6 @@ create table internal.slot_records (
     state varchar,
     slot_type varchar,
     heard_at timestamptz,
+    is_stray boolean,
     resources struct(resource varchar, amount double, slot_total double, detected double, assigned varchar)[]
 )

@@ -2,5 +2,6 @@
 create table internal.snapshot_times (
     schedd varchar,
     snapshot_at timestamptz,
-    stream bigint
+    stream bigint,
+    is_stray boolean default false
 )

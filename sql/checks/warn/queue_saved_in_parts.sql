@@ -1,0 +1,29 @@
+-- One row per saved queue that is hidden by one of other jobs, saved just after it.
+with saved as (
+    select snapshot_times.*, streams.path
+    from internal.snapshot_times
+    inner join internal.streams using (stream)
+    where streams.form <> 'queue' and not snapshot_times.is_stray
+),
+
+neighbours as (
+    select saved.path, saved.schedd, saved.snapshot_at, later.snapshot_at as later_at
+    from saved
+    inner join saved as later using (schedd)
+    where epoch(later.snapshot_at) - epoch(saved.snapshot_at) between 1 and 30
+)
+
+select distinct
+    'value' as kind,
+    path,
+    'a queue of the same schedd with other jobs was saved within 30 s, and is a later snapshot;'
+    || ' if they are parts of one, join the files' as reason
+from neighbours
+where not exists (
+    select 1
+    from internal.queue_records as earlier
+    inner join internal.queue_records as later using (schedd, cluster_id, proc_id)
+    where
+        earlier.schedd = neighbours.schedd and earlier.snapshot_at = neighbours.snapshot_at
+        and later.snapshot_at = neighbours.later_at
+)
