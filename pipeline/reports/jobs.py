@@ -31,10 +31,8 @@ def choose(db: Connection, job_id: str, schedd: str | None) -> None:
         )
     if len(found) > 1:
         choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
-        is_one_schedd = len({row[1] for row in found}) == 1
-        raise UsageError(
-            f"{job_id} fits {len(found)} jobs; give {'--schedd, or ' * (not is_one_schedd)}one of: {choices}"
-        )
+        by_schedd = "--schedd, or " if len({row[1] for row in found}) > 1 else ""
+        raise UsageError(f"{job_id} fits {len(found)} jobs; give {by_schedd}one of: {choices}")
     names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_cluster", "job_proc")
     for name, value in zip(names, (*found[0], cluster, proc), strict=True):
         db.execute(f"set variable {name} = ?", [value])

@@ -10,6 +10,7 @@ from tests.helpers import COMMAND, cli, wait_until, write
 from tests.pool import SCHEDDS, TOOL
 
 SECRETS = ("env-hunter2", "conf-swordfish", "plain-looking-value")
+OWN_FILES = ("output = out.$(Process)", "error = err.$(Process)")
 ENVIRONMENT = f'environment = "DB_PASSWORD={SECRETS[0]} LOGIN={SECRETS[2]}"'
 TOOLS = ("condor_q", "condor_history", "condor_fetchlog", "condor_config_val", "condor_version")
 
@@ -40,7 +41,7 @@ def test_bundles_of_every_kind_of_job_and_from_the_lake_alone(new_pool, tmp_path
         "running": pool.submit("sleep 600", ENVIRONMENT)[0],
         "held": pool.submit("", ENVIRONMENT, "transfer_input_files = absent", "should_transfer_files = yes")[0],
         "idle": pool.submit("", ENVIRONMENT, "request_memory = 999999")[0],
-        "completed": pool.finish("env; echo last words >&2", ENVIRONMENT, count=2)[0],
+        "completed": pool.finish("env; echo last words >&2", ENVIRONMENT, *OWN_FILES, count=2)[0],
     }
     wait_until(lambda: pool.statuses(clusters["running"]) + pool.statuses(clusters["held"]) == ["2", "5"], "the jobs")
 
