@@ -253,4 +253,7 @@ def test_no_date_of_a_sparse_log_lies_after_its_files_time(load):
 
 def test_a_yearless_copy_that_lands_in_another_year_is_reported(load):
     db = load(dated=submit(1, 0), yearless=submit(1, "03/01 12:00:00"), modified=T0 + 400 * 86400)
-    assert one(db, "select parse_filename(path), reason like '%set year%' from ingest_issues") == ("yearless", True)
+    assert rows(db, "select parse_filename(path) from ingest_issues where reason like '%set year%' order by 1") == [
+        ("dated",),
+        ("yearless",),
+    ]
