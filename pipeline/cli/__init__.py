@@ -66,6 +66,7 @@ def _run() -> int:
 def main() -> None:
     # Being told to end unwinds like Ctrl-C, so that scratch files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("condorlake")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.DEBUG if os.environ.get("CONDORLAKE_DEBUG") else logging.INFO)

@@ -127,7 +127,7 @@ def _kinds(ads: Ads, is_history: np.ndarray) -> tuple[dict[str, np.ndarray], np.
     is_run = ads.has("badputcausedbydraining") | ads.has("starterexitstatus")
     is_run |= ads.has("jobpid") & ads.has("jobstate")
     is_run |= matches(banner, "^EPOCH|RunInstanceId") | ads.has("epochwritedate")
-    has_left = matches(ads.written("jobstatus"), "^[34]$") & ~ads.has("servertime")
+    has_left = matches(ads.written("jobstatus"), r"^[34](\.0)?$") & ~ads.has("servertime")
     has_left |= is_history | ads.has(BANNER)
     is_factory = ~has_proc & ads.has("jobmaterializenextprocid")
     kinds = {

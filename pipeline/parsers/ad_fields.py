@@ -107,7 +107,7 @@ _UNIVERSES = {
 
 
 def universe(code: str) -> str:
-    return _UNIVERSES.get(code, code)
+    return _UNIVERSES.get(code.removesuffix(".0"), code)
 
 
 def _domain(slot: str) -> str:

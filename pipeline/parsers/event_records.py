@@ -11,7 +11,7 @@ from . import markup, secrets
 from .cut import Records
 from .text import Problem, between, line_offsets, mask_of, matches, offsets_of, split_lines
 
-END = re.compile(rb"\n(?:\.\.\.[ \t]*|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})\r?\n")
+END = re.compile(rb"\n(?:\.\.\.|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})[ \t]*\r?\n")
 
 STAMP = r"\d{1,4}[/-]\d\d?(?:[/-]\d{1,4})?[ T]\d\d?:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 HEADER = rf"\d{{3}} \(-?\d{{1,10}}\.-?\d{{1,10}}\.-?\d{{1,10}}\) +{STAMP}"

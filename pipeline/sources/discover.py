@@ -98,7 +98,10 @@ def _look(path: str, owner: int | None, cursors: Mapping[str, Cursor], survey: S
         owner = _link_owner(path) if owner is None else owner
         with access.open_regular(path, owner) as (file, info):
             head, is_packed = access.read_up_to(file, recognise.HEAD_BYTES), access.is_packed(file)
-        form = recognise.recognise(head, os.path.basename(path))
+        has_bare_returns = b"\n" not in head and b"\r" in head
+        form = recognise.recognise(head.replace(b"\r", b"\n") if has_bare_returns else head, os.path.basename(path))
+        if form and has_bare_returns and form not in ("json", "xml"):
+            raise OSError("its lines end in a bare CR; save it with LF or CRLF")
         if form and head.startswith(_UTF16):
             raise OSError("UTF-16 text; save it as UTF-8")
         if form == "dagman":

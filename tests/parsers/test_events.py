@@ -132,7 +132,8 @@ def test_one_event_in_three_forms_is_one_row(load):
     text = submit(1, 0, "A") + terminate(1, 9, 3)
     alone = contents(load(log=text), ["events"])
     assert len(alone["events"]) == 2
-    for files in ({"a": as_json}, {"a": as_xml}, {"a": as_json, "b": as_xml, "c": text}):
+    padded = {"a": as_json.replace("\n", " \n")}, {"a": as_xml.replace("\n", " \r\n")}
+    for files in ({"a": as_json}, {"a": as_xml}, *padded, {"a": as_json, "b": as_xml, "c": text}):
         assert contents(load(files), ["events"]) == alone
 
 
