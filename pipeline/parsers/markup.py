@@ -82,15 +82,20 @@ def _from_xml(element: ElementTree.Element, depth: int = 0) -> Any:
             return Expression(text.strip())
 
 
+def _encodable(text: str) -> str:
+    """JSON can spell a lone surrogate."""
+    return decode(text.encode("utf-8", "backslashreplace"))
+
+
 def _from_json(value: Any, depth: int = 0) -> Any:
     _check_depth(depth)
     if isinstance(value, dict):
-        return {name: _from_json(item, depth + 1) for name, item in value.items()}
+        return {_encodable(name): _from_json(item, depth + 1) for name, item in value.items()}
     if isinstance(value, list):
         return [_from_json(item, depth + 1) for item in value]
     if not isinstance(value, str):
         return value
-    value = decode(value.encode("utf-8", "backslashreplace"))  # JSON can spell a lone surrogate
+    value = _encodable(value)
     return Expression(value[6:-2]) if value.startswith("/Expr(") and value.endswith(")/") else value
 
 

@@ -1,5 +1,6 @@
 """What a file holds, judged by its first bytes."""
 
+import json
 import re
 from typing import Literal
 
@@ -22,8 +23,18 @@ _LONG = re.compile(
 )
 _ATTRIBUTE = re.compile(r"(?m)^[ \t]*[A-Za-z_]\w* *= ")
 _BANNER = re.compile(r"(?im)^\*\*\* .*(?:Offset|ClusterId) *=|= .*\n\*\*\* *$")
+_PROGRAM_OR_PROSE = re.compile(r"\.(?:py|ipynb|go|c|cpp|h|java|js|pl|pm|sh|md|rst|tex|html)$")
 _HISTORY_NAME = re.compile(r"(?i)(?:.*_)?history(?:\.\d{8}T\d{6})?")
 _GLOBAL_HEADER = re.compile(rb"008 \([^\n]* Global JobLog: [^\n]*?id=(\S+) [^\n]*\n\.\.\.\r?\n")
+
+
+def _is_other_json(text: str, at: int) -> bool:
+    """Whether the first object is no ad, and only holds one or speaks of one."""
+    try:
+        first = json.JSONDecoder().raw_decode(text, at)[0]
+    except (ValueError, RecursionError):
+        return False
+    return not any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
 
 
 def recognise(head: bytes, name: str) -> Format | None:
@@ -34,6 +45,8 @@ def recognise(head: bytes, name: str) -> Format | None:
     start = decode(head[:16384])
     if name.endswith(".dagman.out") and start.strip():
         return "dagman"
+    if _PROGRAM_OR_PROSE.search(name):
+        start = start[:200]  # a record further down is a quotation
     if _EVENT.search(start):
         return "events"
     if _DAGMAN.search(start):
@@ -41,8 +54,8 @@ def recognise(head: bytes, name: str) -> Format | None:
     text = decode(head)
     if re.search(r"(?m)^\s*(?:<classads>\s*)?<c>|\?>.*<c>", start) and _XML.search(text):
         return "xml"
-    if re.search(r'(?m)^[\s\[]*\{\s*"', start) and _JSON.search(text):
-        return "json"
+    if (opener := re.search(r'(?m)^[\s\[]*(\{)\s*"', start)) and _JSON.search(text):
+        return None if _is_other_json(text, opener.start(1)) else "json"
     if not _LONG.search(text) or 3 * len(_ATTRIBUTE.findall(text)) < len(re.findall(r"(?m)^.", text)):
         return None
     # A history file whose first record is still being written has no banner yet.

@@ -5,14 +5,12 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-import pyarrow as pa
-
 from ..config import Settings
 from ..errors import Failure
 from ..lake import parts, staging
 from ..lake.manifest import Manifest, Part
 from ..lake.store import Lake
-from ..parsers.facts import Staged
+from ..parsers.facts import Staged, joined
 from ..tasks import cores
 from . import catalog, extract
 from .connection import Connection
@@ -65,8 +63,7 @@ def _parse(extractor: Extractor, wave: list[Part], threads: ThreadPoolExecutor) 
         pieces += (ready := staging.read(extractor.root, part.file))
         groups += [] if ready else extractor.row_groups(part)
     pieces += threads.map(lambda group: extractor.read(*group), groups)
-    names = {name for piece in pieces for name in piece}
-    return {name: pa.concat_tables(piece[name] for piece in pieces if name in piece) for name in names}
+    return joined(pieces)
 
 
 def _has_rows(db: Connection, table: str) -> bool:

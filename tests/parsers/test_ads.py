@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from condorlake.config import Attributes, Column
-from tests.helpers import T0, UTC, Raw, ad, contents, epoch, finished, one, queued, rows, slot
+from condorlake.parsers import ad_facts, event_facts
+from tests.helpers import T0, UTC, Raw, ad, contents, epoch, finished, life, one, queued, rows, slot
 
 THREE = finished(1, Cmd="/bin/a") + finished(2, ExitCode=3) + finished(3, ExitBySignal=True, ExitSignal=9)
 TYPED = "select cluster_id, owner, status, exit_code, exit_signal from jobs order by 1"
@@ -178,3 +179,29 @@ def test_a_projection_neither_replaces_nor_doubles_a_whole_ad(load):
         (2, "ann", 0),
         (2, "bob", None),
     ]
+
+
+def test_files_that_only_quote_records_are_passed_over(load):
+    job = json.dumps({"ClusterId": 1, "ProcId": 0, "JobStatus": 1})
+    program = "import json\n" * 30
+    files = {"a.py": f"{program}ads = [\n{job}]", "b.md": program + life(2), "info.json": f'{{"ap1": {job}}}'}
+    assert rows(load(files | {"named.md": life(3)}), "select parse_filename(path) from source_files") == [("named.md",)]
+
+
+def test_a_record_that_breaks_a_parser_costs_only_itself(load, monkeypatch):
+    def fragile(extract):
+        def checked(source, *more):
+            if any("poison" in text for text in getattr(source, "texts", source).to_pylist()):
+                raise ValueError
+            return extract(source, *more)
+
+        return checked
+
+    for module in (ad_facts, event_facts):
+        monkeypatch.setattr(module, "extract", fragile(module.extract))
+    db = load(history=finished(1) + finished(2, Cmd="poison") + finished(3), log=life(1) + life(2, host="poison"))
+    assert one(db, "select (select list(cluster_id order by cluster_id) from jobs), count(*) from events") == (
+        [1, 3],
+        5,
+    )
+    assert one(db, "select count(*) from ingest_issues where reason like 'unreadable record%'") == 2

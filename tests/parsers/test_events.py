@@ -258,3 +258,8 @@ def test_a_yearless_copy_that_lands_in_another_year_is_reported(load):
         ("dated",),
         ("yearless",),
     ]
+
+
+def test_a_lone_surrogate_in_a_json_key(load):
+    log = '{\n"EventTypeNumber": 5, "EventTime": "2026-03-01T12:00:00", "Cluster": 1, "Proc": 0, "\\ud800": 1\n}\n'
+    assert one(load(log=log), "select resources[1].resource from events") == "\\ud800"
