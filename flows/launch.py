@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ _HOW_TO_START = (
 # Failures reach the user as our own one-line errors, and the server as Prefect's logs.
 _QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL", "PREFECT_SERVER_EPHEMERAL_ENABLED": "false"}
 _STARTUP_SECONDS = 300  # a first start compiles Prefect and creates its database
+_BACKGROUND_SECONDS = 120
 
 
 def _api_url() -> str | None:
@@ -34,10 +36,15 @@ def _api_url() -> str | None:
 
 def _check_server(url: str) -> None:
     from prefect import get_client
+    from prefect.settings import get_current_settings
 
+    # `prefect server start --background` writes this, and returns long before the server listens.
+    started = get_current_settings().home / "server.pid"
     with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            raise Failure(f"the Prefect server at {url} does not answer ({error}); {_HOW_TO_START}")
+        while error := client.api_healthcheck():
+            if not started.exists() or time.time() > started.stat().st_mtime + _BACKGROUND_SECONDS:
+                raise Failure(f"the Prefect server at {url} does not answer ({error}); {_HOW_TO_START}")
+            time.sleep(1)
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def _retention_warning(log: _Log, path: str, parameters: dict[str, str]) -> str 
     if not size:
         return None  # never rotated
     if size * max(rotations, 1) < _SMALLEST_BYTES:
-        return f"{log.parameter} keeps under 1 MB, too little for a nightly harvest; {way_out}"
+        return f"{log.parameter} keeps under 1 MiB, too little for a nightly harvest; {way_out}"
     if not files:
         return None
     hours = (time.time() - min(map(_began_at, files))) / 3600

@@ -85,11 +85,15 @@ def test_schedule_says_how_to_start_a_server():
     assert "not a cron expression" in cli("schedule", "--cron", "nightly", status=2).stderr
 
 
-def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch):
+def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, request):
     port = free_port()
     monkeypatch.setenv("PREFECT_API_URL", api := f"http://127.0.0.1:{port}/api")
-    start(BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
-    wait_until(lambda: is_listening(port), "the Prefect server")
+    # As in the README, nothing waits for the server to listen.
+    server, environment = [BIN / "prefect", "server"], dict(os.environ)
+    request.addfinalizer(lambda: subprocess.run([*server, "stop"], env=environment))
+    subprocess.run(
+        [*server, "start", "--background", "--host", "127.0.0.1", "--port", str(port), "--no-ui"], check=True
+    )
     settings = 'timezone = "Europe/Zurich"\n[schedule]\ncron = "* * * * *"\n[[source]]\npath = "log"\n'
     write(tmp_path, {"condorlake.toml": settings, "log": life(1)})
     start(*COMMAND, "schedule")
