@@ -73,8 +73,10 @@ class ReadFiles:
                     if chunk.is_unfinished:
                         ending = records.ending(data, self.form) if piece.is_last else None
                         if piece.is_last and (note := _unfinished(found, data, ending)):
-                            where = {"path": access.printable(found.path), "position": chunk.position}
-                            result.issues.append(Issue(kind="record", reason=note, stream=piece.stream, **where))
+                            path, at = access.printable(found.path), chunk.position
+                            result.issues.append(
+                                Issue(kind="record", path=path, reason=note, position=at, stream=piece.stream)
+                            )
                         if ending is None:
                             break
                         share.is_open_ended = self.form != "events"

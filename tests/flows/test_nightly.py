@@ -97,6 +97,7 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, reque
     settings = 'timezone = "Europe/Zurich"\n[schedule]\ncron = "* * * * *"\n[[source]]\npath = "log"\n'
     write(tmp_path, {"condorlake.toml": settings, "log": life(1)})
     start(*COMMAND, "schedule")
+    wait_until(lambda: is_listening(port), "the server", 300)
 
     def listed(kind):
         return httpx.post(f"{api}/{kind}/filter", json={}, timeout=60).json()
