@@ -70,7 +70,7 @@ def _texts(db: Connection, query: str) -> str:
 def _laid_out(db: Connection, only: str | None = None) -> str:
     found = sections.fetch(db, "job")
     if only and not found[only].rows:
-        raise Unavailable("the job is no node that its DAG's failure goes back to")
+        raise Unavailable("no DAG's failure goes back to this job")
     page = Page(file := io.StringIO(), piped_width=160)
     if only:
         layouts.diagnosis(page, found[only])

@@ -44,6 +44,7 @@ def test_bundles_of_every_kind_of_job_and_from_the_lake_alone(new_pool, tmp_path
         "completed": pool.finish("env; echo last words >&2", ENVIRONMENT, *OWN_FILES, count=2)[0],
     }
     wait_until(lambda: pool.statuses(clusters["running"]) + pool.statuses(clusters["held"]) == ["2", "5"], "the jobs")
+    wait_until(lambda: pool.run("condor_status", "-master", "-af", "Name").strip(), "the master's first ad")
 
     for status, cluster in clusters.items():
         pool.cli("gather", f"{cluster}.0", "--output", "b.tar.gz", env=env)
