@@ -60,7 +60,8 @@ def test_bundles_of_every_kind_of_job_and_from_the_lake_alone(new_pool, tmp_path
             assert {"execute/MasterLog", "execute/StartLog", "execute/StarterLog"} <= files.keys(), missing
     assert files["job/stderr.txt"] == "last words\n" and "DB_PASSWORD=***" in files["job/stdout.txt"]
 
-    pool.cli("gather", clusters["idle"], "--output", "b.tar.gz", "--until", "2020-01-01", "--schedd", SCHEDDS[0])
+    options, no_tools = ("--until", "2020-01-01", "--schedd", SCHEDDS[0]), {"PATH": str(tmp_path / "absent")}
+    pool.cli("gather", clusters["idle"], "--output", "b.tar.gz", *options, env=no_tools)
     files, missing = unpacked("b.tar.gz")
     assert files["logs/SchedLog"] == "" and "0 meet the job's requirements" in files["job/analysis.txt"]
     assert "not installed" in missing["host/condor-version.txt"]
