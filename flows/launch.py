@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -134,12 +135,14 @@ def serve(
     name = f"{data.name}-{xxhash.xxh3_64_hexdigest(os.fsencode(data))[:6]}"
     say(f'Serving {nightly.name}/{name} at "{cron}" in {zone}, through {url}. Ctrl-C stops it.')
     sys.stdout.flush()
-    nightly.serve(
-        name=name,
-        schedule=when,
-        parameters=_parameters(data, config),
-        limit=1,
-        global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
-        entrypoint_type=EntrypointType.MODULE_PATH,
-        print_starting_message=False,
-    )
+    # Prefect's runner makes a folder of a fixed name there, which the first account to serve a flow would own.
+    with tempfile.TemporaryDirectory(prefix="condorlake-") as tempfile.tempdir:
+        nightly.serve(
+            name=name,
+            schedule=when,
+            parameters=_parameters(data, config),
+            limit=1,
+            global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
+            entrypoint_type=EntrypointType.MODULE_PATH,
+            print_starting_message=False,
+        )

@@ -96,10 +96,13 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, reque
     )
     settings = 'timezone = "Europe/Zurich"\n[schedule]\ncron = "* * * * *"\n[[source]]\npath = "log"\n'
     write(tmp_path, {"condorlake.toml": settings, "log": life(1)})
-    start(*COMMAND, "schedule")
+    # The name that Prefect wants for its scratch folder is taken, as when another account has served a flow.
+    monkeypatch.setenv("TMPDIR", str(write(tmp_path / "shared-tmp", {"runner_storage": ""})))
+    schedule = start(*COMMAND, "schedule")
     wait_until(lambda: is_listening(port), "the server", 300)
 
     def listed(kind):
+        assert schedule.poll() is None, (tmp_path / "background.log").read_text()
         return httpx.post(f"{api}/{kind}/filter", json={}, timeout=60).json()
 
     def run_named(state):
