@@ -135,8 +135,9 @@ def serve(
     name = f"{data.name}-{xxhash.xxh3_64_hexdigest(os.fsencode(data))[:6]}"
     say(f'Serving {nightly.name}/{name} at "{cron}" in {zone}, through {url}. Ctrl-C stops it.')
     sys.stdout.flush()
-    # Prefect's runner makes a folder of a fixed name there, which the first account to serve a flow would own.
-    with tempfile.TemporaryDirectory(prefix="condorlake-") as tempfile.tempdir:
+    # Prefect's runner makes tempdir/runner_storage, which in a shared /tmp only its first user could write to.
+    with tempfile.TemporaryDirectory(prefix="condorlake-") as private:
+        tempfile.tempdir = private
         nightly.serve(
             name=name,
             schedule=when,

@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import msgspec
@@ -58,6 +59,7 @@ class ReadFiles:
     def _read(self, piece: Piece, sink: Sink, result: Manifest) -> None:
         found, hasher, end, oversized = piece.found, xxhash.xxh3_64(), piece.start, 0
         share = Stream(id=piece.stream, path="", form=self.form, modified_at=found.info.st_mtime)
+        issue = partial(Issue, kind="record", path=access.printable(found.path))
         try:
             with access.open_regular(found.path, found.owner) as (file, info):
                 if discover.signature(info) != discover.signature(found.info):
@@ -73,10 +75,7 @@ class ReadFiles:
                     if chunk.is_unfinished:
                         ending = records.ending(data, self.form) if piece.is_last else None
                         if piece.is_last and (note := _unfinished(found, data, ending)):
-                            path, at = access.printable(found.path), chunk.position
-                            result.issues.append(
-                                Issue(kind="record", path=path, reason=note, position=at, stream=piece.stream)
-                            )
+                            result.issues.append(issue(position=chunk.position, reason=note, stream=piece.stream))
                         if ending is None:
                             break
                         share.is_open_ended = self.form != "events"
@@ -87,8 +86,7 @@ class ReadFiles:
         except access.READ_ERRORS as error:
             if getattr(error, "errno", None) in access.DISK_FULL:
                 raise
-            reason = f"not read to its end: {access.explain(error)}"
-            result.issues.append(Issue(kind="record", path=access.printable(found.path), position=end, reason=reason))
+            result.issues.append(issue(position=end, reason=f"not read to its end: {access.explain(error)}"))
             if isinstance(error, OSError) and error.errno and end == piece.start:
                 return
         share.spans = [Span(piece.start, end, hasher.hexdigest())]
