@@ -11,7 +11,7 @@ demo: .venv/installed
 	@printf '\nWhy DAGs failed\n' && $(BIN)/condorlake diagnose --config data/sample/condorlake.toml
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 # mypy cannot follow the package mapping in pyproject.toml, so it is shown the installed layout.
 lint: .venv/installed-dev

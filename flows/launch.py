@@ -1,21 +1,31 @@
-"""Start the nightly flow: once, or on a schedule. Prefect reads its settings as it loads, so it loads late."""
+"""Start the flows: once, or on a schedule. Prefect reads its settings as it loads, so it loads late."""
 
+import asyncio
 import os
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
-import filelock
 import xxhash
 
+from condorlake import stopping
 from condorlake.config import DEFAULT_FILE, Settings, machine_zone
 from condorlake.errors import Failure, UsageError
 
+from . import embedded_server, scheduled_process
+
 if TYPE_CHECKING:
+    from prefect import Flow
+    from prefect.client.orchestration import SyncPrefectClient
+
     from .nightly import Ending
 
 _HOW_TO_START = (
@@ -24,8 +34,8 @@ _HOW_TO_START = (
 )
 # Failures reach the user as our own one-line errors, and the server as Prefect's logs.
 _QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL", "PREFECT_SERVER_EPHEMERAL_ENABLED": "false"}
-_STARTUP_SECONDS = 300  # a first start compiles Prefect and creates its database
 _BACKGROUND_SECONDS = 120
+_INTERRUPTED = "The run was interrupted."
 
 
 def _api_url() -> str | None:
@@ -49,48 +59,70 @@ def _check_server(url: str) -> None:
 
 
 @contextmanager
-def _output_to(file: Path) -> Iterator[None]:
-    """Child processes started meanwhile inherit `file` as their stdout and stderr."""
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with file.open("wb") as log:
-        try:
-            for descriptor in saved:
-                os.dup2(log.fileno(), descriptor)
-            yield
-        finally:
-            for descriptor, original in saved.items():
-                os.dup2(original, descriptor)
-                os.close(original)
-
-
-@contextmanager
 def _embedded_server(folder: Path) -> Iterator[None]:
-    """Prefect's temporary server, with its database and its stack traces kept in `folder`."""
     from prefect import settings
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogHandler
-    from prefect.server.api.server import SubprocessASGIServer
 
-    folder.mkdir(parents=True, exist_ok=True)
-    own: dict[Any, str] = {
-        settings.PREFECT_SERVER_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{folder / 'prefect.db'}",
-    }
-    with ExitStack() as stack:
+    with embedded_server.running(folder) as url, settings.temporary_settings({settings.PREFECT_API_URL: url}):
         try:
-            stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
-        except filelock.Timeout:
-            raise Failure(f"{folder.parent}: another condorlake run is writing here; wait for it to end") from None
-        server = SubprocessASGIServer()
-        stack.callback(server.stop)
-        try:
-            with settings.temporary_settings(own), _output_to(folder / "server.log"):
-                server.start(timeout=_STARTUP_SECONDS)
-        except RuntimeError:
-            raise Failure(f"Prefect's embedded server did not start; see {folder / 'server.log'}") from None
-        stack.enter_context(settings.temporary_settings({settings.PREFECT_API_URL: server.api_url}))
-        stack.callback(EventsWorker.drain_all)
-        stack.callback(APILogHandler().flush)
-        yield
+            yield
+        finally:
+            if not stopping.is_requested():
+                APILogHandler().flush()
+                EventsWorker.drain_all()
+
+
+def _reporting_stops(flow: "Flow[..., Any]") -> "Flow[..., Any]":
+    """Prefect reports a stop only after its tasks have ended. The process may exit first, leaving the run Running."""
+    return flow.with_options(on_running=[*flow.on_running_hooks, _report_if_stopped])
+
+
+def _report_if_stopped(flow: object, flow_run: Any, state: object) -> None:
+    _tell_server_on_stop(partial(_mark_ended, flow_run.id))
+
+
+def _tell_server_on_stop(request: Callable[["SyncPrefectClient"], None]) -> None:
+    from prefect import get_client, settings
+    from prefect.exceptions import PrefectHTTPStatusError
+
+    def tell() -> None:
+        # A server on SQLite turns one of two simultaneous writes away, and Prefect would retry only seconds later.
+        with (
+            settings.temporary_settings({settings.PREFECT_CLIENT_MAX_RETRIES: 0}),
+            get_client(sync_client=True) as client,
+        ):
+            while True:
+                try:
+                    return request(client)
+                except PrefectHTTPStatusError as error:
+                    if error.response.status_code != HTTPStatus.SERVICE_UNAVAILABLE:
+                        raise
+                time.sleep(0.1)
+
+    stopping.on_stop(tell)
+
+
+def _mark_ended(run_id: UUID, client: "SyncPrefectClient") -> None:
+    from prefect.states import Cancelled, Crashed
+
+    state = client.read_flow_run(run_id).state
+    if state and (state.is_running() or state.is_cancelling()):
+        ending = Crashed if state.is_running() else Cancelled
+        client.set_flow_run_state(run_id, ending(message=_INTERRUPTED), force=True)
+
+
+def _withdraw(deployment: str, client: "SyncPrefectClient") -> None:
+    """Pause the schedule, or runs would pile up. Prefect does so too, but only after waiting for a run to end."""
+    from prefect.client.schemas.filters import FlowRunFilter
+    from prefect.states import Crashed
+
+    deployment_id = client.read_deployment_by_name(deployment).id
+    client.pause_deployment(deployment_id)
+    # A run whose process was still starting would stay Pending, and hold the only slot against the next run.
+    pending = {"deployment_id": {"any_": [deployment_id]}, "state": {"type": {"any_": ["PENDING"]}}}
+    for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(pending)):
+        client.set_flow_run_state(run.id, Crashed(message=_INTERRUPTED), force=True)
 
 
 def _parameters(data: Path, config: Path | None) -> dict[str, str | None]:
@@ -98,16 +130,30 @@ def _parameters(data: Path, config: Path | None) -> dict[str, str | None]:
     return {"data": str(data), "config": str(file.absolute()) if file else None}
 
 
+def _report_no_start(data: Path, settings: Settings, error: Exception) -> None:
+    """Unless there is no earlier page to go stale, or another run is at work and will write its own."""
+    from condorlake import data_folder, run
+
+    if (data / "lake").exists() and not stopping.is_requested():
+        with suppress(Failure, OSError), data_folder.locked(data, settings):
+            run.report_failure(data, settings, "nightly", error)
+
+
 def run_once(data: Path, config: Path | None, settings: Settings) -> "Ending":
     os.umask(settings.umask)
     with ExitStack() as stack:
-        if url := _api_url():
-            _check_server(url)
-        else:
-            stack.enter_context(_embedded_server(data / "prefect"))
+        try:
+            if url := _api_url():
+                _check_server(url)
+            else:
+                stack.enter_context(_embedded_server(data / "prefect"))
+        except (Failure, OSError) as error:
+            _report_no_start(data, settings, error)
+            raise
         from .nightly import Ending, nightly
 
-        state = nightly(**_parameters(data, config), return_state=True)
+        flow = _reporting_stops(nightly) if url else nightly
+        state = flow(**_parameters(data, config), return_state=True)
         ending = getattr(state.data, "result", state.data)
         if not isinstance(ending, Ending):
             raise Failure(f"the flow ended as {state.name}: {state.message}")
@@ -119,31 +165,49 @@ def serve(
 ) -> None:
     url = _api_url()
     from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+    from prefect.exceptions import TerminationSignal
+    from prefect.runner import Runner
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
 
     from .nightly import nightly
+    from .sample import sample
 
-    cron, zone = cron or settings.schedule.cron, zone or settings.timezone or machine_zone()
-    try:
-        when = Cron(cron, timezone=zone)
-    except ValueError:
-        raise UsageError(f'"{cron}" is not a cron expression; "30 2 * * *" is half past two each night') from None
+    zone = zone or settings.timezone or machine_zone()
+    crons: list[tuple[Flow[..., Any], str]] = [(nightly, cron or settings.schedule.cron)]
+    if settings.schedule.sample_cron and (settings.pools or not settings.sources):
+        crons.append((sample, settings.schedule.sample_cron))
+    for _, when in crons:
+        try:
+            Cron(when, timezone=zone)
+        except ValueError:
+            raise UsageError(f'"{when}" is not a cron expression; "30 2 * * *" is half past two each night') from None
     if not url:
         raise UsageError(f"a schedule needs a Prefect server, and PREFECT_API_URL is not set; {_HOW_TO_START}")
     _check_server(url)
     name = f"{data.name}-{xxhash.xxh3_64_hexdigest(os.fsencode(data))[:6]}"
-    say(f'Serving {nightly.name}/{name} at "{cron}" in {zone}, through {url}. Ctrl-C stops it.')
+    stopping.count_as_success()
+    served = " and ".join(f'{flow.name}/{name} at "{when}"' for flow, when in crons)
+    say(f"Serving {served} in {zone}, through {url}. Ctrl-C stops it.")
     sys.stdout.flush()
     # Prefect's runner makes tempdir/runner_storage, which in a shared /tmp only its first user could write to.
     with tempfile.TemporaryDirectory(prefix="condorlake-") as private:
         tempfile.tempdir = private
-        nightly.serve(
-            name=name,
-            schedule=when,
-            parameters=_parameters(data, config),
-            limit=1,
-            global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
-            entrypoint_type=EntrypointType.MODULE_PATH,
-            print_starting_message=False,
-        )
+        stopping.on_stop(partial(shutil.rmtree, private, ignore_errors=True))
+        for flow, _ in crons:
+            _tell_server_on_stop(partial(_withdraw, f"{flow.name}/{name}"))
+        scheduled_process.end_with_this_process()
+        one_at_a_time = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
+        # Not prefect.serve(): it starts each run as a new program, which scheduled_process cannot tie to this one.
+        runner = Runner(name=name, pause_on_shutdown=True, limit=len(crons))
+        for flow, when in crons:
+            runner.add_flow(
+                _reporting_stops(flow),
+                name=name,
+                schedule=Cron(when, timezone=zone),
+                parameters=_parameters(data, config),
+                concurrency_limit=one_at_a_time,
+                entrypoint_type=EntrypointType.MODULE_PATH,
+            )
+        with suppress(KeyboardInterrupt, TerminationSignal):
+            asyncio.run(runner.start())

@@ -1,29 +1,33 @@
-"""The nightly flow: a task for each daemon and group of files, then load, export and page."""
+"""The nightly flow: each step of `condorlake.run` as a task, and within the reading steps one for each daemon and
+group of files. Each step is passed the result of the one before, from which Prefect draws the graph."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from prefect import flow, task
+from prefect import flow, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import MissingContextError
 from prefect.states import Completed, Failed, State
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
-from prefect.utilities.annotations import quote
 
 from condorlake import config as configuration
-from condorlake import export, harvest, night
+from condorlake import run, stopping
 from condorlake.config import Settings
 from condorlake.errors import PARTIAL, Failure, SourceError, UsageError
 from condorlake.lake.manifest import Manifest
-from condorlake.reports import page
+from condorlake.outcome import Complaint
 from condorlake.reports.formats import harmless
+from condorlake.sources.harvest import Request
 from condorlake.tasks import Task, asks_daemons, progress, threads_for
-from condorlake.warehouse.connection import open_read_only
 
 _RETRY_SECONDS = 3
-step = partial(task, cache_policy=NO_CACHE, persist_result=False)
+as_task = partial(task, cache_policy=NO_CACHE, persist_result=False)
 
 
 @dataclass(frozen=True)
@@ -31,34 +35,45 @@ class Ending:
     """The flow's result."""
 
     exit_status: int
-    complaints: list[tuple[str, str]]
+    complaints: list[Complaint]
     summary: list[str]
 
 
-@step(name="harvest")
+class _ToRunLog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(MissingContextError):  # a thread that Prefect did not start
+            get_run_logger().log(record.levelno, "%s", harmless(record.getMessage()))
+
+
+@contextmanager
+def _logging_to_the_run() -> Iterator[None]:
+    handler, level = _ToRunLog(logging.INFO), progress.level
+    progress.setLevel(min(progress.getEffectiveLevel(), logging.INFO))
+    progress.addHandler(handler)
+    try:
+        yield
+    finally:
+        progress.removeHandler(handler)
+        progress.setLevel(level)
+
+
+def _step(function: Callable[..., Any], *arguments: Any) -> Any:
+    name = function.__name__.replace("_", " ")
+    try:
+        return as_task(function, name=name, task_run_name=name)(*arguments)
+    except Exception:
+        # DuckDB turns Ctrl-C into an error of its own, and the run was stopped, not failed.
+        if stopping.is_requested():
+            raise KeyboardInterrupt from None
+        raise
+
+
+@as_task(name="harvest")
 def read(work: Callable[[], Manifest]) -> Manifest:
-    return work()
-
-
-@step(name="load")
-def load(data: Path, settings: Settings, outcome: night.Outcome) -> night.Outcome:
-    return night.publish(data, settings, outcome)
-
-
-@step(name="export")
-def write_export(data: Path, settings: Settings) -> str:
-    progress.info("Exporting")
-    export.export(data, settings)
-    return f"Parquet:   {data / 'export'}"
-
-
-@step(name="page")
-def write_page(data: Path, settings: Settings) -> str:
-    progress.info("Writing the page")
-    with open_read_only(data, settings.warehouse.memory_mb) as db:
-        page.narrow_to_last_week(db)
-        page.write(db, data / "report.html")
-    return f"Page:      {data / 'report.html'}"
+    result = work()
+    records, issues = sum(part.rows for part in result.parts), len(result.issues)
+    get_run_logger().info("%d records read, with %d issues", records, issues)
+    return result
 
 
 def _task_runner(settings: Settings, tasks: Sequence[Task]) -> TaskRunner:
@@ -72,10 +87,11 @@ def _task_runner(settings: Settings, tasks: Sequence[Task]) -> TaskRunner:
     return DaskTaskRunner(address=settings.dask.address)
 
 
-def _run_as_tasks(settings: Settings, tasks: Sequence[Task], retries: int) -> list[Manifest | SourceError]:
-    results: list[Manifest | SourceError] = []
+def _run_as_tasks(
+    settings: Settings, tasks: Sequence[Task], retries: int
+) -> Generator[Manifest | SourceError, None, None]:
     if not tasks:
-        return results
+        return
     with _task_runner(settings, tasks) as runner:
         futures = [
             runner.submit(
@@ -89,38 +105,27 @@ def _run_as_tasks(settings: Settings, tasks: Sequence[Task], retries: int) -> li
             )
             for work in tasks
         ]
-        for done, (work, future) in enumerate(zip(tasks, futures, strict=True), 1):
-            progress.info("Reading %d of %d: %s", done, len(tasks), work.name)
+        for future in futures:
             try:
-                results.append(future.result())
+                yield future.result()
             except SourceError as error:
-                results.append(error)
-    return results
-
-
-def _night(data: Path, settings: Settings) -> Ending:
-    with night.locked(data, settings):
-        outcome = night.gather(
-            data, settings, harvest.configured("nightly", settings), partial(_run_as_tasks, settings)
-        )
-        outcome = load(data, settings, quote(outcome))
-        summary = outcome.summary(data)
-        for write in (write_export, write_page):
-            try:
-                summary.append(write(data, settings))
-            except (Failure, OSError) as error:
-                outcome.errors.append(str(error))
-    return Ending(outcome.exit_status, outcome.complaints, summary)
+                yield error
 
 
 @flow(name="condorlake-nightly", persist_result=False)
 def nightly(data: str = "data", config: str | None = None) -> State:
     """Harvest the configured sources into the data folder, load the warehouse, and export."""
     try:
-        ending = _night(Path(data).resolve(), configuration.load(Path(config) if config else None))
+        folder, settings = Path(data).resolve(), configuration.load(Path(config) if config else None)
+        request = Request.configured("nightly", settings)
+        with _logging_to_the_run():
+            outcome = run.run(folder, settings, request, _step, partial(_run_as_tasks, settings))
+        ending = Ending(outcome.exit_status, outcome.complaints, outcome.summary(folder))
     except (Failure, OSError) as error:
-        ending = Ending(getattr(error, "exit_status", Failure.exit_status), [("error", str(error))], [])
+        ending = Ending(getattr(error, "exit_status", Failure.exit_status), [Complaint("error", str(error))], [])
 
+    for level, message in ending.complaints:
+        get_run_logger().log(logging.ERROR if level == "error" else logging.WARNING, "%s", harmless(message))
     lines = [*ending.summary, *(f"{level}: {message}" for level, message in ending.complaints)]
     text = harmless("\n".join(lines))
     # Indented, it is a code block, in which a file's name cannot become markup.

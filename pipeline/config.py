@@ -27,21 +27,42 @@ class Source(Section, frozen=True):
     year: Year | None = None
     optional: bool = False
 
+    def holds(self, path: str) -> bool:
+        """A dot or a dash follows a file's name in its rotations."""
+        rest = path.removeprefix(self.path)
+        return rest != path and bool(re.match(r"$|[/.]|-\d{8}", rest))
+
 
 class Pool(Section, frozen=True):
+    name: str | None = None
     collector: str | None = None
+    include: tuple[str, ...] | None = None  # None: every schedd that the collector knows
     exclude: tuple[str, ...] = ()
     deadline_seconds: Positive = 300
     retries: Annotated[int, msgspec.Meta(ge=0, le=10)] = 2
+
+    @property
+    def label(self) -> str:
+        """Stands for the pool where a file would have its path."""
+        return f"collector:{self.name or self.collector or 'default'}"
+
+    def takes(self, schedd: str) -> bool:
+        return schedd not in self.exclude and (self.include is None or schedd in self.include)
 
 
 class Attributes(Section, frozen=True):
     site: tuple[str, ...] = (
         "MachineAttrGLIDEIN_CMSSite0",
         "MATCH_GLIDEIN_CMSSite",
+        "MATCH_EXP_JOBGLIDEIN_CMSSite",
+        "MATCH_EXP_JOB_GLIDEIN_CMSSite",
         "MachineAttrGLIDEIN_Site0",
         "MATCH_GLIDEIN_Site",
+        "MATCH_EXP_JOBGLIDEIN_Site",
+        "MATCH_EXP_JOB_GLIDEIN_Site",
         "MachineAttrGLIDEIN_ResourceName0",
+        "MATCH_GLIDEIN_ResourceName",
+        "MATCH_EXP_JOBGLIDEIN_ResourceName",
         "GridResource",
         "RemoteHost",
         "LastRemoteHost",
@@ -50,7 +71,10 @@ class Attributes(Section, frozen=True):
     desired_sites: tuple[str, ...] = ("DESIRED_Sites", "GridResource")
     job_type: tuple[str, ...] = ("CMS_JobType", "JobUniverse")
     workflow: tuple[str, ...] = ("WMAgent_SubTaskName", "CRAB_ReqName", "JobBatchName", "Cmd")
-    drop: tuple[str, ...] = ()
+    acct_group: tuple[str, ...] = ("AcctGroup", "AccountingGroup")
+    acct_user: tuple[str, ...] = ("AcctGroupUser", "Owner")
+    project: tuple[str, ...] = ("ProjectName",)
+    drop: tuple[str, ...] | None = None  # None: what the lake remembers
 
 
 class Column(Section, frozen=True):
@@ -65,6 +89,14 @@ class Alerts(Section, frozen=True):
     long_walltime_hours: Positive = 46
     long_idle_hours: Positive = 24
     stale_hours: Positive = 36
+    stalled_hours: Positive = 6
+    min_machines_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+    failure_min_attempts: Annotated[int, msgspec.Meta(ge=1, le=1_000_000_000)] = 20
+    failure_rate_rise: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.1
+    quick_seconds: Positive = 60
+    black_hole_jobs: Annotated[int, msgspec.Meta(ge=1, le=1_000_000_000)] = 10
+    many_held_jobs: Annotated[int, msgspec.Meta(ge=1, le=1_000_000_000)] = 10
+    has_other_slots: bool = False
 
 
 class Warehouse(Section, frozen=True):
@@ -74,11 +106,12 @@ class Warehouse(Section, frozen=True):
 
 
 class Export(Section, frozen=True):
-    pseudonymise: bool = False
+    pseudonymise: bool | None = None  # None: what the lake remembers
 
 
 class Schedule(Section, frozen=True):
     cron: str = "30 2 * * *"
+    sample_cron: str = "*/15 * * * *"  # empty for no samples
 
 
 class Dask(Section, frozen=True):
@@ -90,7 +123,7 @@ class Settings(Section, frozen=True):
     year: Year | None = None
     follow: bool = False
     umask: Annotated[int, msgspec.Meta(ge=0, le=0o077)] = 0o077
-    pool: Pool | None = None
+    pool: Pool | tuple[Pool, ...] | None = None
     sources: tuple[Source, ...] = msgspec.field(default=(), name="source")
     attributes: Attributes = Attributes()
     columns: dict[str, Column] = {}
@@ -99,20 +132,11 @@ class Settings(Section, frozen=True):
     export: Export = Export()
     schedule: Schedule = Schedule()
     dask: Dask | None = None
+    file: str | None = None  # no setting: where these were read from
 
-    def choices(self) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, str]]]:
-        """For the parsers: the attributes of each label, and the type and attribute of each extra column."""
-        labels = {name: value for name, value in msgspec.structs.asdict(self.attributes).items() if name != "drop"}
-        return labels, {name: (column.type, column.attribute) for name, column in self.columns.items()}
-
-    def clock(self, path: str) -> tuple[str | None, int | None]:
-        """The time zone and year set for a file: by the innermost source that holds it, else globally."""
-        zone, year = self.timezone, self.year
-        for source in sorted(self.sources, key=lambda source: len(source.path)):
-            # A dot follows the name in a file's rotations.
-            if path == source.path or path.startswith((source.path + "/", source.path + ".")):
-                zone, year = source.timezone or zone, source.year or year
-        return zone, year
+    @property
+    def pools(self) -> tuple[Pool, ...]:
+        return (self.pool,) if isinstance(self.pool, Pool) else self.pool or ()
 
 
 def machine_zone() -> str:
@@ -137,6 +161,8 @@ def load(file: Path | None) -> Settings:
     file = file or DEFAULT_FILE
     try:
         settings = msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8-sig")), Settings)
+        if settings.file:
+            raise msgspec.ValidationError("unknown setting `file`")
     except OSError as error:
         raise UsageError(f"{file}: {error.strerror}; `condorlake init` writes a settings file") from None
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
@@ -148,6 +174,8 @@ def load(file: Path | None) -> Settings:
     for zone in (settings.timezone, *(source.timezone for source in settings.sources)):
         if zone is not None:
             check_zone(zone, str(file))
+    if len({pool.label for pool in settings.pools}) < len(settings.pools):
+        raise UsageError(f"{file}: two pools have the same name or collector; give each its own")
     for name in settings.columns:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
             raise UsageError(f'{file}: column name "{name}" must be lower-case letters, digits and _')
@@ -159,6 +187,7 @@ def load(file: Path | None) -> Settings:
     replace = msgspec.structs.replace
     return replace(
         settings,
+        file=str(file.resolve()),
         sources=tuple(replace(source, path=absolute(source.path)) for source in settings.sources),
         warehouse=replace(settings.warehouse, views=views and absolute(views)),
     )

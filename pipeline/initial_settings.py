@@ -9,7 +9,8 @@ from pathlib import Path
 
 from .config import machine_zone
 from .errors import SourceError, UsageError
-from .sources import discover, questions
+from .sources.files import discover
+from .sources.pool import questions
 
 _DEADLINE_SECONDS = 30
 _WANTED_HOURS = 48  # one missed night must not lose anything

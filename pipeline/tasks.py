@@ -1,17 +1,18 @@
 """Pieces of work, and running them on this machine's cores."""
 
-import itertools
 import logging
 import os
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from .errors import SourceError
 from .lake.manifest import Manifest
-from .sources import pool
 
 progress = logging.getLogger("condorlake.progress")
+
+_SECONDS_BEFORE_ESTIMATE = 2
 
 
 class Task(Protocol):
@@ -20,11 +21,30 @@ class Task(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def asks_a_daemon(self) -> bool: ...
+
     def __call__(self) -> Manifest: ...
 
 
-# Runs tasks, each with up to so many retries, and gives their results in order.
-Runner = Callable[[Sequence[Task], int], list[Manifest | SourceError]]
+# Runs tasks, each with up to so many retries, and yields their results in order. Closing it drops the rest.
+Runner = Callable[[Sequence[Task], int], Generator[Manifest | SourceError, None, None]]
+
+
+class Meter:
+    """Logs how far a long step has got. A terminal draws the record's `share` as a bar."""
+
+    def __init__(self, total: float) -> None:
+        self._total, self._done, self._began = total, 0.0, time.monotonic()
+
+    def advance(self, amount: float, message: str) -> None:
+        self._done += amount
+        share, spent = self._done / self._total if self._total else 1.0, time.monotonic() - self._began
+        if spent > _SECONDS_BEFORE_ESTIMATE and 0 < share < 1:
+            left = spent / share - spent
+            estimate = f"{left / 60:.0f} min" if left > 100 else f"{left:.0f} s"
+            message = f"{share:.0%}, about {estimate} left. {message}"
+        progress.info("%s", message, extra={"share": share})
 
 
 def cores() -> int:
@@ -32,7 +52,7 @@ def cores() -> int:
 
 
 def asks_daemons(tasks: Sequence[Task]) -> bool:
-    return any(isinstance(task, pool.Question) for task in tasks)
+    return any(task.asks_a_daemon for task in tasks)
 
 
 def threads_for(tasks: Sequence[Task]) -> int:
@@ -40,7 +60,7 @@ def threads_for(tasks: Sequence[Task]) -> int:
     return 16 if asks_daemons(tasks) else min(cores(), 16)
 
 
-def run_in_threads(tasks: Sequence[Task], retries: int) -> list[Manifest | SourceError]:
+def run_in_threads(tasks: Sequence[Task], retries: int) -> Generator[Manifest | SourceError, None, None]:
     """Arrow and NumPy release the GIL, so threads use every core. Retrying is left to Prefect."""
 
     def attempt(task: Task) -> Manifest | SourceError:
@@ -48,9 +68,6 @@ def run_in_threads(tasks: Sequence[Task], retries: int) -> list[Manifest | Sourc
             return task()
         except SourceError as error:
             return error
-        finally:
-            progress.info("Reading %d of %d: %s", next(done), len(tasks), task.name)
 
-    done = itertools.count(1)
     with ThreadPoolExecutor(threads_for(tasks)) as threads:
-        return list(threads.map(attempt, tasks))
+        yield from threads.map(attempt, tasks)

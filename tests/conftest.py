@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,6 +15,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# A shell starts a background command with Ctrl-C ignored, which the commands that tests interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
@@ -33,7 +36,7 @@ def _own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
-    folder = helpers.ROOT.parent / "shared"
+    folder = (helpers.ROOT.parent / "shared").resolve()
     if not (folder / "corpus").is_dir():
         pytest.skip("the recordings and the public corpus in ../shared are absent")
     return folder

@@ -2,17 +2,24 @@
 
 import json
 import os
+import pty
+import re
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from condorlake import harvest, night
+import pyarrow as pa
+
+from condorlake import run, scratch
 from condorlake.config import Settings
-from condorlake.sources.discover import Place
-from condorlake.warehouse import catalog, scratch
-from condorlake.warehouse.connection import open_read_only
+from condorlake.reports.morning import last_run
+from condorlake.sources.files.discover import Place
+from condorlake.sources.harvest import Request
+from condorlake.warehouse import catalog, models
+from condorlake.warehouse.connection import connect, open_read_only
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "data" / "sample"
@@ -59,9 +66,38 @@ def cli_json(*arguments, **more):
     return json.loads(cli(*arguments, "--format", "json", **more).stdout)
 
 
+@contextmanager
+def terminal():
+    """Yields a terminal to write to, and what it has shown. It is read all the time: a full one blocks its writer."""
+    screen, device = pty.openpty()
+    shown = bytearray()
+
+    def read():
+        with open(screen, "rb", buffering=0) as file, suppress(OSError):  # how Linux says that every writer has gone
+            while more := file.read(4096):
+                shown.extend(more)
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    try:
+        yield device, shown
+    finally:
+        os.close(device)
+    reader.join()
+
+
+def _without_metrics(step, *arguments):
+    """They would double the time of a small ingest. Through `cli` they are written."""
+    if step is not run.metrics:
+        return step(*arguments)
+    data, _, outcome = arguments
+    last_run.record_end(data, outcome.as_last_run)
+    return []
+
+
 def ingest(data, *paths, settings=UTC, timezone=None):
-    request = harvest.Request("ingest", tuple(Place(str(path)) for path in paths), timezone=timezone)
-    return night.ingest(Path(data).resolve(), settings, request)
+    request = Request("ingest", tuple(Place(str(path)) for path in paths), timezone=timezone)
+    return run.run(Path(data).resolve(), settings, request, _without_metrics)
 
 
 def rows(db, query, *parameters):
@@ -90,8 +126,21 @@ def contents(db, relations=DATA_RELATIONS):
 @contextmanager
 def database(*paths, settings=UTC):
     with scratch.of_files([Place(str(path)) for path in paths], settings, None) as (db, _):
-        catalog.create_views(db)
+        catalog.create(db, extra_columns=settings.columns)
         yield db
+
+
+def model_rows(name, **given):
+    """What one model's SELECT makes of the given rows. internal.x and earlier.x are given as internal_x and earlier_x."""
+    with connect() as db:
+        db.execute("set timezone = 'UTC'; create schema internal; create schema earlier")
+        catalog.create(db, [macro.name for macro in catalog.macros_of_models()])
+        for table, own in given.items():
+            db.register("given", pa.Table.from_pylist(own))
+            db.execute(
+                f"create table {re.sub('^(internal|earlier)_', lambda found: found[1] + '.', table)} as from given"
+            )
+        return db.sql(f"from (\n{models.models()[name].file.code}) order by all").to_arrow_table().to_pylist()
 
 
 def write(folder, files, modified=None):

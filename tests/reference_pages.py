@@ -2,20 +2,21 @@
 
 import click
 
+from condorlake import scratch
 from condorlake.cli import cli
-from condorlake.warehouse import catalog, scratch
+from condorlake.lake.manifest import Manifest
+from condorlake.warehouse import catalog, descriptions
 from tests.helpers import ROOT, UTC, rows
 
 NOTE = "<!-- Written by `make docs`; edit the source, not this page. -->"
 
 
 def dictionary():
-    with scratch.empty(UTC, "UTC") as db:
-        for table in ("ads", "events"):
-            catalog.point_at_lake(db, table, [])
-        catalog.create_views(db)
-        catalog.describe(db, {}, "table", "view")
-        relations = catalog.definitions("tables") | catalog.definitions("views")
+    with scratch.of_state(ROOT, Manifest(), UTC) as db:
+        catalog.create(db)
+        for kind in ("table", "view"):
+            descriptions.write(db, {}, kind)
+        relations = catalog.relations()
         public = sorted(name for name in relations if "." not in name)
         lines = ["# Data dictionary", "", NOTE, ""]
         lines += [
@@ -36,6 +37,7 @@ def dictionary():
             for column, kind, meaning in rows(db, query, name):
                 short = kind.replace("TIMESTAMP WITH TIME ZONE", "timestamptz").lower()
                 lines.append(f"| `{column}` | {'struct[]' if short.startswith('struct') else short} | {meaning} |")
+    lines += ["", "## job_attribute(name)", "", catalog.definitions()["job_attribute"].description]
     return "\n".join(lines) + "\n"
 
 

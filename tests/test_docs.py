@@ -10,8 +10,8 @@ from tests.reference_pages import PAGES
 
 DOCS = ROOT / "docs"
 RECIPES = re.findall(r"(?ms)^### ([^\n]*)\n.*?^```sql\n(.*?)^```", (DOCS / "cookbook.md").read_text())
-# The sample is one healthy night, so it rightly has no answer to these.
-NO_ROWS = ("Do the sources disagree?", "Is anything missing?")
+# The sample is one healthy night of a pool without groups, so it rightly has no answer to these.
+NO_ROWS = ("Do the sources disagree?", "Is anything missing?", "Did each group get its quota when it asked for it?")
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -32,7 +32,7 @@ def test_the_settings_page_is_valid_and_names_every_setting():
     example = tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", (DOCS / "settings.md").read_text())[1])
 
     def check(section, written):
-        for field in msgspec.structs.fields(section):
+        for field in (field for field in msgspec.structs.fields(section) if field.name != "file"):
             value, own = getattr(section, field.name), written[field.encode_name]
             if isinstance(value, msgspec.Struct):
                 check(value, own)

@@ -58,3 +58,21 @@ def test_pseudonyms_hide_owners_everywhere_and_still_join(sample_data, tmp_path)
     [owner] = tables["jobs"]["owner"].unique().to_pylist()
     assert owner in tables["queue"]["owner"].to_pylist() and owner in tables["waste"]["label"].to_pylist()
     assert "T2_CH_CERN" in tables["waste"]["label"].to_pylist()
+
+
+def test_pseudonyms_cover_extra_columns_of_any_name_and_source_paths_and_refuse_json(tmp_path):
+    settings = '[columns]\nstage = { attribute = "Owner" }\n[warehouse]\nviews = "views"\n[export]\npseudonymise = true'
+    view = "select to_json(owner) as who from jobs"
+    write(tmp_path, {"condorlake.toml": settings, "ann/history": finished(1), "views/mine.sql": view})
+    cli("ingest", "ann")
+    cli("export", "--table", "jobs,source_health")
+    [job], [source] = (pq.read_table(f"data/export/{name}").to_pylist() for name in ("jobs", "source_health"))
+    assert job["stage"] == job["owner"] != "ann" and "ann" not in source["source"]
+    assert "mine.who cannot be pseudonymised" in cli("export", "--table", "mine", status=2).stderr
+
+
+def test_an_export_deletes_no_file_of_someone_elses(tmp_path):
+    ingest("data", write(tmp_path / "in", {"history": finished(1)}))
+    pq.write_table(pa.table({"mine": [1]}), write(tmp_path / "out/jobs", {}) / "mine.parquet")
+    export.export(tmp_path / "data", UTC, tmp_path / "out", export.Selection(["jobs"]))
+    assert sorted(path.stem for path in tmp_path.glob("out/jobs/*")) == ["2026-03-01", "mine"]

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.helpers import SAMPLE, contents, database, dicts, ingest, one, rows
+from tests.helpers import FIXTURES, SAMPLE, contents, database, dicts, ingest, one, rows
 
 
 @pytest.fixture(scope="module", params=["sample", "whole"])
@@ -168,12 +168,12 @@ def test_the_public_corpus(shared):
             ), name
 
 
-def case(shared, name):
-    return database(shared / "cases" / name), json.loads((shared / "cases" / f"{name}.expected.json").read_text())
+def case(name):
+    return database(FIXTURES / "cases" / name), json.loads((FIXTURES / "cases" / f"{name}.expected.json").read_text())
 
 
-def test_condor_g(shared):
-    opened, expected = case(shared, "condor-g")
+def test_condor_g():
+    opened, expected = case("condor-g")
     with opened as db:
         for view, known in expected.items():
             found = {row["jobmanager"]: row for row in dicts(db, f"from {view}")}
@@ -182,8 +182,8 @@ def test_condor_g(shared):
                 assert {column: found[name][column] for column in figures} == pytest.approx(figures)
 
 
-def test_cms_queue(shared):
-    opened, expected = case(shared, "cms-queue")
+def test_cms_queue():
+    opened, expected = case("cms-queue")
     with opened as db:
         assert rows(db, "select state, site, job_type, jobs from overview order by all") == list(
             map(tuple, expected["overview"])
@@ -195,8 +195,8 @@ def test_cms_queue(shared):
         assert dict(alerts) == expected["overview_alerts"]
 
 
-def test_euryale(shared):
-    opened, expected = case(shared, "euryale")
+def test_euryale():
+    opened, expected = case("euryale")
     with opened as db:
         assert one(db, "select signal from dag_runs") == expected["signal"]
         found = {row["node"]: row for row in dicts(db, "from dag_diagnoses")}

@@ -2,17 +2,14 @@
 
 import logging
 import os
-import signal
 import sys
 
 import click
 
-from .. import __version__
+from .. import __version__, stopping
 from ..errors import Failure
-from . import querying, reporting, running
+from . import accounting, attention, querying, reporting, running
 from .options import complain
-
-_INTERRUPTED = 130
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -32,7 +29,7 @@ def cli(context: click.Context, **shared: str | None) -> None:
     context.default_map = dict.fromkeys(cli.commands, given)
 
 
-for module in (running, querying, reporting):
+for module in (running, querying, reporting, accounting, attention):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)
@@ -54,7 +51,7 @@ def _run() -> int:
         return error.exit_status
     except click.Abort:
         complain("interrupted")
-        return _INTERRUPTED
+        return stopping.INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -63,12 +60,19 @@ def _run() -> int:
         return Failure.exit_status
 
 
-def main() -> None:
-    # Being told to end unwinds like Ctrl-C, so that scratch files are removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _set_up_output() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("condorlake")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.DEBUG if os.environ.get("CONDORLAKE_DEBUG") else logging.INFO)
     log.propagate = logging.getLogger("condorlake.progress").propagate = False
-    sys.exit(_run())
+
+
+def main() -> None:
+    _set_up_output()
+    try:
+        stopping.watch_signals("condorlake: error: interrupted")
+        sys.exit(_run())
+    finally:
+        # Whatever came of the KeyboardInterrupt: DuckDB and Prefect turn it into errors and results of their own.
+        stopping.exit_if_requested()

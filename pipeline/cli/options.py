@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+from calendar import monthrange
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -22,8 +23,10 @@ Decorator = Callable[[Callable[..., Any]], Any]
 
 PATH = click.Path(path_type=Path, resolve_path=True)
 EXISTING = click.Path(path_type=Path, exists=True)
-_TIME_HELP = "A time such as 2026-03-01, '2026-03-01 14:00' or 7d (that long ago; also h, m)."
+_TIME_HELP = "A time such as 2026-03, 2026-03-01, '2026-03-01 14:00', yesterday or 7d (that long ago; also h, m)."
 _UNITS = {"d": "days", "h": "hours", "m": "minutes"}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+MONTH = r"\d{4}-\d\d"
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -56,13 +59,13 @@ output_format = click.option(
 timezone = click.option("--timezone", metavar="ZONE", help="The zone of time stamps that name none in these files.")
 time_range = together(
     click.option("--since", metavar="TIME", help=_TIME_HELP),
-    click.option("--until", metavar="TIME", help="Likewise; a date alone takes in that whole day."),
+    click.option("--until", metavar="TIME", help="Likewise; a day or a month is taken in whole."),
 )
 schedd = click.option("--schedd", metavar="NAME", help="Only this schedd.")
 scope = together(
     time_range,
     schedd,
-    click.option("--owner", metavar="NAME", help="Only this owner."),
+    click.option("--owner", metavar="NAME", help="Only this owner or accounting user."),
     click.option("--dag", metavar="PATH", help="Only this DAG file, or the DAGs in this folder."),
 )
 
@@ -83,11 +86,15 @@ def moment(text: str | None, zone: str, is_end: bool = False) -> datetime | None
             return datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
         if re.fullmatch(r"\d{9,10}", text):
             return datetime.fromtimestamp(int(text), UTC)
-        at = datetime.fromisoformat(text)
+        if text.lower() in _DAYS_AGO:
+            text = str(datetime.now(ZoneInfo(zone)).date() - timedelta(_DAYS_AGO[text.lower()]))
+        is_month = re.fullmatch(MONTH, text)
+        at = datetime.fromisoformat(f"{text}-01" if is_month else text)
+        if is_end and len(text) <= len("2026-03-01"):
+            at += timedelta(days=monthrange(at.year, at.month)[1] if is_month else 1, microseconds=-1)
     except (ValueError, OverflowError):
-        raise UsageError(f'"{text}" is not a time; write 2026-03-01, "2026-03-01 14:00" or 7d') from None
-    if is_end and len(text) <= len("2026-03-01"):
-        at += timedelta(days=1, microseconds=-1)
+        examples = '2026-03, 2026-03-01, "2026-03-01 14:00", yesterday or 7d'
+        raise UsageError(f'"{text}" is not a time; write {examples}') from None
     return at if at.tzinfo else at.replace(tzinfo=ZoneInfo(zone))
 
 
@@ -101,19 +108,27 @@ def complain(message: str, level: str = "error") -> None:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """A spinner with the latest step, on a terminal only."""
+    """The latest step, on a terminal only; with a bar while a step says how far it has got."""
     if not sys.stderr.isatty():
         yield
         return
     from rich.console import Console
-    from rich.text import Text
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+    from rich.table import Column
 
-    class Spinner(logging.Handler):
+    class Shown(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            status.update(Text(harmless(record.getMessage()), no_wrap=True, overflow="ellipsis"))
+            # Once it has had a total, a task of Rich's cannot go back to having none.
+            for task in display.task_ids:
+                display.remove_task(task)
+            share = getattr(record, "share", None)
+            display.add_task(harmless(record.getMessage()), total=share and 1000, completed=int(1000 * (share or 0)))
 
-    progress, handler = logging.getLogger("condorlake.progress"), Spinner()
-    with Console(stderr=True).status("Starting") as status:
+    words = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    display = Progress(SpinnerColumn(), BarColumn(20), words, console=Console(stderr=True), transient=True, expand=True)
+    progress, handler = logging.getLogger("condorlake.progress"), Shown()
+    with display:
+        display.add_task("Starting", total=None)
         progress.addHandler(handler)
         try:
             yield

@@ -15,6 +15,7 @@ from .options import command, complain
 _TABLE_ROWS = 1000
 # These set nothing but this connection's own view of the data.
 _HARMLESS_SET = re.compile(r"(?is)\s*(?:--[^\n]*\s+)*(?:re)?set\s+(?:variable\s|time\s*zone\b)")
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*(=\S*)?")
 _EXPLAIN = re.compile(r"(?is)\s*explain\s+(?:analy[sz]e\s+)?(?:select|from|with\b(?!.*\b(?:copy|attach)\b))")
 
 
@@ -22,11 +23,14 @@ _EXPLAIN = re.compile(r"(?is)\s*explain\s+(?:analy[sz]e\s+)?(?:select|from|with\
 def sql(query: str, form: str, data: Path, config: Path | None) -> None:
     """Query the warehouse. It cannot be changed from here.
 
-    QUERY may be - for standard input, and may begin with SET VARIABLE statements.
+    QUERY may be - for standard input, and may begin with SET VARIABLE statements. Tables are
+    rounded for reading; CSV and JSON are exact.
 
     \b
     Example: condorlake sql "select owner, count(*) from jobs group by all"
     """
+    if _FLAG.fullmatch(query):
+        raise click.NoSuchOption(query)
     if config:
         options.settings_from(config)
     import duckdb
@@ -56,9 +60,13 @@ def sql(query: str, form: str, data: Path, config: Path | None) -> None:
             raise (UsageError if is_mistake else Failure)(str(error).partition("\n\nLINE")[0]) from None
     from ..reports.terminal import Page
 
-    Page(piped_width=10_000).table(columns, shown[:_TABLE_ROWS], is_exact=True)
+    Page(piped_width=10_000).result(columns, shown[:_TABLE_ROWS])
     if len(shown) > _TABLE_ROWS:
         complain(f"only the first {_TABLE_ROWS} rows are shown; --format csv gives all", "warning")
+
+
+# A query may open with a comment, whose dashes are not those of a flag.
+sql.context_settings["ignore_unknown_options"] = True
 
 
 @command(reporting.layout_options, click.option("--verify", is_flag=True, help="Also check every lake file's digest."))
@@ -70,10 +78,8 @@ def status(verify: bool, data: Path, config: Path | None, form: str, section: st
     """
     from ..reports import health
 
-    sections, problems = health.examine(
-        data, options.settings_from(config), reporting.most_rows(form, limit, 20), verify
-    )
-    reporting.show("status", sections, form, section)
-    for problem in problems:
+    found = health.examine(data, options.settings_from(config), reporting.most_rows(form, limit, 20), verify)
+    reporting.show("status", found.sections, form, section)
+    for problem in found.problems:
         complain(problem)
-    return Failure.exit_status if problems else 0
+    return Failure.exit_status if found.problems else 0

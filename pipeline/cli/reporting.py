@@ -22,7 +22,7 @@ layout_options = options.together(
     click.option("--section", metavar="NAME", help="With csv or json, only this section. CSV defaults to the first."),
     click.option("--limit", type=click.IntRange(0), metavar="N", help="At most so many rows a section; 0 for all."),
 )
-_report_options = options.together(options.scope, options.timezone, layout_options)
+report_options = options.together(options.scope, options.timezone, layout_options)
 _paths = click.argument("paths", nargs=-1, type=options.EXISTING)
 
 
@@ -41,11 +41,19 @@ def show(report: str, sections: "dict[str, Section]", form: str, name: str | Non
     if form == "csv":
         formats.write_csv(chosen.columns, (list(row.values()) for row in chosen.rows))
     elif form == "json":
-        click.echo(formats.to_json(chosen.rows if name else {key: own.rows for key, own in sections.items()}, indent=2))
+        click.echo(formats.to_json(chosen.rows if name else {key: own.rows for key, own in sections.items()}, True))
     else:
         from ..reports import layouts, terminal
 
-        terminal.Page().section(chosen) if name else layouts.LAYOUTS[report](terminal.Page(), sections)
+        terminal.Page().section(chosen) if name else layouts.show(terminal.Page(), report, sections)
+
+
+def _dag_path(given: str | None) -> str | None:
+    """A relative path that leads nowhere from here stays relative, and so matches the end of any DAG's path."""
+    if not given or not (os.path.isabs(given) or os.path.exists(given)):
+        return given
+    folder, name = os.path.split(given)
+    return os.path.realpath(given) if os.path.isdir(given) else os.path.join(os.path.realpath(folder), name).rstrip("/")
 
 
 @contextmanager
@@ -66,10 +74,10 @@ def _database(
 
     with ExitStack() as stack:
         if paths:
-            from ..night import Outcome
+            from .. import scratch
+            from ..outcome import Outcome
             from ..reports import sections
-            from ..sources.discover import Place
-            from ..warehouse import scratch
+            from ..sources.files.discover import Place
 
             places = [Place(os.path.abspath(path)) for path in paths]
             db, batch = stack.enter_context(scratch.of_files(places, settings, timezone))
@@ -86,18 +94,14 @@ def _database(
             options.moment(scope.pop("since", None), zone),
             options.moment(scope.pop("until", None), zone, True),
         )
-        connection.narrow(
-            db, since=since, until=until, dag=os.path.abspath(dag) if dag and os.path.exists(dag) else dag, **scope
-        )
+        connection.narrow(db, since=since, until=until, dag=_dag_path(dag), **scope)
         try:
             yield db
         except duckdb.Error as error:
-            raise Failure(
-                f"{str(error).partition(chr(10))[0]}; `condorlake rebuild` makes the warehouse anew"
-            ) from None
+            raise Failure(connection.explain(error)) from None
 
 
-def _report(
+def run_report(
     report: str,
     rows: int | None,
     form: str,
@@ -118,9 +122,7 @@ def _report(
         show(report, sections.fetch(db, report, most_rows(form, limit, rows), wanted), form, section)
 
 
-@command(
-    _paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), _report_options
-)
+@command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), report_options)
 def overview(at: str | None, until: str | None, **given: Any) -> None:
     """The queue by site and job type, and the jobs behind each alert.
 
@@ -129,10 +131,10 @@ def overview(at: str | None, until: str | None, **given: Any) -> None:
     \b
     Example: condorlake overview --at "2026-03-01 06:00"
     """
-    _report("overview", 200, until=at or until, **given)
+    run_report("overview", 200, until=at or until, **given)
 
 
-@command(_paths, _report_options)
+@command(_paths, report_options)
 def summary(**given: Any) -> None:
     """Jobs, failures and delays by jobmanager, node, site, host, owner and day.
 
@@ -141,24 +143,25 @@ def summary(**given: Any) -> None:
     \b
     Example: condorlake summary run.dag.nodes.log
     """
-    _report("summary", 1000 if given["paths"] else 25, **given)
+    run_report("summary", 1000 if given["paths"] else 25, **given)
 
 
-@command(_paths, _report_options)
+@command(_paths, report_options)
 def resources(**given: Any) -> None:
     """Use against request, wasted hours, and what the machines have.
 
     \b
     Example: condorlake resources --since 7d --owner alice
     """
-    _report("resources", 15, **given)
+    run_report("resources", 15, **given)
 
 
-@command(_paths, _report_options)
+@command(_paths, report_options)
 def diagnose(**given: Any) -> None:
     """Say why a DAG failed.
 
-    PATHS are run directories or DAG files. Without them, the warehouse's recent failures are listed.
+    PATHS are run directories or DAG files. Without them, the warehouse's recent failures are listed;
+    with --owner, as a mail to that user that also has their held and failed jobs.
 
     \b
     Example: condorlake diagnose ~alice/runs/reco
@@ -170,14 +173,14 @@ def diagnose(**given: Any) -> None:
             raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
 
     if given["paths"] or given["dag"]:
-        _report("diagnose", None, check=has_a_run, **given)
+        run_report("diagnose", None, check=has_a_run, **given)
     else:
-        _report("failures", 10, **given)
+        run_report("failures", 10, **given)
 
 
 @command(click.argument("job_id", metavar="ID"), _paths, options.schedd, options.timezone, layout_options)
 def job(job_id: str, schedd: str | None, **given: Any) -> None:
-    """One job's story, from every source.
+    """One job's story, from every source; and what to do if it is held, was removed or failed.
 
     ID is cluster.proc, or a GlobalJobId.
 
@@ -186,7 +189,7 @@ def job(job_id: str, schedd: str | None, **given: Any) -> None:
     """
     from ..reports import jobs
 
-    _report("job", 200, check=lambda db: jobs.choose(db, job_id, schedd), **given)
+    run_report("job", 200, check=lambda db: jobs.choose(db, job_id, schedd), **given)
 
 
 @command(
@@ -205,7 +208,7 @@ def report(output: Path, **where: Any) -> None:
 
     _check_output(output)
     with _database("page", (), **where) as db:
-        page.write(db, output)
+        page.write(db, output, None if where["paths"] else where["data"])
     say(f"Wrote {output}.")
 
 
@@ -251,7 +254,7 @@ def gather(
     os.umask(settings.umask)
     zone = settings.timezone or machine_zone()
     window = Window(options.moment(since, zone), options.moment(until, zone, is_end=True), zone)
-    collector = pool or (settings.pool.collector if settings.pool else None)
+    collector = pool or (settings.pools[0].collector if settings.pools else None)
     bundle = gathering.gather(gathering.Order(output, job_id, schedd, collector, scratch, window), data, settings)
     if "job/ad.txt" in bundle.missing:
         complain(f"the job's ad was not found: {bundle.missing['job/ad.txt']}", "warning")

@@ -55,7 +55,7 @@ def nightly(data: Path, config: Path | None) -> int:
     click.option("--timezone", metavar="ZONE", help="The zone of that schedule; by default the setting timezone."),
 )
 def schedule(cron: str | None, timezone: str | None, data: Path, config: Path | None) -> None:
-    """Serve the nightly flow on a schedule, until stopped.
+    """Serve the nightly flow, and samples of the pool, on a schedule until stopped.
 
     It needs a Prefect server, named by PREFECT_API_URL.
 
@@ -83,18 +83,22 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     Example: condorlake ingest /var/lib/condor/spool --timezone America/Chicago
     """
     settings = options.settings_from(config, timezone)
-    if not (paths or pool or settings.sources or settings.pool):
-        raise UsageError("nothing to read; name files or folders, give --pool, or run `condorlake init`")
-    from .. import harvest, night
-    from ..config import Pool
-    from ..sources.discover import Place
+    from ..lake import inbox
 
-    request = harvest.configured("ingest", settings, timezone)
-    if paths or pool:
+    is_configured = bool(settings.sources or settings.pool)
+    if not (paths or pool or is_configured or inbox.waiting(data / "lake")):
+        raise UsageError("nothing to read; name files or folders, give --pool, or run `condorlake init`")
+    from .. import run
+    from ..config import Pool
+    from ..sources.files.discover import Place
+    from ..sources.harvest import Request
+
+    request = Request.configured("ingest", settings, timezone)
+    if paths or pool or not is_configured:
         places = tuple(Place(os.path.abspath(path)) for path in paths)
-        request = harvest.Request("ingest", places, (settings.pool or Pool()) if pool else None, timezone)
+        request = Request("ingest", places, (settings.pool or Pool()) if pool else None, timezone)
     with options.showing_progress():
-        outcome = night.ingest(data, settings, request)
+        outcome = run.run(data, settings, request)
     for level, message in outcome.complaints:
         complain(message, level)
     for line in outcome.summary(data):
@@ -102,7 +106,7 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     return outcome.exit_status
 
 
-@command(click.option("--skip-damaged", is_flag=True, help="Set damaged lake files aside, and record the gap."))
+@command(click.option("--skip-damaged", is_flag=True, help="Go on without damaged or missing lake files."))
 def rebuild(skip_damaged: bool, data: Path, config: Path | None) -> None:
     """Make the warehouse again, from the lake alone.
 
@@ -110,13 +114,32 @@ def rebuild(skip_damaged: bool, data: Path, config: Path | None) -> None:
     Example: condorlake rebuild
     """
     settings = options.settings_from(config)
-    from .. import night
+    from .. import repair
 
     with options.showing_progress():
-        issues = night.rebuild(data, settings, skip_damaged)
-    for issue in issues:
-        complain(f"{issue.path}: {issue.reason}", "warning")
+        warnings = repair.rebuild(data, settings, skip_damaged)
+    for warning in warnings:
+        complain(warning, "warning")
     say(f"Rebuilt the warehouse in {data}.")
+
+
+@command()
+def redact(data: Path, config: Path | None) -> None:
+    """Rewrite the lake with today's masks and attributes.drop. This cannot be undone.
+
+    The warehouse, and the data folder's export and page, are made again.
+
+    \b
+    Example: condorlake redact --config condorlake.toml
+    """
+    settings = options.settings_from(config)
+    from .. import repair
+
+    with options.showing_progress():
+        rewritten, warnings = repair.redact(data, settings)
+    for warning in warnings:
+        complain(warning, "warning")
+    say(f"Rewrote {rewritten} lake files in {data}. Backups, and exports to other folders, still have the old text.")
 
 
 @command(

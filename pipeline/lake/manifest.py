@@ -1,13 +1,15 @@
-"""What a manifest holds. Changing these shapes changes the lake's format."""
+"""What a manifest and the index hold. A change that an older lake does not fit needs a new FORMAT."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2
 
 Table = Literal["ads", "events", "dags"]
-IssueKind = Literal["record", "value", "gap", "source"]
+TABLES: tuple[Table, ...] = ("ads", "events", "dags")
+IssueKind = Literal["record", "value", "gap", "source", "note"]
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -42,10 +44,13 @@ class Stream(Entry, kw_only=True):
 
     id: int
     path: str  # where it was first read
-    form: str  # a parsers.recognise.Format, or from a daemon: queue, history_reply, machines, schedds
+    # A key of parsers.formats.FORMATS, dagman or job_outputs. Of a daemon: queue, history_reply, epoch_reply,
+    # machines, accounting or schedds; sample, which is machines in short; or retirement, which holds no records and
+    # says that a schedd was excluded.
+    form: str
     records: int = 0
     modified_at: float
-    head: str = ""  # a digest of the first bytes; a global EventLog's id
+    head: str = ""  # a digest of the first bytes; a global EventLog's id; a DAG run's first execution; a sample's file
     spans: list[Span] = []
     is_global: bool = False
     is_open_ended: bool = False  # its last ad was taken without its closing line, so may have been incomplete
@@ -54,10 +59,27 @@ class Stream(Entry, kw_only=True):
     timezone: str = "UTC"  # as decided when it was read
     configured_timezone: str | None = None  # what the settings said then
     year: int | None = None
+    year_set_by: str | None = None  # source:PATH, settings:FILE or dagman.out
+    link_target: str | None = None  # if `path` was a symbolic link
+    moved_to: tuple[str, ...] = ()  # each later path of a DAG run
+
+    @property
+    def current_path(self) -> str:
+        return self.moved_to[-1] if self.moved_to else self.path
 
     @property
     def length(self) -> int:
         return self.spans[-1].end if self.spans else 0
+
+
+class Backlog(Struct):
+    """Records of a schedd that were too many for one answer, and of which some pages have been read."""
+
+    newest: tuple[str, ...]  # the two newest of them
+    count: int  # about how many they are
+    ad_bytes: int
+    next_page: int = 0  # see sources/pool/pages.py
+    has_gap: bool = False  # and it has been reported
 
 
 class Cursor(Entry, kw_only=True):
@@ -69,12 +91,16 @@ class Cursor(Entry, kw_only=True):
     records: int = 0
     signature: tuple[int, ...] = ()  # while this holds, the file is not opened; its inode comes first
     last_jobs: tuple[str, ...] = ()  # a schedd's newest history records, newest first
+    last_epochs: tuple[str, ...] = ()  # likewise of its epoch history
+    job_backlog: Backlog | None = None
+    epoch_backlog: Backlog | None = None
     collector: str | None = None  # that knows the schedd, and where it said the schedd is
     address: str | None = None
     version: str | None = None
     is_running: bool = False  # a DAG that had not ended
     owner: int | None = None  # a DAG's
     leads: tuple[str, ...] = ()  # a DAG's own logs, and its sub-DAGs
+    error: str | None = None  # why the file, as it is, cannot be read to its end
 
 
 class Issue(Entry, kw_only=True):
@@ -83,6 +109,7 @@ class Issue(Entry, kw_only=True):
     reason: str
     position: int | None = None
     stream: int | None = None
+    is_early: bool = False  # of an instalment: it is not loaded, and the run that ends the harvest reports it again
 
 
 class Check(Entry, kw_only=True):
@@ -91,6 +118,7 @@ class Check(Entry, kw_only=True):
     source: str
     is_configured: bool = False
     error: str | None = None
+    is_partial: bool = False  # the error is of one file, and the rest was read
 
 
 class Run(Entry, kw_only=True):
@@ -114,6 +142,21 @@ class Manifest(Struct, omit_defaults=True):
     runs: list[Run] = []
     batch: int = 0
     is_checkpoint: bool = False  # it stands for every earlier manifest
+    previous: str | None = None  # the digest of the manifest before it; format 1 has none
+    revised_at: int = 0  # the last batch that changed earlier records or their clocks, so that a warehouse is rebuilt
+    set_aside_at: int = 0  # the last checkpoint that left records out
+
+    @classmethod
+    def sum(cls, manifests: Iterable["Manifest"], batch: int) -> "Manifest":
+        """With the latest of each stream and cursor."""
+        state = cls(batch=batch)
+        for manifest in manifests:
+            state.add(manifest)
+            state.revised_at = max(state.revised_at, manifest.revised_at)
+            state.set_aside_at = max(state.set_aside_at, manifest.set_aside_at)
+        state.streams = list({stream.id: stream for stream in state.streams}.values())
+        state.cursors = list({cursor.path: cursor for cursor in state.cursors}.values())
+        return state
 
     def lists(self) -> list[list]:
         return [self.parts, self.streams, self.cursors, self.issues, self.checks, self.runs]
@@ -127,6 +170,17 @@ class Manifest(Struct, omit_defaults=True):
         parts, streams, cursors, issues, checks, runs = later
         return Manifest(parts, streams, cursors, issues, checks, runs, self.batch)
 
+    def instalments(self) -> "Manifest":
+        """What was committed of a backlog by runs that did not get to their end."""
+        later = self.after(max((run.batch for run in self.runs), default=0))
+        return later if later.parts else Manifest()
+
     @property
     def has_news(self) -> bool:
         return bool(self.parts or self.streams or self.cursors or self.issues)
+
+
+class Index(Struct):
+    manifests: dict[int, str]  # the digest of each, from the last checkpoint on
+    files: list[str]  # the lake's other files that a restore must bring back
+    writer: str  # the latest run to write; the names of its Parquet files begin with this

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 
+from .disk import sync
 from .manifest import Part, Table
-from .store import sync
 
 _RECORDS = [("stream", pa.int64()), ("position", pa.int64()), ("text", pa.string())]
 _DAG_FILE = [(name, pa.string()) for name in ("role", "name", "path", "execution", "node")]
@@ -28,14 +28,19 @@ def digest(path: Path) -> str:
     return hasher.hexdigest()
 
 
+def writer_of(file: str) -> str:
+    """The run that wrote a file, as the lake's index calls it; empty for a file of format 1."""
+    return Path(file).name.rpartition("-")[0]
+
+
 class PartWriter:
     """Each `write` is one row group, which is the unit that a load parses."""
 
-    def __init__(self, root: Path, table: Table) -> None:
+    def __init__(self, root: Path, table: Table, writer: str) -> None:
         self._root, self._table = root, table
-        self.file = f"{table}/{uuid.uuid4().hex}.parquet"
+        self.file = f"{table}/{writer}-{uuid.uuid4().hex[:20]}.parquet"
         self._writer: pq.ParquetWriter | None = None
-        self._rows = self._text_bytes = 0
+        self._rows = self.text_bytes = 0
 
     def write(self, rows: pa.Table) -> None:
         if not rows.num_rows:
@@ -45,7 +50,7 @@ class PartWriter:
                 self._root / self.file,
                 SCHEMAS[self._table],
                 compression="zstd",
-                compression_level=3,
+                compression_level=1,
                 data_page_size=16 << 20,
                 use_dictionary=False,
                 write_statistics=["stream", "position"],
@@ -53,7 +58,7 @@ class PartWriter:
             )
         self._writer.write_table(rows, row_group_size=rows.num_rows)
         self._rows += rows.num_rows
-        self._text_bytes += pc.sum(pc.binary_length(rows["text"])).as_py()
+        self.text_bytes += pc.sum(pc.binary_length(rows["text"])).as_py()
 
     def close(self) -> list[Part]:
         """The file, if anything was written."""
@@ -62,7 +67,7 @@ class PartWriter:
         self._writer.close()
         path = self._root / self.file
         sync(path)
-        sizes = {"rows": self._rows, "text_bytes": self._text_bytes, "size": path.stat().st_size}
+        sizes = {"rows": self._rows, "text_bytes": self.text_bytes, "size": path.stat().st_size}
         return [Part(table=self._table, file=self.file, digest=digest(path), **sizes)]
 
 

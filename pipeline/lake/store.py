@@ -1,34 +1,37 @@
-"""The lake's folder: its format stamp, and committing and reading manifests."""
+"""The lake's folder: its format stamp, its index, and committing and reading manifests.
 
-import os
-from dataclasses import dataclass
+A manifest commits a batch. The index lists the manifests with their digests, which is how a missing or edited one is
+noticed. It is written after the manifest, so a manifest that it does not list yet counts if it names the one before it.
+"""
+
+import uuid
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+import xxhash
 
 from ..errors import Failure
-from .manifest import FORMAT, Manifest
+from . import disk
+from .manifest import FORMAT, TABLES, Index, Manifest
+
+PRIVACY_FILE = "privacy.json"
+KEY_FILE = "pseudonym-key"
 
 
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+@dataclass
+class Contents:
+    """What the manifests say that the lake holds."""
+
+    state: Manifest = field(default_factory=Manifest)  # their sum, with the latest of each stream and cursor
+    digests: dict[int, str] = field(default_factory=dict)  # of the sound manifests from the last checkpoint on
+    first_needed: int = 1  # the last checkpoint's batch
+    index: Index | None = None  # a lake of format 1 has none
+    faults: list[str] = field(default_factory=list)  # manifests and other small files that are missing or damaged
 
 
-def publish(draft: Path, target: Path) -> None:
-    """Rename so that, even after a power cut, `target` is whole: old or new."""
-    sync(draft)
-    draft.replace(target)
-    sync(target.parent)
-
-
-def write_whole(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{target.name}.draft")
-    draft.write_bytes(data)
-    publish(draft, target)
+def _digest(data: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(data)
 
 
 @dataclass(frozen=True)
@@ -41,59 +44,120 @@ class Lake:
 
     @property
     def exists(self) -> bool:
-        return (self.root / "FORMAT").exists()
+        """Even if only some of it is here."""
+        return (self.root / "FORMAT").exists() or bool(self.batches() or self.parquet_files())
 
-    def create(self) -> None:
-        for folder in ("manifests", "ads", "events", "dags"):
-            (self.root / folder).mkdir(parents=True, exist_ok=True)
-        if not self.exists:
-            write_whole(self.root / "FORMAT", f"{FORMAT}\n".encode())
-
-    def _manifest(self, batch: int) -> Path:
+    def manifest_file(self, batch: int) -> Path:
         return self.manifests / f"{batch:08d}.json"
 
     def batches(self) -> list[int]:
         return sorted(int(path.stem) for path in self.manifests.glob("*.json") if path.stem.isdigit())
 
-    def read(self) -> tuple[Manifest, int]:
-        """Everything committed, with the latest of each stream and cursor; and the first batch still needed."""
-        stamp = (self.root / "FORMAT").read_text(errors="replace").strip()
-        if stamp != str(FORMAT):
-            raise Failure(f"{self.root}: lake format {stamp[:20]!r} is unknown here; upgrade condorlake")
-        manifests: list[Manifest] = []
-        last = max(self.batches(), default=0)
-        for batch in range(last, 0, -1):
-            try:
-                manifests.insert(0, msgspec.json.decode(self._manifest(batch).read_bytes(), type=Manifest))
-            except (FileNotFoundError, UnicodeDecodeError, msgspec.DecodeError) as error:
-                raise Failure(
-                    f"{self._manifest(batch)}: manifest missing or damaged ({error}); restore it from a backup"
-                ) from None
-            if manifests[0].is_checkpoint:
-                break
-        state = Manifest(batch=last)
-        for manifest in manifests:
-            state.add(manifest)
-        state.streams = list({stream.id: stream for stream in state.streams}.values())
-        state.cursors = list({cursor.path: cursor for cursor in state.cursors}.values())
-        return state, last + 1 - len(manifests)
+    def parquet_files(self) -> set[str]:
+        return {f"{table}/{path.name}" for table in TABLES for path in (self.root / table).glob("*.parquet")}
 
-    def commit(self, manifest: Manifest, batch: int) -> None:
-        """The caller holds the lock, and the files that `manifest` names are on disk."""
-        manifest.batch = batch
+    def decode(self, batch: int) -> tuple[Manifest, str]:
+        """A manifest and its digest. Raises OSError or ValueError."""
+        data = self.manifest_file(batch).read_bytes()
+        return msgspec.json.decode(data, type=Manifest), _digest(data)
+
+    def _read_index(self, contents: Contents) -> None:
+        try:
+            stamp = (self.root / "FORMAT").read_text(errors="replace").strip()
+        except FileNotFoundError:
+            stamp = ""
+        if not stamp:
+            raise Failure(
+                f"{self.root / 'FORMAT'}: missing or empty; finish restoring the lake, or write"
+                f" {FORMAT if (self.root / 'index.json').exists() else 1} into that file. Nothing was changed"
+            )
+        if stamp not in map(str, range(1, FORMAT + 1)):
+            raise Failure(f"{self.root}: lake format {stamp[:20]!r} is unknown here; upgrade condorlake")
+        if stamp == "1":
+            return
+        try:
+            contents.index = msgspec.json.decode((self.root / "index.json").read_bytes(), type=Index)
+        except (FileNotFoundError, ValueError):
+            contents.faults.append(f"{self.root / 'index.json'}: the list of manifests is missing or damaged")
+            return
+        missing = (self.root / name for name in contents.index.files if not (self.root / name).exists())
+        contents.faults += [f"{path}: missing" for path in missing]
+
+    def _follows(self, batch: int) -> bool | None:
+        """Whether a manifest names the one before it; None if it cannot tell, being damaged or of format 1."""
+        try:
+            previous = self.decode(batch)[0].previous
+        except (FileNotFoundError, ValueError):
+            return None
+        before = self.manifest_file(batch - 1)
+        return None if previous is None else previous == (_digest(before.read_bytes()) if before.exists() else "")
+
+    def _last_batch(self, contents: Contents) -> int:
+        """Later manifests than this are left from another lake that this one was copied over."""
+        on_disk = self.batches()
+        if contents.index:
+            last = max(contents.index.manifests, default=0)
+        elif contents.faults:
+            last = max(on_disk, default=0)
+        else:
+            last = max((batch for batch in on_disk if self._follows(batch) is None), default=0)
+        while last + 1 in on_disk and self._follows(last + 1):
+            last += 1
+        return last
+
+    def read(self) -> Contents:
+        """A manifest that is missing or damaged is left out, and named in `faults`."""
+        contents = Contents()
+        if not self.exists:
+            return contents
+        self._read_index(contents)
+        listed, last = contents.index.manifests if contents.index else {}, self._last_batch(contents)
+        manifests = []
+        for batch in range(last, min(listed, default=1) - 1, -1):
+            contents.first_needed = batch
+            try:
+                manifest, digest = self.decode(batch)
+                if listed.get(batch, digest) != digest or manifest.batch != batch:
+                    raise ValueError("it is not as it was written")
+            except (FileNotFoundError, ValueError) as error:
+                what = "missing" if isinstance(error, FileNotFoundError) else f"damaged ({error})"
+                contents.faults.append(f"{self.manifest_file(batch)}: manifest {what}")
+                continue
+            manifests.append(manifest)
+            contents.digests[batch] = digest
+            if manifest.is_checkpoint:
+                break
+        contents.state = Manifest.sum(reversed(manifests), last)
+        return contents
+
+    def _write_index(self, contents: Contents, writer: str) -> None:
+        files = [name for name in (PRIVACY_FILE, KEY_FILE) if (self.root / name).exists()]
+        contents.index = Index(dict(sorted(contents.digests.items())), files, writer)
+        disk.write_whole(self.root / "index.json", msgspec.json.encode(contents.index))
+
+    def begin(self, contents: Contents) -> None:
+        """Get ready to write: make a new lake, or bring one of format 1 up to date. The caller holds the lock."""
+        for folder in ("manifests", *TABLES):
+            (self.root / folder).mkdir(parents=True, exist_ok=True)
+        is_stamped = contents.index is not None
+        self._write_index(contents, uuid.uuid4().hex[:12])
+        if not is_stamped:
+            disk.write_whole(self.root / "FORMAT", f"{FORMAT}\n".encode())
+
+    def commit(self, contents: Contents, manifest: Manifest) -> None:
+        """Add the next batch, on disk and in `contents`. The files that `manifest` names are on disk."""
+        assert contents.index, "begin() comes first"
+        batch = manifest.batch = contents.state.batch + 1
+        manifest.previous = contents.digests.get(batch - 1, "")
         for entries in manifest.lists():
             for entry in entries:
                 entry.batch = entry.batch or batch
         for folder in {(self.root / part.file).parent for part in manifest.parts}:
-            sync(folder)
-        write_whole(self._manifest(batch), msgspec.json.encode(manifest))
-
-    def sweep(self, state: Manifest, first_needed: int) -> None:
-        """Delete what no manifest names: files that were merged, and files of runs that died."""
-        named = {part.file for part in state.parts}
-        for path in self.root.glob("*/*.parquet"):
-            if f"{path.parent.name}/{path.name}" not in named and path.parent.name != "damaged":
-                path.unlink()
-        for batch in self.batches():
-            if batch < first_needed:
-                self._manifest(batch).unlink()
+            disk.sync(folder)
+        data = msgspec.json.encode(manifest)
+        disk.write_whole(self.manifest_file(batch), data)
+        if manifest.is_checkpoint:
+            contents.state, contents.digests, contents.first_needed, contents.faults = Manifest(), {}, batch, []
+        contents.state = Manifest.sum([contents.state, manifest], batch)
+        contents.digests[batch] = _digest(data)
+        self._write_index(contents, contents.index.writer)

@@ -1,12 +1,23 @@
-"""Keep the lake's files few, and set damaged ones aside. Both end in a checkpoint manifest."""
+"""Replace the lake's files: merge small ones, mask stored text again, and set aside what cannot be used.
+
+New files are written first, and one checkpoint manifest then commits them all. `audit` deletes the old ones later.
+"""
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..errors import Failure
+from ..parsers import secrets
+from ..parsers.ads import records as ad_records
+from ..parsers.events import records as event_records
 from . import parts
-from .manifest import Issue, Manifest, Part
-from .store import Lake
+from .manifest import Issue, Manifest, Part, Table
+from .store import Contents, Lake
 
 COMPACT_AFTER_BATCHES = 30
 _SMALL_TEXT_BYTES = 32 << 20
@@ -14,8 +25,20 @@ _MERGED_TEXT_BYTES = 256 << 20
 _ROW_GROUP_BYTES = 8 << 20
 
 
-def _merge(lake: Lake, group: list[Part]) -> Part:
-    writer = parts.PartWriter(lake.root, group[0].table)
+def _checkpoint(lake: Lake, contents: Contents, **changes: object) -> None:
+    state = contents.state
+    # Only the last look at each source and the last good one are ever asked for.
+    checks = list({(check.source, check.error is None): check for check in state.checks}.values())
+    lake.commit(contents, msgspec.structs.replace(state, is_checkpoint=True, **{"checks": checks} | changes))
+
+
+def _writer(lake: Lake, contents: Contents, table: Table) -> parts.PartWriter:
+    assert contents.index
+    return parts.PartWriter(lake.root, table, contents.index.writer)
+
+
+def _merge(lake: Lake, contents: Contents, group: list[Part]) -> Part:
+    writer = _writer(lake, contents, group[0].table)
     waiting: list[pa.Table] = []
     for part in group:
         waiting.append(pq.ParquetFile(lake.root / part.file).read())
@@ -28,17 +51,11 @@ def _merge(lake: Lake, group: list[Part]) -> Part:
     return merged
 
 
-def _checkpoint(lake: Lake, state: Manifest, **changes: object) -> None:
-    # Only the last look at each source and the last good one are ever asked for.
-    checks = list({(check.source, check.error is None): check for check in state.checks}.values())
-    lake.commit(msgspec.structs.replace(state, is_checkpoint=True, checks=checks, **changes), state.batch + 1)
-
-
-def compact(lake: Lake, state: Manifest, loaded_through: int) -> None:
-    """Merge small files that the warehouse has loaded. The old ones stay until a later sweep."""
+def compact(lake: Lake, contents: Contents, loaded_through: int) -> None:
+    """Merge the small files that the warehouse has loaded."""
     kept: list[Part] = []
     groups: dict[str, list[list[Part]]] = {}
-    for part in state.parts:
+    for part in contents.state.parts:
         is_ready = part.text_bytes < _SMALL_TEXT_BYTES and part.batch <= loaded_through
         if not is_ready or parts.is_damaged(lake.root, part):
             kept.append(part)
@@ -47,25 +64,63 @@ def compact(lake: Lake, state: Manifest, loaded_through: int) -> None:
         if sum(other.text_bytes for other in own[-1]) > _MERGED_TEXT_BYTES:
             own.append([])
         own[-1].append(part)
-    merged = [_merge(lake, group) if len(group) > 1 else group[0] for own in groups.values() for group in own]
-    _checkpoint(lake, state, parts=sorted(kept + merged, key=lambda part: part.batch))
+    merged = [_merge(lake, contents, group) if group[1:] else group[0] for own in groups.values() for group in own]
+    _checkpoint(lake, contents, parts=sorted(kept + merged, key=lambda part: part.batch))
 
 
-def set_aside(lake: Lake, state: Manifest, damaged: list[Part]) -> None:
-    """Record the loss, and forget every cursor so that whatever still exists is read again."""
-    (lake.root / "damaged").mkdir(exist_ok=True)
-    issues = []
-    for part in damaged:
-        path = lake.root / part.file
-        if path.exists():
-            path.replace(lake.root / "damaged" / path.name)
-        reason = f"damaged lake file set aside: its {part.rows} records are missing unless their sources still exist"
-        issues.append(Issue(kind="gap", path=str(path), reason=reason))
+def _masked(table: Table, texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
+    if table == "dags":
+        return pa.array([secrets.mask_file(text, drop) for text in texts.to_pylist()], pa.string())
+    return (ad_records.mask_again if table == "ads" else event_records.mask)(texts, drop)
+
+
+def _redacted(lake: Lake, contents: Contents, part: Part, drop: tuple[str, ...]) -> Part:
+    """The same part if nothing in it changes."""
+    if parts.is_damaged(lake.root, part):
+        raise Failure(parts.damage_report(lake.root, part))
+    file, writer, has_changed = pq.ParquetFile(lake.root / part.file), _writer(lake, contents, part.table), False
+    for group in range(file.num_row_groups):
+        records = file.read_row_group(group)
+        texts = records["text"].combine_chunks()
+        masked = _masked(part.table, texts, drop)
+        has_changed |= not masked.equals(texts)
+        writer.write(records.set_column(records.schema.get_field_index("text"), "text", masked))
+    [written] = writer.close()
+    if not has_changed:
+        (lake.root / written.file).unlink()
+        return part
+    return msgspec.structs.replace(written, batch=part.batch, first_batch=part.first_batch)
+
+
+def redact(lake: Lake, contents: Contents, drop: tuple[str, ...]) -> int:
+    """Apply today's masks, and `drop`, to everything stored. Gives the number of files that were rewritten."""
+    state = contents.state
+    redacted = [_redacted(lake, contents, part, drop) for part in state.parts]
+    issues = [msgspec.structs.replace(issue, reason=secrets.mask(issue.reason)) for issue in state.issues]
+    _checkpoint(lake, contents, parts=redacted, issues=issues, revised_at=state.batch + 1)
+    return sum(new is not old for new, old in zip(redacted, state.parts, strict=True))
+
+
+def move_aside(lake: Lake, files: Iterable[Path]) -> None:
+    """Out of the way of every run, for the operator to keep or delete."""
+    folder = lake.root / "set-aside"
+    for path in filter(Path.exists, files):
+        folder.mkdir(exist_ok=True)
+        is_taken = (folder / path.name).exists()
+        path.replace(folder / (f"{uuid.uuid4().hex[:8]}-{path.name}" if is_taken else path.name))
+
+
+def give_up(lake: Lake, contents: Contents, damaged: list[Part], losses: list[Issue]) -> None:
+    """Record the losses, and forget every cursor so that whatever still exists is read again."""
+    state: Manifest = contents.state
     _checkpoint(
         lake,
-        state,
+        contents,
         parts=[part for part in state.parts if part not in damaged],
         streams=[msgspec.structs.replace(stream, spans=[]) for stream in state.streams],
         cursors=[],
-        issues=state.issues + issues,
+        issues=state.issues + losses,
+        revised_at=state.batch + 1,
+        set_aside_at=state.batch + 1,
     )
+    move_aside(lake, [lake.manifest_file(batch) for batch in lake.batches() if batch < contents.first_needed])

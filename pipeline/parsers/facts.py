@@ -2,16 +2,27 @@
 
 from collections.abc import Callable
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
-from . import ad_facts, event_facts
-from .ad_columns import Ads
-from .ad_facts import Choices
-from .ad_lines import AdLines
+from ..config import Settings
+from .ads import facts as ad_facts
+from .ads.columns import Ads
+from .ads.facts import Choices
+from .ads.fields import EXTRA, Field
+from .ads.labels import is_stand_in
+from .ads.lines import ParsedAds
+from .dags import facts as dag_facts
+from .events import facts as event_facts
 from .text import Problem
 
-Staged = dict[str, pa.Table]
+Staged = dict[str, pa.Table]  # tonight's rows; models read each table as staged_<name>
+
+
+def choices_of(settings: Settings) -> Choices:
+    labels = {name: value for name, value in msgspec.structs.asdict(settings.attributes).items() if name != "drop"}
+    return Choices(labels, [Field(EXTRA + name, own.type, own.attribute, "") for name, own in settings.columns.items()])
 
 
 def _placed(table: pa.Table, places: pa.Table) -> pa.Table:
@@ -19,13 +30,13 @@ def _placed(table: pa.Table, places: pa.Table) -> pa.Table:
 
 
 def _problems(problems: list[Problem], places: pa.Table) -> Staged:
-    reasons = pa.table({"reason": pa.array([reason for _, reason in problems], pa.string())})
-    return {"problems": _placed(reasons, places.take(pa.array([row for row, _ in problems], pa.int64())))}
+    reasons = pa.table({"reason": pa.array([problem.reason for problem in problems], pa.string())})
+    return {"problems": _placed(reasons, places.take(pa.array([problem.at for problem in problems], pa.int64())))}
 
 
 def _texts(records: pa.Table) -> pa.StringArray:
     column = records["text"]
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # which would copy
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # combining always copies
 
 
 def joined(pieces: list[Staged]) -> Staged:
@@ -33,42 +44,47 @@ def joined(pieces: list[Staged]) -> Staged:
     return {name: pa.concat_tables(piece[name] for piece in pieces if name in piece) for name in names}
 
 
-def _apart(records: pa.Table, parse: Callable[[slice], Staged], start: int, end: int) -> Staged:
-    """A record that a parser cannot cope with must not stop every night from now on, so halve until it is alone."""
+def _parse_isolating(records: pa.Table, parse: Callable[[slice], Staged], start: int, end: int) -> Staged:
+    """Parse the records. One that makes a parser raise is found by halving and reported, or it would stop every run."""
     try:
         return parse(slice(start, end))
     except (ValueError, OverflowError, LookupError) as error:
         if end - start == 1:
             reason = f"unreadable record, kept in the lake only: {type(error).__name__}"
-            return _problems([(start, reason)], records.drop_columns("text"))
+            return _problems([Problem(start, reason)], records.drop_columns("text"))
     middle = (start + end) // 2
-    return joined([_apart(records, parse, start, middle), _apart(records, parse, middle, end)])
+    return joined([_parse_isolating(records, parse, start, middle), _parse_isolating(records, parse, middle, end)])
 
 
-def of_ads(
-    records: pa.Table, is_history: np.ndarray, choices: Choices, lines: tuple[AdLines, np.ndarray] | None = None
-) -> Staged:
+def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, already: ParsedAds | None = None) -> Staged:
     def parse(rows: slice) -> Staged:
         texts, places = _texts(records[rows]), records[rows].drop_columns("text")
-        ads = Ads(texts, lines if len(texts) == len(records) else None)
-        tables, problems = ad_facts.extract(ads, is_history[rows], choices)
-        placed = {kind: _placed(table, places.take(own)) for kind, (own, table) in tables.items()}
-        return placed | _problems(problems, places)
+        ads = Ads(texts, already if len(texts) == len(records) else None)
+        found = ad_facts.extract(ads, is_history[rows], choices)
+        placed = {kind: _placed(table, places.take(found.rows[kind])) for kind, table in found.tables.items()}
+        return placed | _problems(found.problems, places)
 
-    return _apart(records, parse, 0, len(records))
+    return _parse_isolating(records, parse, 0, len(records))
 
 
-def of_events(records: pa.Table) -> Staged:
+def of_events(records: pa.Table, choices: Choices) -> Staged:
+    sites = {
+        number: [name for name in choices.labels[label] if not is_stand_in(name)]
+        for number, label in ((1, "machine_site"), (28, "site"))
+    }
+
     def parse(rows: slice) -> Staged:
         places = records[rows].drop_columns("text")
-        table, problems = event_facts.extract(_texts(records[rows]))
+        table, problems = event_facts.extract(_texts(records[rows]), sites)
         return {"events": _placed(table, places)} | _problems(problems, places)
 
-    return _apart(records, parse, 0, len(records))
+    return _parse_isolating(records, parse, 0, len(records))
 
 
 def nothing(choices: Choices) -> Staged:
-    """Every table that ads and events can give, with no rows."""
+    """Every table that records can give, with no rows."""
     places = pa.schema([("stream", pa.int64()), ("position", pa.int64())]).empty_table()
     tables = ad_facts.empty(choices) | {"events": event_facts.SCHEMA.empty_table()}
-    return {name: _placed(table, places) for name, table in tables.items()} | _problems([], places)
+    return (
+        {name: _placed(table, places) for name, table in tables.items()} | _problems([], places) | dag_facts.extract([])
+    )

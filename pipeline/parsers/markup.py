@@ -3,9 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from xml.etree import ElementTree
+
+import orjson
 
 from . import limits
 from .text import decode
@@ -14,6 +16,8 @@ _XML_TAG = re.compile(r"</?c>")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
 _XML_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _JSON_DECODER = json.JSONDecoder(strict=False)
+
+Spans = Callable[[bytes], Iterator[slice]]  # gives the bytes of each top-level record that has ended
 
 
 class Expression(str):
@@ -43,16 +47,20 @@ def _balanced_end(text: str, start: int, tokens: re.Pattern[str], opener: str, c
     return None
 
 
-def spans(data: bytes, is_xml: bool) -> Iterator[tuple[int, int]]:
-    """The byte range of each top-level element that has ended."""
+def _spans(data: bytes, opener: re.Pattern[str], end_of: Callable[[str, int], int | None]) -> Iterator[slice]:
     text = data.decode("latin-1")  # one character a byte
-    opener = re.compile("<c>" if is_xml else r'\{\s*"')
     end: int | None = 0
     while end is not None and (found := opener.search(text, end)):
-        start = found.start()
-        end = _balanced_end(text, start, _XML_TAG, "<c>", "</c>") if is_xml else _json_end(text, start)
-        if end is not None:
-            yield start, end
+        if (end := end_of(text, found.start())) is not None:
+            yield slice(found.start(), end)
+
+
+def xml_spans(data: bytes) -> Iterator[slice]:
+    return _spans(data, re.compile("<c>"), lambda text, start: _balanced_end(text, start, _XML_TAG, "<c>", "</c>"))
+
+
+def json_spans(data: bytes) -> Iterator[slice]:
+    return _spans(data, re.compile(r'\{\s*"'), _json_end)
 
 
 def _check_depth(depth: int) -> None:
@@ -99,12 +107,20 @@ def _from_json(value: Any, depth: int = 0) -> Any:
     return Expression(value[6:-2]) if value.startswith("/Expr(") and value.endswith(")/") else value
 
 
+def _json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        # A user's attribute can put a control character or half a surrogate pair into HTCondor's JSON.
+        return _JSON_DECODER.decode(text)
+
+
 def read(text: str) -> dict[str, Any]:
     """One element as a dict. Raises ValueError. No DTD reaches the XML parser, so no entity expands."""
     try:
         if text.startswith("<c>"):
             return dict(_from_xml(ElementTree.fromstring(_XML_FORBIDDEN.sub("?", text))))
-        return dict(_from_json(_JSON_DECODER.decode(text)))
+        return dict(_from_json(_json(text)))
     except ElementTree.ParseError as error:
         raise ValueError(str(error)) from None
     except RecursionError:

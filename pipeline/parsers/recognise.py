@@ -1,14 +1,14 @@
-"""What a file holds, judged by its first bytes."""
+"""Judge a file by its first bytes. Each test here belongs to one entry of `formats.FORMATS` or `formats.REFUSED`."""
 
 import json
 import re
-from typing import Literal
+from dataclasses import dataclass
+from functools import cached_property
 
 from .text import decode
 
-Format = Literal["events", "history", "long", "json", "xml", "dagman"]
-
 HEAD_BYTES = 128 * 1024
+PACKED_SUFFIX = r"\.(?:gz|xz|bz2|zst|zstd)"
 
 _DAGMAN = re.compile(r"(?im)^[^\n`]{0,80}\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP")
 _EVENT = re.compile(
@@ -17,53 +17,140 @@ _EVENT = re.compile(
 _IDENTITY = "ClusterId|GlobalJobId|JobStatus|MyType|Machine"
 _JSON = re.compile(rf'(?i)"(?:{_IDENTITY})" *: *["\d]')
 _XML = re.compile(rf'(?i)<a n="(?:{_IDENTITY})">')
+_BRACKETED = re.compile(rf'(?i)[\[;]\s*(?:{_IDENTITY}) *= *(?:\d+|"[^"\n]*")\s*[;\]]')
 _LONG = re.compile(
-    r'(?im)^[ \t]*(?:(?:ClusterId|JobStatus) *= *\d+ *$|GlobalJobId *= *"|MyType *= *"(?:Job|Machine|Slot|Sched)'
-    r'|(?-i:Name = "slot\d|Machine = "))'
+    r'(?im)^[ \t]*(?:(?:ClusterId|JobStatus) *= *\d+ *$|GlobalJobId *= *"'
+    r'|MyType *= *"(?:Job|Machine|Slot|Sched|Accounting)|IsAccountingGroup *= |(?-i:Name = "slot\d|Machine = "))'
 )
 _ATTRIBUTE = re.compile(r"(?m)^[ \t]*[A-Za-z_]\w* *= ")
 _BANNER = re.compile(r"(?im)^\*\*\* .*(?:Offset|ClusterId) *=|= .*\n\*\*\* *$")
 _PROGRAM_OR_PROSE = re.compile(r"\.(?:py|ipynb|go|c|cpp|h|java|js|pl|pm|sh|md|rst|tex|html)$")
 _HISTORY_NAME = re.compile(r"(?i)(?:.*_)?history(?:\.\d{8}T\d{6})?")
-_GLOBAL_HEADER = re.compile(rb"008 \([^\n]* Global JobLog: [^\n]*?id=(\S+) [^\n]*\n\.\.\.\r?\n")
+
+# `-af:l` labels its values as `-long` does, but writes strings without quotes, and all on one line unless asked not to.
+_ALWAYS_STRINGS = "GlobalJobId|Owner|User|Cmd|Iwd|MyType|Machine|Name|State|(?:Last)?RemoteHost|HoldReason|JobBatchName"
+_UNQUOTED = re.compile(rf'(?im)^(?:{_ALWAYS_STRINGS}) = (?!"|undefined *$|error *$|\w+\()\S')
+_QUOTED = re.compile(r'(?m)^\w+ = "')
+_LABELLED = re.compile(r"(?im)^(?:(?:ClusterId|JobStatus) = \d+|GlobalJobId = \S+#\d+|(?-i:Name = slot\d\S*))$")
+_LABELLED_ROW = re.compile(r"(?im)^(?=\w+ = \S+[ \t]\w+ = ).*\b(?:ClusterId = \d|JobStatus = \d|GlobalJobId = \S+#)")
+
+_ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x04\x22\x4d\x18", b"\x1f\x9d")  # lz4, compress
+_ZIPPED_DOCUMENT = re.compile(r"(?i)\.(?:xlsx|docx|pptx|od[tsp]|jar|whl|egg|npz|pth?|keras)$")
+
+# The first event of a global EventLog, in each of the three forms of a log.
+_GLOBAL_HEADERS = (
+    re.compile(rb"008 \([^\n]* Global JobLog: [^\n]*?id=(\S+) [^\n]*\n\.\.\.\r?\n"),
+    re.compile(rb"(?s)(?:(?!</c>).){0,900}<s>Global JobLog: [^\n]*?id=(\S+) .*?</c>\r?\n"),
+    re.compile(rb'\{[^}]{0,900}"Global JobLog: [^\n]*?id=(\S+) [^}]*\},?\r?\n'),
+)
 
 
-def _is_other_json(text: str, at: int) -> bool:
-    """Whether the first object is no ad, and only holds one or speaks of one."""
-    try:
-        first = json.JSONDecoder().raw_decode(text, at)[0]
-    except (ValueError, RecursionError):
+@dataclass(frozen=True)
+class Head:
+    """A file's name and its first HEAD_BYTES, unpacked."""
+
+    data: bytes
+    file_name: str
+
+    @cached_property
+    def name(self) -> str:
+        return re.sub(f"{PACKED_SUFFIX}$", "", self.file_name)
+
+    @cached_property
+    def text(self) -> str:
+        is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _is_bundle(self.data)
+        return "" if is_binary else decode(self.data if b"\n" in self.data else self.data.replace(b"\r", b"\n"))
+
+    @cached_property
+    def start(self) -> str:
+        """Where the first record must begin. Further down in a program or a note, it is only quoted."""
+        return self.text[: 200 if _PROGRAM_OR_PROSE.search(self.name) else 16384]
+
+
+@dataclass(frozen=True)
+class GlobalHeader:
+    """The first event of a global EventLog. Rotation rewrites it in place, and only its id stays."""
+
+    id: str
+    length: int
+
+
+def global_header(data: bytes) -> GlobalHeader | None:
+    if b"Global JobLog:" not in data[:2048]:
+        return None
+    found = next(filter(None, (pattern.match(data) for pattern in _GLOBAL_HEADERS)), None)
+    return GlobalHeader(decode(found[1]), found.end()) if found else None
+
+
+def _is_bundle(data: bytes) -> bool:
+    return data.startswith(_ARCHIVES) or data[257:262] == b"ustar"
+
+
+def is_archive(head: Head) -> bool:
+    return _is_bundle(head.data) and not _ZIPPED_DOCUMENT.search(head.name)
+
+
+def is_dagman_out(head: Head) -> bool:
+    if head.name.endswith(".dagman.out"):
+        return bool(head.start.strip())
+    return bool(_DAGMAN.search(head.start)) and not is_event_log(head)
+
+
+def is_event_log(head: Head) -> bool:
+    return bool(_EVENT.search(head.start))
+
+
+def is_xml(head: Head) -> bool:
+    return bool(re.search(r"(?m)^\s*(?:<classads>\s*)?<c>|\?>.*<c>", head.start) and _XML.search(head.text))
+
+
+def is_json(head: Head) -> bool:
+    opener = re.search(r'(?m)^[\s\[]*(\{)\s*"', head.start)
+    if not opener or not _JSON.search(head.text):
         return False
-    return not any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
+    try:
+        first = json.JSONDecoder().raw_decode(head.text, opener.start(1))[0]
+    except (ValueError, RecursionError):
+        return True
+    # Other JSON may hold an ad further down, or speak of one.
+    return any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
 
 
-def recognise(head: bytes, name: str) -> Format | None:
-    """None for an unrelated file. The name only decides what the content cannot."""
-    if head.startswith((b"PAR1", b"\x7fELF", b"PK\x03\x04")) or head[257:262] == b"ustar":
-        return None
-    name = name.removesuffix(".gz")
-    start = decode(head[:16384])
-    if name.endswith(".dagman.out") and start.strip():
-        return "dagman"
-    if _PROGRAM_OR_PROSE.search(name):
-        start = start[:200]  # a record further down is a quotation
-    if _EVENT.search(start):
-        return "events"
-    if _DAGMAN.search(start):
-        return "dagman"
-    text = decode(head)
-    if re.search(r"(?m)^\s*(?:<classads>\s*)?<c>|\?>.*<c>", start) and _XML.search(text):
-        return "xml"
-    if (opener := re.search(r'(?m)^[\s\[]*(\{)\s*"', start)) and _JSON.search(text):
-        return None if _is_other_json(text, opener.start(1)) else "json"
-    if not _LONG.search(text) or 3 * len(_ATTRIBUTE.findall(text)) < len(re.findall(r"(?m)^.", text)):
-        return None
+def is_bracketed(head: Head) -> bool:
+    return bool(re.search(r"(?m)^\{? ?\[\s*\w+ *= ", head.start) and _BRACKETED.search(head.text))
+
+
+def _is_mostly_attributes(head: Head) -> bool:
+    return 3 * len(_ATTRIBUTE.findall(head.text)) >= len(re.findall(r"(?m)^.", head.text))
+
+
+def is_long(head: Head) -> bool:
+    # A daemon's address file, such as .schedd_address, also has a few attributes on current HTCondor.
+    is_address = re.match(r"<[^\n]+>\r?\n\$CondorVersion", head.start)
+    return bool(_LONG.search(head.text)) and _is_mostly_attributes(head) and not is_address
+
+
+def is_flat_userprio(head: Head) -> bool:
+    return bool(re.search(r'(?im)^(?:AccountingGroup1 = "|AccumulatedUsage1 = \d)', head.start))
+
+
+def is_history(head: Head) -> bool:
     # A history file whose first record is still being written has no banner yet.
-    is_young = _HISTORY_NAME.fullmatch(name) and "\n\n" not in text
-    return "history" if is_young or _BANNER.search(text) else "long"
+    is_young = _HISTORY_NAME.fullmatch(head.name) and "\n\n" not in head.text
+    return is_long(head) and bool(is_young or _BANNER.search(head.text))
 
 
-def global_log_header(head: bytes) -> tuple[str, int] | None:
-    """The id of a global EventLog file and the length of its header, which rotation rewrites in place."""
-    header = _GLOBAL_HEADER.match(head)
-    return (decode(header[1]), header.end()) if header else None
+def is_autoformat(head: Head) -> bool:
+    if _QUOTED.search(head.text) or _BANNER.search(head.start):
+        return False
+    is_one_a_line = _LABELLED.search(head.start) and _UNQUOTED.search(head.text)
+    return bool(is_one_a_line or _LABELLED_ROW.search(head.start.replace(", ", " "))) and _is_mostly_attributes(head)
+
+
+def encoding_fault(data: bytes) -> str | None:
+    """Why text that begins with `data` cannot be read by its lines, if it cannot."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "UTF-16 text; save it as UTF-8"
+    if b"\r" in data.rstrip() and b"\n" not in data.rstrip():
+        return "its lines end in a bare CR; save it with LF or CRLF"
+    return None

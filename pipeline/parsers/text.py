@@ -1,12 +1,19 @@
 """Text as columns: lines and slices that share one buffer."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 NUMBER = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?$"
 
-Problem = tuple[int, str]  # where, and why it could not be read
+
+class Problem(NamedTuple):
+    """Something that could not be read."""
+
+    at: int  # a byte offset, or the index of a record
+    reason: str
 
 
 def decode(data: bytes) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import json
 import math
 import re
 import sys
@@ -10,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
+
+import orjson
 
 # Control characters other than newline and tab, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -33,14 +34,23 @@ def _plain(value: Any) -> Any:
             return {str(key): _plain(item) for key, item in value.items()}
         case list() | tuple():
             return [_plain(item) for item in value]
+        case int() if abs(value) >= 1 << 63:
+            return orjson.Fragment(str(value))
         case None | str() | int():
             return value
         case _:
             return str(value)
 
 
-def to_json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(_plain(value), indent=indent)
+def _escaped(found: re.Match[str]) -> str:
+    units = found[0].encode("utf-16-be").hex()
+    return "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))
+
+
+def to_json(value: Any, is_indented: bool = False) -> str:
+    """In ASCII, so that it is exact in any locale and no control character reaches a terminal."""
+    text = orjson.dumps(_plain(value), option=orjson.OPT_INDENT_2 if is_indented else None).decode()
+    return re.sub(r"[^\x00-\x7e]", _escaped, text)
 
 
 def write_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -76,6 +86,22 @@ def duration(seconds: float | None) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.1f} {unit}"
     return f"{seconds:.3g} s"
+
+
+# By the end of a column's name: the unit to show in its heading. Seconds and rates carry theirs in each cell.
+_UNITS = {"_seconds": "", "_mb": " (MiB)", "_kb": " (KiB)", "_gib_hours": " (GiB h)", "_bytes": " (bytes)"}
+
+
+def heading(column: str) -> str:
+    suffix = next((suffix for suffix in _UNITS if column.endswith(suffix)), "")
+    return column.removesuffix(suffix).removeprefix("is_").replace("_", " ") + _UNITS.get(suffix, "")
+
+
+def in_unit(value: Any, column: str) -> Any:
+    """A value as its column's unit is best read: seconds as a duration, and a rate or share in percent."""
+    if column.endswith("_seconds"):
+        return duration(value)
+    return f"{value:.1%}" if value is not None and column.endswith(("_rate", "_share")) else value
 
 
 def cell(value: Any) -> str:

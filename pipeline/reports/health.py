@@ -1,14 +1,18 @@
 """What `status` shows. Runs come from the lake, because one that finds nothing new leaves the warehouse alone."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..config import Settings, machine_zone
+import duckdb
+
+from .. import scratch
+from ..config import Settings
 from ..errors import Failure
-from ..lake import parts
+from ..lake import audit, parts
 from ..lake.manifest import Manifest
-from ..lake.store import Lake
-from ..warehouse import build, load, scratch
-from ..warehouse.connection import open_read_only
+from ..lake.store import Contents, Lake
+from ..warehouse import note
+from ..warehouse.connection import explain, open_read_only
 from . import sections
 from .sections import Section
 
@@ -16,33 +20,45 @@ _FROM_LAKE = ("sources", "runs")
 _RUNS_SHOWN = 5
 
 
-def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) -> tuple[dict[str, Section], list[str]]:
-    """The sections, and what is wrong enough for monitoring to hear of."""
+@dataclass(frozen=True)
+class Health:
+    sections: dict[str, Section]
+    problems: list[str]  # what is wrong enough for monitoring to hear of
+
+
+def _lake_problems(data: Path, lake: Lake, contents: Contents, thoroughly: bool) -> list[str]:
+    state = contents.state
+    damaged = (part for part in state.parts if parts.is_damaged(lake.root, part, thoroughly))
+    problems = [parts.damage_report(lake.root, part) for part in damaged]
+    if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or note.mismatch(data, state):
+        problems.append(reason)
+    elif (published := note.read(data)) and state.after(published.loaded_through).has_news:
+        problems.append("the warehouse is behind the lake: a run is under way, or the last one did not publish")
+    return problems
+
+
+def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) -> Health:
     lake = Lake(data / "lake")
     if not lake.exists:
         raise Failure(
-            f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data"
+            note.mismatch(data, Manifest())
+            or f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data"
         )
-    state = lake.read()[0]
-    found = {}
-    with scratch.empty(settings, settings.timezone or machine_zone()) as db:
-        load.load_bookkeeping(db, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings)
+    contents = lake.read()
+    of_lake, state = _lake_problems(data, lake, contents, thoroughly), contents.state
+    with scratch.of_state(
+        lake.root, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings
+    ) as db:
         sections.prepare(db, "status", ["sources"])
-        found["sources"] = sections.fetch_one(db, "status", "sources", most)
-        found["runs"] = sections.fetch_one(db, "status", "runs", _RUNS_SHOWN)
+        found = sections.fetch(db, "status", most, ["sources"]) | sections.fetch(db, "status", _RUNS_SHOWN, ["runs"])
 
-    problems = [f"{row['source']}: stale" for row in found["sources"].rows if row["is_stale"]]
-    problems += [
-        parts.damage_report(lake.root, part) for part in state.parts if parts.is_damaged(lake.root, part, thoroughly)
-    ]
-    published = build.inspect(data)
-    if published and state.after(published.loaded_through).has_news:
-        problems.append("the warehouse is behind the lake: a run is under way, or the last one did not publish")
+    stale = (row for row in found["sources"].rows if row["is_stale"])
+    problems = [f"{row['source']}: stale" + f" ({row['error']})" * bool(row["error"]) for row in stale] + of_lake
     try:
         with open_read_only(data) as db:
-            for name in sections.names("status"):
-                if name not in _FROM_LAKE:
-                    found[name] = sections.fetch_one(db, "status", name, most)
+            found |= sections.fetch(db, "status", most, [n for n in sections.names("status") if n not in _FROM_LAKE])
     except Failure as error:
         problems.append(str(error))
-    return found, problems
+    except duckdb.Error as error:
+        problems.append(explain(error))
+    return Health(found, problems)

@@ -1,9 +1,10 @@
 """Find the one job that an ID means."""
 
 import re
+from typing import NamedTuple
 
 from ..errors import Failure, UsageError
-from ..warehouse import catalog
+from ..warehouse import catalog, sql_files
 from ..warehouse.connection import Connection
 
 
@@ -11,20 +12,25 @@ class UnknownJob(Failure):
     """No source in the database knows the job."""
 
 
-def parse_id(job_id: str) -> tuple[int, int, str | None]:
-    """Cluster, proc, and the GlobalJobId if that is what was given."""
+class JobId(NamedTuple):
+    cluster: int
+    proc: int
+    global_id: str | None  # if that is what was given
+
+
+def parse_id(job_id: str) -> JobId:
     found = re.fullmatch(r"(\d{1,10})(?:\.(\d{1,10}))?|[^#]*#(\d{1,10})\.(\d{1,10})#\d+", job_id.strip())
     if not found:
         raise UsageError(f'"{job_id}" is not a job id; give cluster.proc, such as 1234.0, or a GlobalJobId')
-    return int(found[1] or found[3]), int(found[2] or found[4] or 0), found[0] if found[3] else None
+    return JobId(int(found[1] or found[3]), int(found[2] or found[4] or 0), found[0] if found[3] else None)
 
 
 def choose(db: Connection, job_id: str, schedd: str | None) -> None:
     """Set the variables that the queries of sql/reports/job/ read."""
     cluster, proc, global_id = parse_id(job_id)
-    catalog.create_views(db, ["known_jobs"])
+    catalog.create(db, ["known_jobs"])
     wanted = {"cluster": cluster, "proc": proc, "global_job_id": global_id, "schedd": schedd}
-    found = db.execute(catalog.definitions("queries")["find_job"].text, wanted).fetchall()
+    found = db.execute(sql_files.query("find_job"), wanted).fetchall()
     if not found:
         raise UnknownJob(
             f"job {job_id}{f' on {schedd}' * bool(schedd)} is not in the warehouse; harvest its schedd or logs"
@@ -33,6 +39,6 @@ def choose(db: Connection, job_id: str, schedd: str | None) -> None:
         choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
         by_schedd = "--schedd, or " if len({row[1] for row in found}) > 1 else ""
         raise UsageError(f"{job_id} fits {len(found)} jobs; give {by_schedd}one of: {choices}")
-    names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_cluster", "job_proc")
+    names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_managed_dag", "job_cluster", "job_proc")
     for name, value in zip(names, (*found[0], cluster, proc), strict=True):
         db.execute(f"set variable {name} = ?", [value])

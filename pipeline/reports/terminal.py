@@ -11,13 +11,19 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .formats import cell, harmless
+from .formats import cell, harmless, heading, in_unit
 
 if TYPE_CHECKING:
     from .sections import Section
 
 BAR_CHARS = 24
+# The characters that a column of a query's result may be wrapped to.
+_NARROWEST, _WIDEST = 12, 80
 _RULED = box.Box("    \n    \n -  \n    \n -  \n    \n    \n    \n", ascii=True)
+
+
+def _words(header: str, rows: Sequence[Sequence[Any]], column: int) -> list[str]:
+    return [header, *(word for row in rows for word in cell(row[column]).split())]
 
 
 class Page:
@@ -54,10 +60,34 @@ class Page:
     def say(self, text: str, indent: int = 0, style: str = "") -> None:
         self._print(Padding(Text(harmless(text), style, overflow="fold"), (0, 0, 0, indent), expand=False))
 
+    def command(self, text: str, indent: int = 0) -> None:
+        """On one line however long, so that it can be pasted."""
+        self._file.write(" " * indent + harmless(text).replace("\n", "\\n") + "\n")
+        self._is_blank = False
+
+    def result(self, headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        """Any query's rows: as a table with long text wrapped, or one under another if the columns cannot fit."""
+        longest = [max(len(cell(value)) for value in column) for column in zip(headers, *rows, strict=True)]
+        if not rows or sum(min(chars, _NARROWEST) + 1 for chars in longest) <= self.width:
+            self.table(headers, rows, most_chars=_WIDEST)
+            return
+        for number, row in enumerate(rows, 1):
+            self.heading(f"Row {number}")
+            record = Table.grid(padding=(0, 2))
+            record.add_column(overflow="fold")
+            record.add_column(overflow="fold")
+            for header, value in zip(headers, row, strict=True):
+                record.add_row(Text(harmless(header)), Text(cell(value)))
+            self._print(record)
+
     def table(
-        self, headers: Sequence[str], rows: Iterable[Sequence[Any]], has_total: bool = False, is_exact: bool = False
+        self,
+        headers: Sequence[str],
+        rows: Iterable[Sequence[Any]],
+        has_total: bool = False,
+        most_chars: int | None = None,
     ) -> None:
-        """Numbers are rounded for reading, unless `is_exact`."""
+        """Numbers are rounded for reading. Text wraps at `most_chars`, or sooner if the page is narrow."""
         rows = list(rows)
         table = Table(box=_RULED, show_edge=False, padding=0, header_style="")
         for at, header in enumerate(headers):
@@ -68,18 +98,19 @@ class Page:
                 justify="right" if is_number else "left",
                 overflow="fold",
                 no_wrap=is_short and " " not in header,
+                # Output that is piped may be searched, so a word is not split for the sake of this limit.
+                max_width=most_chars and max(most_chars, *(len(word) for word in _words(header, rows, at))),
             )
         for at, row in enumerate(rows):
-            cells = (str(value) if is_exact and isinstance(value, float | Decimal) else cell(value) for value in row)
-            table.add_row(*map(Text, cells), end_section=has_total and at == len(rows) - 2)
+            table.add_row(*(Text(cell(value)) for value in row), end_section=has_total and at == len(rows) - 2)
         self._print(table)
 
     def section(self, section: "Section", **headers: str) -> None:
         """A section as a table of the named columns, or of all. One without rows is left out."""
         if section.rows:
-            headers = headers or {name: name.replace("_", " ") for name in section.columns}
+            headers = headers or {name: heading(name) for name in section.columns}
             self.heading(section.title)
-            self.table(list(headers.values()), ([row[name] for name in headers] for row in section.rows))
+            self.table(list(headers.values()), ([in_unit(row[name], name) for name in headers] for row in section.rows))
             self.cut(section)
 
     def cut(self, section: "Section") -> None:

@@ -2,24 +2,26 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ..lake import staging
-from ..lake.manifest import Issue, Part, Table
+from ..lake.manifest import Issue, Part
 from ..lake.parts import SCHEMAS, PartWriter
-from ..parsers import facts, limits, records
-from ..parsers.ad_facts import Choices
-from ..parsers.cut import Records
-from . import access
+from ..parsers import facts, limits
+from ..parsers.ads.facts import Choices
+from ..parsers.formats import Format
+from ..parsers.records import Records
+from .files import access
 
 CHUNK_BYTES = 13 * limits.MIB
+_PART_BYTES = 64 * limits.MIB  # of text; a load takes a Parquet file whole, so this bounds its memory
 _MOST_ISSUES = 1000  # from one file in one task
 
 
@@ -31,23 +33,23 @@ class Chunk:
     is_unfinished: bool = False  # what follows the last finished record
 
 
-def read_chunks(file: BinaryIO, form: str, start: int, end: int | None) -> Iterator[Chunk]:
-    """Chunks that cover the file from `start`, where it stands, to `end`."""
+def read_chunks(read: Callable[[int], bytes], form: Format, start: int, end: int | None) -> Iterator[Chunk]:
+    """Chunks that cover a file from `start`, where it stands, to `end`."""
     rest, position, is_skipping = b"", start, False
     while True:
         wanted = CHUNK_BYTES if end is None else min(CHUNK_BYTES, end - position - len(rest))
-        block = access.read_up_to(file, wanted) if wanted > 0 else b""
+        block = read(wanted) if wanted > 0 else b""
         if not block:
             break
         data = rest + block if rest else block
         if len(rest) + CHUNK_BYTES > limits.RECORD_BYTES or is_skipping:
-            first = records.first_end(data, form)
+            first = form.first_end(data)
             if is_skipping or (first or len(data)) > limits.RECORD_BYTES:
                 # The last bytes are kept, in case the record's end lies across two blocks.
                 cut = first or max(len(data) - 1024, 0)
                 yield Chunk(position, data[:cut], is_oversized=True)
                 data, position, is_skipping = data[cut:], position + cut, not first
-        cut = 0 if is_skipping else records.complete(data, form)
+        cut = 0 if is_skipping else form.complete(data)
         if cut:
             yield Chunk(position, data[:cut])
         rest, position = data[cut:], position + cut
@@ -60,8 +62,15 @@ class Destination:
     """The lake that a task writes to, and what the settings say of records."""
 
     root: Path
+    writer: str  # names this run in the names of its files
     drop: tuple[str, ...]
     choices: Choices
+
+
+class _Waiting(NamedTuple):
+    stream: int
+    path: str
+    chunk: Chunk
 
 
 @dataclass
@@ -69,15 +78,16 @@ class Sink:
     """Gathers chunks of one format, so that many small files cost as little as one large one."""
 
     to: Destination
-    form: str
+    form: Format
     is_history: bool = False  # a schedd's answer, which has no banners to say so
     records: Counter[int] = field(default_factory=Counter)  # by stream
     issues: list[Issue] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._table: Table = "events" if self.form == "events" else "ads"
-        self._writer = PartWriter(self.to.root, self._table)
-        self._waiting: list[tuple[int, str, Chunk]] = []
+        self._table = self.form.table
+        self._writer = PartWriter(self.to.root, self._table, self.to.writer)
+        self._parts: list[Part] = []
+        self._waiting: list[_Waiting] = []
         self._waiting_bytes = 0
         self._issue_counts: Counter[int] = Counter()
         self._oversized_end: tuple[int, int] | None = None
@@ -97,7 +107,7 @@ class Sink:
                 self._report(stream, path, chunk.position, reason)
             self._oversized_end = stream, chunk.position + len(chunk.data)
             return
-        self._waiting.append((stream, path, chunk))
+        self._waiting.append(_Waiting(stream, path, chunk))
         self._waiting_bytes += len(chunk.data)
         if self._waiting_bytes >= CHUNK_BYTES // 2:
             self._flush()
@@ -105,28 +115,31 @@ class Sink:
     def _write(self, rows: pa.Table, cut: Records) -> None:
         self._writer.write(rows)
         if self._table == "events":
-            found = facts.of_events(rows)
+            found = facts.of_events(rows, self.to.choices)
         else:
-            found = facts.of_ads(rows, np.full(rows.num_rows, self.is_history), self.to.choices, cut.lines)
+            found = facts.of_ads(rows, np.full(rows.num_rows, self.is_history), self.to.choices, cut.parsed)
         staging.write(self.to.root, self._writer.file, self.records.total(), found)
+        if self._writer.text_bytes > _PART_BYTES:
+            self._parts += self._writer.close()
+            self._writer = PartWriter(self.to.root, self._table, self.to.writer)
 
     def _flush(self) -> None:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
         if not waiting:
             return
-        cut = records.split(b"".join(chunk.data for _, _, chunk in waiting), self.form, self.to.drop)
-        starts = list(accumulate((len(chunk.data) for _, _, chunk in waiting), initial=0))
-        shifts = np.array([chunk.position for _, _, chunk in waiting]) - starts[:-1]
+        cut = self.form.split(b"".join(item.chunk.data for item in waiting), self.to.drop)
+        starts = list(accumulate((len(item.chunk.data) for item in waiting), initial=0))
+        shifts = np.array([item.chunk.position for item in waiting]) - starts[:-1]
         owners = np.searchsorted(starts, cut.positions, "right") - 1
-        streams = np.array([stream for stream, _, _ in waiting])[owners]
+        streams = np.array([item.stream for item in waiting])[owners]
         if len(streams):
             self._write(pa.table([streams, cut.positions + shifts[owners], cut.texts], SCHEMAS[self._table]), cut)
-        for (stream, _, _), count in zip(waiting, np.bincount(owners).tolist(), strict=False):
-            self.records[stream] += count
+        for item, count in zip(waiting, np.bincount(owners).tolist(), strict=False):
+            self.records[item.stream] += count
         for at, reason in cut.problems:
             owner = bisect_right(starts, at) - 1
-            self._report(*waiting[owner][:2], at + int(shifts[owner]), reason)
+            self._report(waiting[owner].stream, waiting[owner].path, at + int(shifts[owner]), reason)
 
     def close(self) -> list[Part]:
         self._flush()
-        return self._writer.close()
+        return self._parts + self._writer.close()

@@ -1,6 +1,5 @@
 """A bundle being filled: its files, its manifest, and the masking that every file passes through."""
 
-import json
 import os
 import re
 import shutil
@@ -13,11 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import duckdb
+import orjson
+
 from ..errors import Failure
-from ..lake import store
+from ..lake import disk
 from ..parsers import limits, secrets
 from ..parsers.text import decode
-from ..sources import access
+from ..sources.files import access
 
 DEADLINE_SECONDS = 30
 MOST_BYTES = 64 * limits.MIB  # of one file
@@ -83,7 +85,7 @@ class Bundle:
         if name not in self.included:
             try:
                 text = get()
-            except (Failure, *access.READ_ERRORS) as error:
+            except (Failure, duckdb.Error, *access.READ_ERRORS) as error:
                 earlier = f"{self.missing[name]}; " if name in self.missing else ""
                 self.missing[name] = f"{earlier}{origin}: {access.explain(error)}"
                 return False
@@ -101,11 +103,11 @@ class Bundle:
             "included": [{"file": name, "from": self.masked(origin)} for name, origin in self.included.items()],
             "missing": [{"file": name, "why": self.masked(why)} for name, why in self.missing.items()],
         }
-        (self.folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
+        (self.folder / "manifest.json").write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2) + b"\n")
         draft = output.with_name(f".{output.name}.draft")
         try:
             with tarfile.open(draft, "w:gz", compresslevel=6) as archive:
                 archive.add(self.folder, re.sub(r"\.(tar\.gz|tgz)$", "", output.name) or "bundle")
-            store.publish(draft, output)
+            disk.publish(draft, output)
         finally:
             draft.unlink(missing_ok=True)

@@ -9,19 +9,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
+from .. import scratch
 from ..config import Settings
 from ..errors import Failure, SourceError, UsageError
-from ..parsers import ad_records, limits
-from ..parsers.ad_columns import Ads
+from ..lake import privacy
+from ..lake.store import Lake
+from ..parsers import limits
+from ..parsers.ads import records as ad_records
+from ..parsers.ads.columns import Ads
 from ..parsers.text import decode
-from ..reports import jobs, layouts, sections
+from ..reports import diagnosis_layout, jobs, layouts, sections
 from ..reports.terminal import Page
-from ..sources import access, follow
-from ..sources.discover import Place
-from ..sources.questions import ask
-from ..warehouse import catalog, scratch
+from ..sources.files import access, follow
+from ..sources.files.discover import Place
+from ..sources.pool.questions import ask
+from ..warehouse import sql_files
 from ..warehouse.connection import Connection, open_read_only
 from . import host, live_job
 from .bundle import DEADLINE_SECONDS, Bundle, Unavailable
@@ -61,22 +66,29 @@ class _Ad:
 
 
 def _texts(db: Connection, query: str) -> str:
-    text = "".join(row[0] for row in db.execute(catalog.definitions("queries")[query].text).fetchall())
+    text = "".join(row[0] for row in db.execute(sql_files.query(query)).fetchall())
     if not text:
         raise Unavailable("it holds none")
     return text
 
 
-def _laid_out(db: Connection, only: str | None = None) -> str:
+def _laid_out(db: Connection, only_diagnosis: bool = False) -> str:
     found = sections.fetch(db, "job")
-    if only and not found[only].rows:
-        raise Unavailable("no DAG's failure goes back to this job")
+    if only_diagnosis and not (found["diagnosis"].rows or found["cause"].rows):
+        raise Unavailable("the job is not known to be held, removed or failed")
     page = Page(file := io.StringIO(), piped_width=160)
-    if only:
-        layouts.diagnosis(page, found[only])
+    if only_diagnosis:
+        diagnosis_layout.diagnosis(page, found)
     else:
-        layouts.job(page, found)
+        layouts.show(page, "job", found)
     return file.getvalue()
+
+
+def _quotes_the_job(db: Connection) -> bool:
+    with suppress(duckdb.Error):  # the warehouse of an earlier release
+        found = sections.fetch(db, "job", wanted=["diagnosis", "cause"])
+        return any(row["evidence_path"] for section in found.values() for row in section.rows)
+    return False
 
 
 def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> Connection | None:
@@ -104,7 +116,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
     ad = None
     if live:
         bundle.learn_secrets(live.environment, whatever_the_name=True)
-        ad = _Ad(ad_records.split(live.text.encode() + b"\n", False, bundle.drop).texts[0].as_py())
+        ad = _Ad(ad_records.split(live.text.encode() + b"\n", bundle.drop).texts[0].as_py())
 
     databases = {}
     try:
@@ -115,7 +127,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
             ad = ad or _Ad(_texts(warehouse, "job_ad_text"))
     except UsageError:
         raise
-    except Failure as error:
+    except (Failure, duckdb.Error) as error:
         if is_surely_gone:
             raise Failure(f"job {job_id} is in no queue or history of the pool, and not in the lake") from None
         if not ad:
@@ -142,17 +154,27 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
     for origin, db in databases.items():
         bundle.add("job/queue.txt", origin, partial(_texts, db, "job_queue_line"))
         bundle.add("job/events.log", origin, partial(_texts, db, "job_event_texts"))
-        bundle.add("job/diagnosis.txt", origin, partial(_laid_out, db, "diagnosis"))
+    # A job that has ended has no newer state, and its files may be gone since the lake read them.
+    is_queued = bool(live and live.is_queued)
+    for origin, db in sorted(databases.items(), key=lambda own: not is_queued and not _quotes_the_job(own[1])):
+        bundle.add("job/diagnosis.txt", origin, partial(_laid_out, db, only_diagnosis=True))
     # The lake knows the job's past as well as its logs.
     for origin, db in reversed(databases.items()):
         bundle.add("job/story.txt", origin, partial(_laid_out, db))
     return ad
 
 
+def _dropped(data: Path, settings: Settings) -> tuple[str, ...]:
+    try:
+        return privacy.in_force(Lake(data / "lake"), settings).drop
+    except PermissionError:  # another account's lake, from which nothing is taken either
+        return settings.attributes.drop or ()
+
+
 def gather(order: Order, data: Path, settings: Settings) -> Bundle:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="condorlake-", dir=order.scratch)))
-        bundle = Bundle(folder / "bundle", settings.attributes.drop)
+        bundle = Bundle(folder / "bundle", _dropped(data, settings))
         try:
             parameters = ask("HTCondor's configuration", DEADLINE_SECONDS, None, "parameters")["parameters"]
         except SourceError as error:

@@ -1,22 +1,22 @@
 """This machine's profile, and daemon logs."""
 
+import calendar
 import getpass
 import platform
 import re
 import shlex
 import sys
-import time
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from .. import __version__
-from ..parsers import stamps
+from ..parsers.dags import stamps
 from ..parsers.text import decode
-from ..sources import access, discover
-from ..sources.questions import ask
+from ..sources.files import access, discover
+from ..sources.pool.questions import ask
 from .bundle import DEADLINE_SECONDS, MOST_BYTES, Bundle, Unavailable, run
 
 # For each file, commands in order of preference.
@@ -45,18 +45,27 @@ class Window:
     until: datetime | None
     zone: str
 
+    def _holds(self, written: datetime) -> bool:
+        """A date without a year is inside if it is in any of the window's years, so its own need not be known."""
+        last = self.until or datetime.now(UTC) + timedelta(days=1)
+        first = self.since or last - timedelta(days=180)
+        if written.year != stamps.NO_YEAR:
+            at = written.replace(tzinfo=written.tzinfo or ZoneInfo(self.zone))
+            return (not self.since or self.since <= at) and (not self.until or at <= self.until)
+        years = (
+            year for year in range(first.year, last.year + 1) if calendar.isleap(year) or f"{written:%m%d}" != "0229"
+        )
+        return any(first <= written.replace(year=year, tzinfo=ZoneInfo(self.zone)) <= last for year in years)
+
     def cut(self, log: str) -> str:
         """A line without a stamp goes with the line above it."""
         if not self.since and not self.until:
             return log
-        first = self.since.timestamp() if self.since else 0
-        last = self.until.timestamp() if self.until else float("inf")
         kept, is_inside, stamp, pattern = [], False, None, re.compile(stamps.STAMP)
         for line in log.splitlines(keepends=True):
             if (found := pattern.match(line)) and found[0] != stamp:
                 stamp = found[0]
-                at = stamps.seconds(stamp, ZoneInfo(self.zone), None, time.time())
-                is_inside = is_inside if at is None else first <= at <= last
+                is_inside = self._holds(written) if (written := stamps.read(stamp)) else is_inside
             if is_inside:
                 kept.append(line)
         return "".join(kept)

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import SourceError, UsageError
 from ..parsers.text import decode
 from ..reports.jobs import parse_id
-from ..sources.questions import ask
+from ..sources.pool.questions import ask
 from .bundle import DEADLINE_SECONDS, Unavailable
 
 

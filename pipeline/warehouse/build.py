@@ -3,81 +3,71 @@
 import logging
 import os
 import shutil
+import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
-import msgspec
-import xxhash
+from msgspec.structs import replace
 
-from .. import __version__
 from ..config import Settings, machine_zone
 from ..errors import Failure
-from ..lake import parts, store
+from ..lake import disk, parts
 from ..lake.manifest import Issue, Manifest
-from ..lake.store import Lake
-from . import catalog, extract, load, own_views
-from .connection import FILE_NAME, Connection, connect, literal
+from ..tasks import progress
+from . import catalog, descriptions, note, own_views
+from . import load as loading
+from .connection import FILE_NAME, Connection, connect, first_line, literal
+from .increments import kept, spare
+from .increments.watch import Watch
+from .note import Note
 
 log = logging.getLogger(__name__)
 
 _SPARE_BYTES = 32 << 20
+_DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
 
 
-def _digest(*things: object) -> str:
-    return xxhash.xxh3_64_hexdigest(msgspec.json.encode(things))
+class _Damaged(Failure):
+    """The warehouse that was copied cannot be read."""
 
 
-def _shape(settings: Settings) -> str:
-    """Changes whenever the same lake would give other rows."""
-    sql = [
-        (path.name, path.read_bytes()) for path in sorted(catalog.ROOT.rglob("*")) if path.suffix in (".sql", ".toml")
-    ]
-    attributes = msgspec.structs.replace(settings.attributes, drop=())
-    return _digest(__version__, duckdb.__version__, sql, attributes, settings.columns, settings.warehouse.keep_days)
+@dataclass
+class Draft:
+    """The next warehouse, which no reader sees yet."""
+
+    data: Path
+    note: Note
+    state: Manifest
+    since: int  # the last batch that the copied warehouse had; 0 if it is built from nothing
+    db: Connection | None = None  # None if nothing is new
+    view_issues: list[Issue] = field(default_factory=list)
+
+    @property
+    def file(self) -> Path:
+        return self.data / ".work" / FILE_NAME
 
 
-@dataclass(frozen=True)
-class Published:
-    loaded_through: int
-    shape: str
-    trimmings: str
-    clocks: dict[int, tuple[str, int | None]]
-
-
-def _seal(data: Path) -> Path:
-    return data / f".{FILE_NAME}.seal"
-
-
-def _signature(file: Path) -> bytes:
-    info = file.stat()
-    return f"{info.st_size} {info.st_mtime_ns}".encode()
-
-
-def inspect(data: Path) -> Published | None:
-    """What the warehouse holds; None if it is missing, damaged or was written to since it was published.
-
-    That is read from a note beside it, because a user who has it open for writing locks every reader out.
-    """
+@contextmanager
+def _explained(draft: Draft) -> Iterator[None]:
     try:
-        signature, _, note = _seal(data).read_bytes().partition(b"\n")
-        return msgspec.json.decode(note, type=Published) if signature == _signature(data / FILE_NAME) else None
-    except (OSError, ValueError):
-        return None
+        yield
+    except duckdb.Error as error:
+        message = f"{draft.data / FILE_NAME}: not published: {first_line(error)}"
+        if draft.since and isinstance(error, _DAMAGE) and "No space" not in str(error):
+            note.discard(draft.data)
+            raise _Damaged(f"{message}; the next run rebuilds it") from error
+        raise Failure(message) from error
 
 
-def set_state(db: Connection, settings: Settings, zone: str, *built_from: object) -> None:
-    row = (*(built_from or (0, "", "")), zone, settings.warehouse.keep_days, *msgspec.structs.astuple(settings.alerts))
-    db.execute("delete from internal.state")
-    db.execute(f"insert into internal.state values ({', '.join('?' * len(row))})", row)
-
-
-def point_at_lake(db: Connection, lake: Lake, state: Manifest) -> None:
+def point_at_lake(db: Connection, root: Path, state: Manifest) -> None:
     # Every run reports a damaged file; listed here, it would also stop the rest from being published.
-    sound = [part for part in state.parts if not parts.is_damaged(lake.root, part, thoroughly=False)]
+    sound = [part for part in state.parts if not parts.is_damaged(root, part, thoroughly=False)]
     for table in ("ads", "events"):
-        catalog.point_at_lake(db, table, [lake.root / part.file for part in sound if part.table == table])
+        catalog.point_at_lake(db, table, [root / part.file for part in sound if part.table == table])
 
 
 def _check_space(data: Path, needed: int) -> None:
@@ -89,98 +79,131 @@ def _check_space(data: Path, needed: int) -> None:
         )
 
 
-def _set_stray_log_aside(data: Path) -> None:
-    """A log that a user's write left behind would be replayed into the published file, and break it."""
-    for stray in data.glob(f"{FILE_NAME}.wal*"):
-        os.replace(stray, data / f"set-aside{stray.name.removeprefix(FILE_NAME)}")
-
-
-def _can_extend(old: Published, new: Published, state: Manifest) -> bool:
-    is_straddled = any((part.first_batch or part.batch) <= old.loaded_through < part.batch for part in state.parts)
-    has_same_clocks = all(new.clocks.get(stream) == clock for stream, clock in old.clocks.items())
-    return old.shape == new.shape and has_same_clocks and not is_straddled
-
-
-def _define_views(db: Connection, lake: Lake, state: Manifest, settings: Settings, is_new: bool) -> None:
-    """This takes most of a second on one core, so it runs beside the load."""
-    with db:
-        db.execute("use warehouse")
-        point_at_lake(db, lake, state)
-        if is_new:
-            catalog.create_views(db)
-            catalog.describe(db, settings.columns, "view")
-
-
-def _write(draft: Path, lake: Lake, state: Manifest, settings: Settings, since: int, new: Published) -> list[Issue]:
-    texts, issues = own_views.read(settings.warehouse.views)
-    memory = f"{settings.warehouse.memory_mb}MiB"
-    with connect(
-        memory_limit=memory, temp_directory=str(draft.with_name("spill")), preserve_insertion_order=False
-    ) as db:
-        # The older storage version is what lets DuckDB 1.4 open the file. The draft needs no crash recovery.
-        options = "storage_version 'v1.4.0', recovery_mode 'no_wal_writes', block_size 65536"
-        db.execute(f"attach {literal(str(draft))} as warehouse ({options}); use warehouse")
-        db.execute("set timezone = 'UTC'")
-        if not since:
-            catalog.create_tables(db, settings.columns)
-            catalog.describe(db, settings.columns, "table", "macro")
-        set_state(db, settings, settings.timezone or machine_zone(), state.batch, new.shape, new.trimmings)
-        with ThreadPoolExecutor(1) as thread:
-            views = thread.submit(_define_views, db.cursor(), lake, state, settings, not since)
-            load.load(db, lake, state, since, settings)
-            views.result()
-        load.check(db, state.after(since))
-        issues += own_views.replace(db, texts)
-        for issue in issues:
-            db.execute(
-                "insert into internal.issues values ('view', ?, null, ?, null, null, true)", (issue.path, issue.reason)
-            )
-        db.execute("checkpoint warehouse")
-    return issues
-
-
-def update(data: Path, lake: Lake, state: Manifest, settings: Settings, rebuild: bool = False) -> list[Issue] | None:
-    """Publish, and give the problems of the operator's views; None if nothing was new. The caller holds the lock."""
-    file, work = data / FILE_NAME, data / ".work"
-    views = [(str(path), text) for path, text in own_views.read(settings.warehouse.views)[0].items()]
-    lake_files = [str(lake.root), *(part.file for part in state.parts)]
-    trimmings = _digest(settings.alerts, settings.timezone, settings.warehouse.views, views, lake_files)
-    clocks = {stream.id: extract.clock_of(stream, settings) for stream in state.streams}
-    new, old = Published(state.batch, _shape(settings), trimmings, clocks), inspect(data)
-
-    since = old.loaded_through if old and not rebuild and _can_extend(old, new, state) else 0
-    if since and old and old.trimmings == trimmings and not state.after(since).has_news:
-        _set_stray_log_aside(data)
-        return None
-    if not since and not rebuild and file.exists():
-        log.info("Rebuilding the warehouse from the lake, because it, the settings or the program have changed")
-
+def _open(draft: Draft, settings: Settings, cleanup: ExitStack) -> Connection:
+    work, published = draft.file.parent, draft.data / FILE_NAME
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir()
-    draft = work / FILE_NAME
+    cleanup.callback(shutil.rmtree, work, ignore_errors=True)
+    new_bytes = sum(part.size for part in draft.state.after(draft.since).parts)
+    if not draft.since:
+        spare.discard(draft.data)  # it may hold what a rebuild is meant to remove
+    _check_space(draft.data, (draft.since and published.stat().st_size - spare.size(draft.data)) + 2 * new_bytes)
+    if draft.since:
+        spare.copy(published, draft.file)
+    memory = f"{settings.warehouse.memory_mb}MiB"
+    db = connect(memory_limit=memory, temp_directory=str(work / "spill"), preserve_insertion_order=False)
+    cleanup.callback(db.close)
+    # The older storage version is what lets DuckDB 1.4 open the file. The draft needs no crash recovery.
+    options = "storage_version 'v1.4.0', recovery_mode 'no_wal_writes', block_size 65536"
+    # Each insert compresses its table's last row group again, so those are small. Merely trying zstd doubles that time.
+    db.execute(f"attach {literal(str(draft.file))} as warehouse ({options}, row_group_size 32768)")
+    db.execute("use warehouse; set timezone = 'UTC'; set disabled_compression_methods = 'zstd'")
+    db.execute("set checkpoint_threshold = '256MiB'")  # a checkpoint takes longer the larger the file is
+    return db
+
+
+def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str], has_new_views: bool) -> None:
+    root = draft.data / "lake"
+    if draft.since:
+        catalog.drop_all(db) if has_new_views else catalog.drop_views(db, catalog.own_view_names(db))
+    zone = settings.timezone or machine_zone()
+    runner = loading.prepare(db, settings, zone, draft.note)
+    runner.create_tables()
+    if has_new_views:
+        descriptions.write(db, settings.columns, "table")
+    else:
+        runner.watch = Watch(db)
+
+    def define_views() -> None:
+        with db.cursor() as beside:
+            beside.execute("use warehouse")
+            point_at_lake(beside, root, draft.state)
+            if has_new_views:
+                catalog.create(beside, None, settings.columns, [path.stem.lower() for path in own], zone)
+                descriptions.write(beside, settings.columns, "view")
+
+    # Defining the views takes most of a second on one core, so it runs beside the load.
+    with ThreadPoolExecutor(1) as thread:
+        views = thread.submit(define_views)
+        loading.load(db, runner, root, draft.state, draft.since, settings)
+        views.result()
+    draft.view_issues += own_views.create(db, own)
+    progress.info("Summing by day")
+    db.execute(f"set timezone = {literal(zone)}")
+    if runner.watch:
+        runner.watch.record_days()
+    kept.update(db, catalog.displaced(db), draft.since if runner.watch else None)
+    for issue in draft.view_issues:
+        db.execute("insert into internal.findings values ('view', ?, ?)", (issue.path, issue.reason))
+
+
+def _can_extend(old: Note, new: Note, state: Manifest) -> bool:
+    # A file merged from batches on both sides of what was loaded cannot be loaded in part.
+    is_straddled = any((part.first_batch or part.batch) <= old.loaded_through < part.batch for part in state.parts)
+    return old.rows_digest == new.rows_digest and state.revised_at <= old.loaded_through and not is_straddled
+
+
+def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, from_nothing: bool = False) -> Draft:
+    """The caller holds the lock; `cleanup` removes the draft if it is not published."""
+    own, view_issues = own_views.read(settings.warehouse.views)
+    lake_files = [str(data), *(part.file for part in state.parts)]
+    new = Note(
+        state.batch,
+        note.lineage(state, state.batch),
+        note.rows_digest(settings),
+        note.views_digest(settings, own),
+        note.digest(settings.warehouse.views, lake_files),
+    )
+    old = None if from_nothing else note.read(data)
+    if old and not _can_extend(old, new, state):
+        log.info("Rebuilding the warehouse from the lake, because it, the settings or the program have changed")
+        old = None
+    has_new_views = not old or old.views_digest != new.views_digest
+    new = replace(new, edition=old.edition if old and not has_new_views else uuid.uuid4().hex)
+    draft = Draft(data, new, state, old.loaded_through if old else 0)
+    if (
+        old
+        and not has_new_views
+        and old.settings_digest == new.settings_digest
+        and not state.after(draft.since).has_news
+    ):
+        return draft
+    draft.view_issues = view_issues
     try:
-        _check_space(data, (since and file.stat().st_size) + 2 * sum(part.size for part in state.after(since).parts))
-        if since:
-            shutil.copyfile(file, draft)
-        try:
-            issues = _write(draft, lake, state, settings, since, new)
-        except (
-            duckdb.IOException,
-            duckdb.SerializationException,
-            duckdb.InternalException,
-            duckdb.FatalException,
-        ) as error:
-            if since and "No space" not in str(error):
-                log.info("Rebuilding the warehouse from the lake, because it is damaged")
-                return update(data, lake, state, settings, rebuild=True)
-            raise
-        draft.chmod(draft.stat().st_mode & 0o444)
-        signature = _signature(draft)
-        _set_stray_log_aside(data)
-        store.publish(draft, file)
-        store.write_whole(_seal(data), signature + b"\n" + msgspec.json.encode(new))
-    except duckdb.Error as error:
-        raise Failure(f"{file}: not published: {str(error).partition(chr(10))[0]}") from error
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
-    return issues
+        with _explained(draft), ExitStack() as own_cleanup:
+            draft.db = _open(draft, settings, own_cleanup)
+            _fill(draft.db, draft, settings, own, has_new_views)
+            cleanup.push(own_cleanup.pop_all())
+    except _Damaged:
+        log.info("Rebuilding the warehouse from the lake, because it is damaged")
+        return load(data, state, settings, cleanup, from_nothing=True)
+    return draft
+
+
+def check(draft: Draft) -> None:
+    if draft.db:
+        with _explained(draft):
+            loading.check(draft.db, draft.state.after(draft.since))
+            [(jobs, events, warnings)] = draft.db.execute(
+                "select (select count(*) from internal.job_records), (select count(*) from internal.event_copies),"
+                " (select count(*) from internal.findings)"
+            ).fetchall()
+        progress.info("Checks passed on %d jobs and %d copies of events, with %d warnings", jobs, events, warnings)
+
+
+def publish(draft: Draft) -> bool:
+    """False if nothing was new."""
+    if draft.db:
+        with _explained(draft):
+            draft.db.execute("checkpoint warehouse")
+            draft.db.close()
+        draft.file.chmod(draft.file.stat().st_mode & 0o444)
+    # A log that a user's write left behind would be replayed into the published file, and break it.
+    for stray in draft.data.glob(f"{FILE_NAME}.wal*"):
+        os.replace(stray, draft.data / f"set-aside{stray.name.removeprefix(FILE_NAME)}")
+    if draft.db:
+        if draft.since:
+            spare.keep(draft.data / FILE_NAME)
+        disk.publish(draft.file, draft.data / FILE_NAME)
+        note.write(draft.data, draft.note)
+    return draft.db is not None

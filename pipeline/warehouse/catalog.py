@@ -1,95 +1,98 @@
-"""The SQL files, and creating what they define."""
+"""Create the macros and views of sql/.
+
+Where an operator's own view or extra column takes the name of one of our views or changes its columns, ours is
+created in the schema `internal`, and everything of ours reads it there.
+"""
 
 import re
-import tomllib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from ..config import Column
-from ..errors import UsageError
-from ..parsers import ad_fields
+from ..parsers.ads.fields import EXTRA
+from . import models, names, sql_files
 from .connection import Connection, identifier, literal
-
-ROOT = Path(str(files("condorlake.sql")))
-
-_PROMOTED_INTO = ("internal.job_records", "internal.run_records", "internal.queue_records")
-_SQL_TYPES = {"text": "varchar", "integer": "bigint", "real": "double", "boolean": "boolean", "time": "timestamptz"}
+from .increments import kept
+from .sql_files import SqlFile
 
 
-@dataclass(frozen=True)
-class Definition:
-    name: str  # with its schema, unless that is main
-    text: str
-
-    @property
-    def description(self) -> str:
-        """The comment that opens the file."""
-        opening = re.match(r"(?:--.*\n)*", self.text)
-        return " ".join(opening[0].replace("--", "").split()) if opening else ""
-
-    def mentions(self, names: Iterable[str]) -> list[str]:
-        code = re.sub(r"--.*", "", self.text)
-        found = re.findall(r"\b(?:from|join)\s+([\w.]+)", code) + re.findall(r"\b(\w+)\(", code)
-        return [name for name in dict.fromkeys(found) if name in names and name != self.name]
+def definitions() -> dict[str, SqlFile]:
+    return sql_files.folder("macros") | sql_files.folder("views")
 
 
-@cache
-def definitions(folder: str) -> dict[str, Definition]:
-    """The files of a folder of sql/, in order of name."""
-    paths = sorted((ROOT / folder).rglob("*.sql"))
-    names = (".".join(path.relative_to(ROOT / folder).with_suffix("").parts) for path in paths)
-    return {name: Definition(name, path.read_text("utf-8")) for name, path in zip(names, paths, strict=True)}
+def relations() -> dict[str, SqlFile]:
+    """Every table and view in a warehouse."""
+    tables = {name: model.file for name, model in models.models().items() if model.is_stored}
+    return tables | sql_files.folder("tables") | sql_files.folder("views")
 
 
-@cache
-def dictionary() -> dict[str, dict[str, str]]:
-    """columns.toml: the descriptions under `columns`, and under a relation's name where its meaning differs."""
-    return tomllib.loads((ROOT / "columns.toml").read_text("utf-8"))
+def macros_of_models() -> list[SqlFile]:
+    wanted = (name for model in models.models().values() for name in model.file.mentions)
+    return sql_files.in_order(sql_files.folder("macros"), wanted)
 
 
-def in_order(available: dict[str, Definition], wanted: Iterable[str]) -> list[Definition]:
-    """`wanted` and what they use, each after what it uses."""
-    ordered: dict[str, Definition] = {}
-
-    def visit(name: str) -> None:
-        if name not in ordered:
-            for used in available[name].mentions(available):
-                visit(used)
-            ordered[name] = available[name]
-
-    for name in wanted:
-        visit(name)
-    return list(ordered.values())
+def _existing(db: Connection) -> set[str]:
+    return {name for (name,) in db.execute(sql_files.query("view_names")).fetchall()}
 
 
-def check_promoted(promoted: dict[str, Column]) -> None:
-    """A column of the operator's must not be taken for one of ours, at any step."""
-    ours = {*dictionary()["columns"], *ad_fields.FIELDS, *ad_fields.DERIVED} if promoted else set()
-    if taken := sorted(ours & promoted.keys()):
-        raise UsageError(f'settings: column "{taken[0]}" is built in; give [columns] another name')
+def displaced(db: Connection) -> set[str]:
+    """Those of our public views that are in `internal`."""
+    inner = (name.removeprefix("internal.") for name in _existing(db) if name.startswith("internal."))
+    return {name for name in inner if name in sql_files.folder("views")}
 
 
-def create_tables(db: Connection, promoted: dict[str, Column]) -> None:
-    check_promoted(promoted)
-    macros = definitions("macros")
-    statements = [item.text for item in (*in_order(macros, macros), *definitions("tables").values())]
-    db.execute(";\n".join(["create schema internal", *statements]))
-    for name, column in promoted.items():
-        for table in _PROMOTED_INTO:
-            db.execute(f"alter table {table} add column {identifier(name)} {_SQL_TYPES[column.type]}")
-    create_views(db, ["internal.advertised_jobs"])  # the load reads it
+def own_view_names(db: Connection) -> set[str]:
+    public = {name for name in _existing(db) if not name.startswith("internal.")}
+    return (public - sql_files.folder("views").keys()) | (displaced(db) - set(names.WITH_EXTRA_COLUMNS))
 
 
-def create_views(db: Connection, wanted: Iterable[str] | None = None) -> None:
-    """Binding a view takes milliseconds, so a report on a few files asks only for those it needs."""
-    views = definitions("views")
-    existing = {name for (name,) in db.execute(definitions("queries")["view_names"].text).fetchall()}
-    for view in in_order(views, views if wanted is None else wanted):
-        if view.name not in existing:
-            db.execute(f"create view {view.name} as {view.text}")
+def reading_ours(text: str, displaced_views: Collection[str]) -> str:
+    """Our SQL, made to read our own views."""
+    pattern = rf"\b(from|join)(\s+)({'|'.join(displaced_views)})\b"
+    return re.sub(pattern, r"\1\2internal.\3", text) if displaced_views else text
+
+
+def _with_extra_columns(db: Connection, view: str, extra_columns: Collection[str]) -> None:
+    columns = []
+    for name in db.sql(f"from internal.{view}").columns:
+        if name not in extra_columns or name.startswith(EXTRA):
+            columns.append(f"{identifier(name)} as {identifier(name.removeprefix(EXTRA))}")
+    db.execute(f"create view {view} as select {', '.join(columns)} from internal.{view}")
+
+
+def create(
+    db: Connection,
+    wanted: Iterable[str] | None = None,
+    extra_columns: Collection[str] = (),
+    own_views: Collection[str] = (),
+    kept_in: str | None = None,
+) -> None:
+    """Binding a view takes milliseconds, so a report on a few files asks only for what it needs.
+
+    `kept_in` is the time zone by whose days sums are kept, if they are.
+    """
+    available, existing, views = definitions(), _existing(db), sql_files.folder("views")
+    with_extras = set(names.WITH_EXTRA_COLUMNS if extra_columns else ())
+    displacing = with_extras | (views.keys() & set(own_views)) - names.RESERVED_VIEWS
+    for file in sql_files.in_order(available, available if wanted is None else wanted):
+        name = f"internal.{file.name}" if file.name in displacing else file.name
+        if name not in existing:
+            text = reading_ours(file.text, displacing)
+            text = kept.reading_kept(db, kept_in, file, text) if kept_in else text
+            macro = text.replace("create macro", "create macro if not exists")
+            db.execute(f"create view {name} as {text}" if file.name in views else macro)
+            if file.name in with_extras:
+                _with_extra_columns(db, file.name, extra_columns)
+
+
+def drop_views(db: Connection, views: Iterable[str]) -> None:
+    for name in views:
+        db.execute(f"drop view {name if name.startswith('internal.') else identifier(name)}")
+
+
+def drop_all(db: Connection) -> None:
+    drop_views(db, _existing(db))
+    for (name,) in db.execute(sql_files.query("macro_names")).fetchall():
+        db.execute(f"drop macro {name}")
 
 
 def point_at_lake(db: Connection, table: str, paths: list[Path]) -> None:
@@ -101,21 +104,3 @@ def point_at_lake(db: Connection, table: str, paths: list[Path]) -> None:
         f"create or replace view {name} as select stream, position, text from {source} r(stream, position, text)"
     )
     db.execute(f"comment on view {name} is {literal(f'One row per record among the {table} in the lake.')}")
-    for column in ("stream", "position", "text"):
-        db.execute(f"comment on column {name}.{column} is {literal(dictionary()['columns'][column])}")
-
-
-def describe(db: Connection, promoted: dict[str, Column], *kinds: str) -> None:
-    """Put the descriptions of each table, view or macro, and of its columns, where DuckDB shows them."""
-    described = {name: (kind, item) for kind in kinds for name, item in definitions(f"{kind}s").items()}
-    words = dictionary()
-    general = words["columns"] | {
-        name: column.description or f"The job's {column.attribute} attribute." for name, column in promoted.items()
-    }
-    statements = [
-        f"comment on {kind} {name} is {literal(item.description)}" for name, (kind, item) in described.items()
-    ]
-    for relation, column in db.execute(definitions("queries")["column_names"].text).fetchall():
-        if relation in described and (text := words.get(relation, {}).get(column) or general.get(column)):
-            statements.append(f"comment on column {relation}.{identifier(column)} is {literal(text)}")
-    db.execute(";\n".join(["begin", *statements, "commit"]))

@@ -26,6 +26,15 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]
+
+
+def explain(error: duckdb.Error) -> str:
+    """For a query of ours that fails, as one may on the warehouse of an earlier release."""
+    return f"{first_line(error)}; `condorlake rebuild` makes the warehouse anew"
+
+
 def connect(**options: object) -> Connection:
     db = duckdb.connect(config={**_OFFLINE, **options})  # type: ignore[dict-item]
     db.execute("set enable_progress_bar = false")
@@ -71,7 +80,7 @@ def open_read_only(data: Path, memory_mb: int | None = None) -> Connection:
         [(zone,)] = db.execute("select timezone from internal.state").fetchall()
     except duckdb.Error as error:
         db.close()
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         way_out = "close the program that has it open for writing" if "lock" in cause else "run `condorlake rebuild`"
         raise Failure(f"{file}: cannot be opened ({cause}); {way_out}") from None
     db.execute(f"set timezone = {literal(zone)}")

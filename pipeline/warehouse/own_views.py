@@ -5,9 +5,8 @@ from pathlib import Path
 import duckdb
 
 from ..lake.manifest import Issue
-from . import catalog
-from .catalog import Definition
-from .connection import Connection, identifier, literal
+from .connection import Connection, first_line, identifier, literal
+from .sql_files import SqlFile
 
 
 def read(folder: str | None) -> tuple[dict[Path, str], list[Issue]]:
@@ -27,14 +26,11 @@ def _create(db: Connection, name: str, text: str) -> None:
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
         raise duckdb.InvalidInputException("the file must hold exactly one SELECT")
     db.execute(f"create view {identifier(name)} as {statements[0].query}")
-    db.execute(f"comment on view {identifier(name)} is {literal(Definition(name, text).description or name)}")
+    db.execute(f"comment on view {identifier(name)} is {literal(SqlFile(name, text).description or name)}")
 
 
-def replace(db: Connection, texts: dict[Path, str]) -> list[Issue]:
-    """Drop last night's and create tonight's. A broken one becomes an issue."""
-    for (name,) in db.execute(catalog.definitions("queries")["view_names"].text).fetchall():
-        if name not in catalog.definitions("views") and not name.startswith("internal."):
-            db.execute(f"drop view {identifier(name)}")
+def create(db: Connection, texts: dict[Path, str]) -> list[Issue]:
+    """A broken one becomes an issue."""
     # They may use each other in any order, so go round until a round creates none.
     waiting = dict.fromkeys(texts, "")
     while True:
@@ -43,7 +39,7 @@ def replace(db: Connection, texts: dict[Path, str]) -> list[Issue]:
             try:
                 _create(db, path.stem, texts[path])
             except duckdb.Error as error:
-                failed[path] = str(error).partition("\n")[0]
+                failed[path] = first_line(error)
         if len(failed) in (0, len(waiting)):
             break
         waiting = failed

@@ -1,5 +1,10 @@
 -- One row per job that fits an id.
-select global_job_id, schedd, job_key, dag_path, node
+select
+    global_job_id, schedd, job_key, dag_path, node,
+    (
+        select max(timelines.managed_dag_path) from internal.timelines
+        where timelines.cluster_id = $cluster and timelines.job_key = known_jobs.job_key
+    ) as managed_dag_path
 from known_jobs
 where
     cluster_id = $cluster and proc_id = $proc

@@ -1,6 +1,41 @@
 -- One row per root cause in a DAG's latest execution.
-with recursive causes as materialized (
-    select * from internal.own_causes
+-- column exit_code: The exit code of the step that the cause names.
+-- column exit_signal: The signal that ended the step that the cause names.
+-- column attempts: The node's attempts in this execution.
+-- column cause: job_exit, job_signal, pre_script, post_script, submit_failed, held, removed or subdag; and of the DAG
+--   itself dag_invalid, halted or dagman_crash.
+-- column advice: What went wrong, with the figures, and what to do. It ends in next_command, if there is one.
+-- column remedy: raise_memory, lower_memory, raise_disk, raise_time, provide_input, write_output, fix_program,
+--   fix_script, fix_submit, fix_dag, see_subdag, resume or unknown.
+-- column next_command: The shell command to run once the fault is mended.
+-- column site: The site in the node's own files, else its job's, else its grid jobmanager.
+with recursive troubles as ( -- noqa: ST03
+    select
+        own_causes.* exclude (owner, ended_at),
+        reruns.* exclude (dag_path, owner, halt_words, halt_command, rerun_words, rerun_command),
+        coalesce(own_causes.owner, reruns.owner) as owner,
+        coalesce(own_causes.ended_at, reruns.last_line_at) as failed_at,
+        own_causes.is_held and reruns.dag_status = 'running' and own_causes.cluster_id is not null as is_queued,
+        own_causes.cluster_id::varchar as queue_id,
+        coalesce(own_causes.submit_file, 'the node''s submit description') as place,
+        'the VARS line of node ' || own_causes.node as vars_place,
+        case when own_causes.cause = 'halted' then reruns.halt_words else reruns.rerun_words end as rerun_words,
+        case when own_causes.cause = 'halted' then reruns.halt_command else reruns.rerun_command end as rerun_command
+    from internal.own_causes
+    inner join internal.dag_reruns as reruns using (dag_path)
+),
+
+causes as materialized (
+    select
+        * replace (
+            -- The hold is only a symptom.
+            case
+                when fault in ('crash_before_output', 'held_at_exit') then coalesce(words['headline'], headline) else
+                    headline
+            end
+                as headline
+        )
+    from with_remedy('troubles')
 ),
 
 worst as materialized (
@@ -28,10 +63,26 @@ innermost as (
 
 told as (
     select
-        causes.* exclude (subdag_path) replace (
+        causes.* replace (
             coalesce(innermost.evidence, causes.evidence) as evidence,
-            coalesce(innermost.evidence_path, causes.evidence_path) as evidence_path,
-            coalesce(innermost.headline, causes.headline) as headline
+            case when innermost.dag_path is null then causes.evidence_path else innermost.evidence_path end
+                as evidence_path,
+            coalesce(innermost.headline, causes.headline) as headline,
+            case when innermost.has_next_step is not false then causes.next_command end as next_command,
+            case
+                when innermost.dag_path is null then causes.advice
+                else concat(
+                    'In ', 'node ' || innermost.node || ' of ', parse_filename(innermost.dag_path), ': ',
+                    innermost.finding, ' ',
+                    case
+                        when not innermost.has_next_step then innermost.fix || '.'
+                        else concat(
+                            coalesce(innermost.fix || ', then ', 'To go on, '), causes.rerun_words,
+                            coalesce(': ' || causes.next_command, '.')
+                        )
+                    end
+                )
+            end as advice
         ),
         innermost.dag_path as inner_dag_path,
         innermost.node as inner_node,
@@ -41,66 +92,18 @@ told as (
 )
 
 select
-    told.* exclude (owner, ended_at),
-    latest.status as dag_status,
-    latest.schedd,
-    coalesce(told.owner, latest.owner) as owner,
-    coalesce(told.ended_at, latest.last_line_at) as failed_at,
+    dag_path, node, cause, exit_code, exit_signal, attempts, blocked_nodes, site, execute_host, last_stage, cluster_id,
+    proc_id, hold_code, kickstart_exit_code, is_abort_trigger, evidence, evidence_path, headline, inner_dag_path,
+    inner_node, inner_cause, dag_status, schedd, owner, failed_at,
     concat(
         case
-            when latest.status = 'succeeded' then 'The FINAL node hid this failure. '
-            when told.is_abort_trigger then 'This triggered ABORT-DAG-ON. '
+            when dag_status = 'succeeded' then 'The FINAL node hid this failure. '
+            when is_abort_trigger then 'This triggered ABORT-DAG-ON. '
         end,
-        case
-            when told.cause = 'subdag' and told.inner_dag_path is not null
-                then
-                    concat(
-                        'Fix ',
-                        'node ' || told.inner_node || ' of ',
-                        parse_filename(told.inner_dag_path),
-                        ', then submit the outer DAG again.'
-                    )
-            when told.cause = 'subdag' then 'The sub-DAG''s files were not found; read its own dagman.out.'
-            when told.cause = 'dag_invalid' and latest.has_cycle then 'Break the cycle in the PARENT ... CHILD lines.'
-            when told.cause = 'dag_invalid' then 'DAGMan itself stopped; correct the DAG file or its options.'
-            when told.cause = 'submit_failed' then 'Correct the submit description; condor_submit -dry-run checks it.'
-            when told.cause = 'removed' then 'Nothing says that a job went wrong; submit the DAG again to go on.'
-            when told.cause = 'held'
-                then
-                    concat(
-                        case
-                            when told.headline ilike '%memory%' then 'Raise request_memory'
-                            when told.hold_code = 13 or told.headline ilike '%transfer input%'
-                                then 'Provide the input file, or correct transfer_input_files'
-                            when
-                                told.hold_code = 12
-                                or told.headline ilike '%transfer output%'
-                                or told.headline ilike '%failed to send file%'
-                                then 'Make the job write that file, or correct transfer_output_files'
-                            else 'Remove the cause of the hold'
-                        end,
-                        case
-                            when latest.status = 'running' then concat(', then condor_release ', told.cluster_id, '.')
-                            else ', then submit the DAG again.'
-                        end
-                    )
-            when told.cause in ('pre_script', 'post_script') and told.evidence_path is null
-                then 'Run the script by hand, or keep its output with SCRIPT DEBUG.'
-            when
-                told.cause in ('pre_script', 'post_script')
-                then 'Fix what the script reports, then submit the DAG again.'
-            when
-                told.exit_signal = 9 or told.exit_code = 137
-                then 'It was killed, most often for memory; raise request_memory.'
-            when told.exit_signal is not null then 'The program crashed; run it by hand on the same input.'
-            when told.exit_code in (126, 127) then 'A command is missing or not executable on the execute host.'
-            when
-                told.evidence_path is null
-                then 'Set error in the submit file to keep the job''s words, and run it again.'
-            else 'Fix what the job reports, then submit the DAG again; finished nodes are kept.'
-        end
-    ) as advice
+        advice
+    ) as advice,
+    remedy,
+    next_command
 from told
-inner join dag_executions as latest using (dag_path)
-where latest.is_latest and in_scope(latest.last_line_at, latest.schedd, coalesce(told.owner, latest.owner), dag_path)
-order by told.dag_path asc, told.blocked_nodes desc, told.node asc
+where in_scope(last_line_at, schedd, owner, dag_path)
+order by dag_path asc, blocked_nodes desc, node asc

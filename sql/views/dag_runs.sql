@@ -1,4 +1,7 @@
 -- One row per DAG file, as of its latest execution.
+-- column status: succeeded, failed, aborted, removed or running.
+-- column started_at: When its latest execution started.
+-- column blocked_nodes: Nodes that any failure blocked. NULL without the DAG file.
 with node_counts as (
     select
         dag_path,

@@ -1,4 +1,5 @@
 -- One row per jobmanager and stage, over the same jobs as delay_medians.
+-- column jobs: Jobs that succeeded and were not replanned, and whose time in this stage is known.
 with stages as (
     select
         jobmanager,

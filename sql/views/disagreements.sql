@@ -1,12 +1,27 @@
 -- One row per job and way in which its sources contradict each other.
 with history_spans as (
-    select schedd, min(ended_at) as first_at, max(ended_at) as last_at from jobs
+    select schedd, min(ended_at) as first_at, max(ended_at) as last_at from internal.job_records
     group by schedd
 ),
 
-logged as (
-    select * from job_delays
+logged as materialized (
+    select global_job_id, schedd, cluster_id, proc_id, ended_at, exit_code, exit_signal from job_delays
     where schedd is not null
+),
+
+seen as materialized (
+    select global_job_id, schedd, cluster_id, proc_id, snapshot_at from queue_snapshots
+    where in_scope(snapshot_at, schedd, owner, dag_path)
+),
+
+-- Only these are compared, so that a period costs what it holds.
+ended as materialized (
+    select global_job_id, status, exit_code, exit_signal from internal.job_records
+    where cluster_id in (
+        select logged.cluster_id from logged
+        union
+        select seen.cluster_id from seen
+    )
 ),
 
 latest_queue as (
@@ -23,7 +38,7 @@ select
     'its log shows it ended, within the time that history covers' as detail
 from logged
 inner join history_spans using (schedd)
-anti join jobs using (global_job_id)
+anti join ended using (global_job_id)
 anti join latest_queue using (global_job_id)
 where logged.ended_at between history_spans.first_at and history_spans.last_at
 union all
@@ -34,7 +49,7 @@ select
     logged.cluster_id,
     logged.proc_id,
     concat(
-        'history: ', coalesce('exit code ' || jobs.exit_code, 'signal ' || jobs.exit_signal, jobs.status),
+        'history: ', coalesce('exit code ' || ended.exit_code, 'signal ' || ended.exit_signal, ended.status),
         '; log: ', coalesce(
             'exit code ' || logged.exit_code,
             'signal ' || logged.exit_signal,
@@ -42,10 +57,10 @@ select
         )
     )
 from logged
-inner join jobs using (global_job_id)
+inner join ended using (global_job_id)
 where
     logged.ended_at is null
-    or (logged.exit_code, logged.exit_signal) is distinct from (jobs.exit_code, jobs.exit_signal)
+    or (logged.exit_code, logged.exit_signal) is distinct from (ended.exit_code, ended.exit_signal)
 union all
 select
     'ended_but_queued',
@@ -67,8 +82,9 @@ select distinct
     seen.cluster_id,
     seen.proc_id,
     'it left the queue, and is not in history'
-from queue_snapshots as seen
+from seen
+semi join snapshots using (schedd)
 inner join history_spans using (schedd)
-anti join jobs using (global_job_id)
+anti join ended using (global_job_id)
 anti join latest_queue using (global_job_id)
-where seen.snapshot_at <= history_spans.last_at and in_scope(seen.snapshot_at, seen.schedd, seen.owner, seen.dag_path)
+where seen.snapshot_at <= history_spans.last_at

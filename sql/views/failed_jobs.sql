@@ -1,4 +1,4 @@
--- One row per job that ended in any way but exit code 0. A grid job is counted on one schedd only.
+-- One row per job that ended in any way but its exit code for success. A routed or forwarded job is here once.
 select
     global_job_id,
     schedd,
@@ -20,4 +20,4 @@ select
     exit_signal,
     case when is_removed_while_held then hold_reason when status = 'removed' then remove_reason end as reason
 from counted_jobs
-where status = 'removed' or exit_code <> 0 or exit_signal is not null
+where status = 'removed' or exit_outcome(exit_code, exit_signal, success_exit_code) = 'failed'

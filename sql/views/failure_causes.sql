@@ -1,4 +1,5 @@
 -- One row per cause among failed jobs, with DAGMan's own jobs apart.
+-- column jobs: Jobs that failed this way.
 select
     is_dagman,
     failure,

@@ -1,12 +1,19 @@
 -- One row per kind of failure across all DAGs and executions: its message with paths, ids and numbers masked.
+-- column dags: DAGs with this failure.
 with subdags as (
     select dag_path, node from dag_nodes
     where kind = 'subdag'
 ),
 
+wanted as ( -- noqa: ST03
+    select dag_path, node from internal.dagman_attempts
+    -- One that has not ended is dated by its start.
+    where result <> 'succeeded' and (in_period(started_at) or in_period(ended_at))
+),
+
 failures as (
     select dag_path, cause, headline, owner, schedd, execute_host, coalesce(ended_at, started_at) as failed_at
-    from dag_attempts
+    from told_attempts('wanted') as dag_attempts
     -- A failed sub-DAG is counted where it failed.
     anti join subdags
         on
@@ -14,9 +21,19 @@ failures as (
             and dag_attempts.node = subdags.node
             and dag_attempts.cause like 'job%'
     where result in ('failed', 'held')
+    -- A copy of a run directory repeats the failures that it was copied with.
+    qualify
+        cluster_id is null
+        or row_number() over (
+            partition by schedd, cluster_id, proc_id, dag_attempts.node, attempt, started_at, headline
+            order by dag_attempts.dag_path
+        ) = 1
     union all by name
-    select dag_path, cause, headline, owner, schedd, failed_at from dag_diagnoses
-    where cause = 'dag_invalid'
+    select
+        dag_path, own_causes.cause, own_causes.headline, latest.owner, latest.schedd, latest.last_line_at as failed_at
+    from internal.own_causes
+    inner join dag_executions as latest using (dag_path)
+    where latest.is_latest and own_causes.cause in ('dag_invalid', 'dagman_crash')
 )
 
 select

@@ -1,4 +1,7 @@
 -- One row per execute host: its failures and evictions against what other hosts made of the same work.
+-- column failed: Attempts that ended with a signal or an exit code other than 0.
+-- column last_night_attempts: Attempts that ended last night, of all owners.
+-- column last_night_bad: Those that failed, were held, or were evicted at once.
 with attempts as (
     select
         execute_host,
@@ -13,7 +16,7 @@ with attempts as (
     from job_attempts
     where
         execute_host is not null and outcome in ('succeeded', 'failed', 'evicted', 'held')
-        and coalesce(universe not in ('scheduler', 'local'), true)
+        and holds_a_slot(universe)
 ),
 
 per_work as (
@@ -48,15 +51,15 @@ summed as (
         coalesce(sum(bad) filter (where peer_attempts > 0), 0)::bigint as compared_bad,
         sum(peer_attempts)::bigint as peer_attempts,
         sum(peer_bad)::bigint as peer_bad,
-        sum(attempts * peer_rate) as expected_bad,
-        sqrt(sum(attempts * peer_rate * (1 - peer_rate))) as deviation
+        sum(attempts * peer_rate) as expected_bad
     from compared
     group by execute_host
 )
 
 select
-    * exclude (deviation),
-    coalesce(
-        compared_bad >= 5 and compared_bad >= 3 * expected_bad and compared_bad - expected_bad > 4 * deviation, false
-    ) as is_black_hole
+    summed.*,
+    night_hosts.is_black_hole is true as is_black_hole,
+    coalesce(night_hosts.attempts, 0) as last_night_attempts,
+    coalesce(night_hosts.bad, 0) as last_night_bad
 from summed
+left join internal.night_hosts using (execute_host)

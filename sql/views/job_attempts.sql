@@ -1,96 +1,33 @@
--- One row per execution attempt, with where it ran: from logs, else from epoch history, else from the job's ad.
-with logged as (
-    select
-        timelines.global_job_id,
-        timelines.schedd,
-        timelines.cluster_id,
-        timelines.proc_id,
-        timelines.owner,
-        node_jobs.dag_path,
-        logged_attempts.* exclude (job_key, end_number, resources),
-        coalesce(
-            case when logged_attempts.started_at < job_runs.ended_at then job_runs.site end,
-            case when logged_attempts.is_last then timelines.site end,
-            case when timelines.handed_off_at is not null then timelines.jobmanager end
-        ) as site,
-        case
-            when logged_attempts.end_number = 5 and logged_attempts.exit_code = 0 then 'succeeded'
-            when logged_attempts.end_number = 5 then 'failed'
-            when logged_attempts.end_number = 9 then 'removed'
-            when logged_attempts.end_number = 12 then 'held'
-            -- With max_retries, a failed attempt is logged as an eviction that has an exit.
-            when coalesce(logged_attempts.exit_signal, logged_attempts.exit_code) <> 0 then 'failed'
-            when logged_attempts.end_number = 4 then 'evicted'
-            else 'running'
-        end as outcome,
-        'log' as source
-    from internal.logged_attempts
-    inner join internal.timelines using (job_key)
-    left join internal.node_jobs using (job_key)
-    asof left join job_runs
-        on timelines.global_job_id = job_runs.global_job_id and logged_attempts.started_at >= job_runs.started_at
-),
-
-recorded as (
-    select
-        global_job_id, schedd, cluster_id, proc_id, owner, attempt, site, execute_host, started_at, ended_at,
-        exit_code, exit_signal, source,
-        cpu_seconds as run_cpu_seconds,
-        lag(ended_at, 1, submitted_at) over in_order as queued_at,
-        lead(started_at) over in_order is null as is_last,
-        case
-            when exit_code = 0 then 'succeeded'
-            when coalesce(exit_code, exit_signal) is not null then 'failed'
-            else 'evicted'
-        end as outcome
-    from job_runs
-    anti join logged using (global_job_id)
-    window in_order as (partition by global_job_id order by started_at)
-),
-
-last_only as (
-    select
-        global_job_id, schedd, cluster_id, proc_id, owner, site, execute_host, ended_at, exit_code, exit_signal,
-        starts as attempt,
-        true as is_last,
-        case when started_at = last_started_at then submitted_at end as queued_at,
-        last_started_at as started_at,
-        cpu_seconds as run_cpu_seconds,
-        case when status = 'removed' then 'removed' when exit_code = 0 then 'succeeded' else 'failed' end as outcome,
-        'history' as source
-    from jobs
-    anti join logged using (global_job_id)
-    anti join recorded using (global_job_id)
-    where last_started_at is not null
-),
-
-every_attempt as (
-    select * from logged
-    union all by name
-    select * from recorded
-    union all by name
-    select * from last_only
-)
-
+-- One row per execution attempt, from all that logs, epoch records, the job's ad and queue snapshots say of it. A
+-- routed or forwarded job's attempts are here once.
+-- column outcome: succeeded, failed, evicted, held, removed or running.
+-- column started_at: When it began to execute; without a log, when it got its slot.
+-- column pending_seconds: Seconds waited for this attempt.
+-- column run_seconds: Seconds from started_at to ended_at.
+-- column source: The best of the sources that know it: log, epoch, startd, history or queue.
+-- column reason: Why it was evicted, held or removed.
+-- column reason_code: The hold code, or the VacateReasonCode.
+-- column cores: Cores of its slot, on all of its hosts.
+-- column gpus: GPUs of its slot, on all of its hosts.
+-- column memory_mb: Memory of its slot, on all of its hosts, in MiB.
+-- column slot_seconds: Seconds for which it held the slot, transfers included; if it is running, up to its latest
+--   snapshot. NULL for a job that holds no slot.
+-- column core_hours: Its cores times its hours in the slot.
+-- column gpu_hours: Its GPUs times its hours in the slot.
+-- column input_seconds: Seconds of input transfer.
+-- column output_seconds: Seconds of output transfer.
 select
-    every_attempt.* replace (
-        coalesce(every_attempt.dag_path, jobs.dag_path) as dag_path,
-        case
-            when
-                every_attempt.outcome = 'evicted' and every_attempt.is_last and every_attempt.source <> 'log'
-                and jobs.status = 'removed' then 'removed'
-            else every_attempt.outcome
-        end as outcome
-    ),
-    jobs.executable,
-    jobs.universe,
-    seconds_between(every_attempt.queued_at, every_attempt.started_at) as pending_seconds,
-    seconds_between(every_attempt.started_at, every_attempt.ended_at) as run_seconds
-from every_attempt
-left join jobs using (global_job_id)
-where in_scope(
-    coalesce(every_attempt.started_at, every_attempt.ended_at),
-    every_attempt.schedd,
-    every_attempt.owner,
-    coalesce(every_attempt.dag_path, jobs.dag_path)
-)
+    global_job_id, schedd, cluster_id, proc_id, owner, dag_path, attempt, is_last, execute_host, queued_at, started_at,
+    ended_at, exit_code, exit_signal, core_file,
+    cpu_seconds as run_cpu_seconds,
+    total_cpu_seconds, run_sent_bytes, run_received_bytes, total_sent_bytes, total_received_bytes, site, outcome,
+    source, executable, universe,
+    seconds_between(queued_at, started_at) as pending_seconds,
+    seconds_between(started_at, ended_at) as run_seconds,
+    reason, reason_code, acct_group, acct_user, project, workflow, cores, gpus, memory_mb, memory_usage_mb,
+    slot_seconds,
+    cores * slot_seconds / 3600 as core_hours,
+    gpus * slot_seconds / 3600 as gpu_hours,
+    input_seconds, output_seconds
+from internal.counted_attempts
+where not is_estimate and in_scope(dated_at, schedd, chosen_owner(owner, acct_user), dag_path)

@@ -11,7 +11,11 @@ select
     timelines.site,
     timelines.execute_host,
     case
-        when coalesce(node_jobs.is_post_success, timelines.is_post_success, timelines.exit_code = 0) then 'succeeded'
+        when coalesce(
+            node_jobs.is_post_success,
+            timelines.is_post_success,
+            exit_outcome(timelines.exit_code, timelines.exit_signal, timelines.success_exit_code) = 'succeeded'
+        ) then 'succeeded'
         when
             coalesce(timelines.terminated_at, timelines.removed_at) is not null
             or timelines.is_post_success is not null
@@ -33,4 +37,6 @@ select
     node_jobs.kickstart_seconds
 from internal.timelines
 left join internal.node_jobs using (job_key)
-where in_scope(timelines.first_event_at, timelines.schedd, timelines.owner, node_jobs.dag_path)
+where in_scope(
+    timelines.first_event_at, timelines.schedd, chosen_owner(timelines.owner, timelines.acct_user), node_jobs.dag_path
+)

@@ -1,4 +1,5 @@
 -- One row per day of submission and jobmanager.
+-- kept by: first_event
 select
     first_event_at::date as day,
     jobmanager,
@@ -9,5 +10,5 @@ select
     count(*) filter (where outcome = 'in_flight') as in_flight,
     count(*) filter (where is_replanned) as replanned,
     count(*) filter (where node is not null and not is_replanned) as finished
-from job_delays
+from internal.counted_delays
 group by all

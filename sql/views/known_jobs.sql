@@ -1,4 +1,6 @@
 -- One row per job that any source knows.
+-- column status: From history, else the last snapshot that had it, else its log. NULL if none says.
+-- column known_at: The time of the latest record or snapshot that has the job.
 with sightings as (
     select
         global_job_id, schedd, cluster_id, proc_id, owner, status, exit_code, exit_signal, submitted_at, ended_at,
@@ -19,7 +21,8 @@ with sightings as (
             when timelines.terminated_at is not null then 'completed'
             when timelines.removed_at is not null then 'removed'
         end as status,
-        3 as preference
+        3 as preference,
+        timelines.last_event_at as seen_at
     from internal.timelines
     left join internal.node_jobs using (job_key)
     union all by name
@@ -39,6 +42,7 @@ select
     arg_min(
         columns('^(owner|status|exit_code|exit_signal|submitted_at|ended_at|site|execute_host|node)$'),
         (preference, -coalesce(epoch(seen_at), 0))
-    )
+    ),
+    max(seen_at) as known_at
 from sightings
 group by global_job_id, schedd, cluster_id, proc_id, case when global_job_id is null then job_key end

@@ -1,43 +1,57 @@
--- One row per measure and site, owner or pool: the last 24 hours of data against the 7 days before them.
+-- One row per measure and site, owner or pool: last night against the 7 days before it.
 with happenings as (
     select
         ended_at as happened_at,
         site,
         owner,
         1 as jobs,
-        (exit_code is distinct from 0)::integer as failures,
+        (exit_outcome(exit_code, exit_signal, success_exit_code) is distinct from 'succeeded')::integer as failures,
         seconds_between(submitted_at, started_at) as wait_seconds,
         coalesce(holds, 0) as holds
     from counted_jobs
     where not is_dagman
     union all by name
     select status_changed_at as happened_at, site, owner, 0 as jobs, 0 as failures, 1 as holds
-    from queue
-    where status = 'held'
+    from internal.counted_queue
+    where status = 'held' and not is_intended_hold(hold_code)
 ),
 
 span as (
-    select max(happened_at) as last_at, min(happened_at) as first_at from happenings
+    select (select night.now_at from internal.last_night as night) as last_at, min(happened_at) as first_at
+    from happenings
 ),
 
-keyed as (
+nights as (
     select
-        happenings.* exclude (site, owner),
-        seconds_between(happenings.happened_at, span.last_at) // 86400 as nights_ago,
-        unnest(['pool', 'site', 'owner']) as dimension,
-        unnest(['all', coalesce(happenings.site, 'unknown'), coalesce(happenings.owner, 'unknown')]) as label
+        happenings.*,
+        coalesce(happenings.site, 'unknown') as at_site,
+        coalesce(happenings.owner, 'unknown') as of_owner,
+        seconds_between(happenings.happened_at, span.last_at) // 86400 as nights_ago
     from happenings
     cross join span
     where seconds_between(happenings.happened_at, span.last_at) < 8 * 86400
 ),
 
+keyed as (
+    select
+        nights_ago,
+        case when at_site is not null then 'site' when of_owner is not null then 'owner' else 'pool' end as dimension,
+        coalesce(at_site, of_owner, 'all') as label,
+        sum(jobs) as jobs,
+        sum(failures) as failures,
+        median(wait_seconds) as wait_seconds,
+        sum(holds) as holds
+    from nights
+    group by grouping sets ((nights_ago), (nights_ago, at_site), (nights_ago, of_owner))
+),
+
 -- A night on which a site finished nothing is a zero; a night before the data begin is nothing.
 grid as (
-    select distinct keyed.dimension, keyed.label, nights.nights_ago
+    select distinct keyed.dimension, keyed.label, week.nights_ago
     from keyed
     cross join span
-    cross join range(8) as nights (nights_ago)
-    where nights.nights_ago <= seconds_between(span.first_at, span.last_at) // 86400
+    cross join range(8) as week (nights_ago)
+    where week.nights_ago <= seconds_between(span.first_at, span.last_at) // 86400
 ),
 
 measured as (
@@ -45,15 +59,13 @@ measured as (
         dimension,
         label,
         nights_ago,
-        coalesce(sum(keyed.jobs), 0) as finished,
+        coalesce(keyed.jobs, 0) as finished,
         unnest(['jobs', 'failure_rate', 'median_wait_seconds', 'holds']) as measure,
         unnest([
-            coalesce(sum(keyed.jobs), 0), ratio(sum(keyed.failures), sum(keyed.jobs)), median(keyed.wait_seconds),
-            coalesce(sum(keyed.holds), 0)
+            coalesce(keyed.jobs, 0), ratio(keyed.failures, keyed.jobs), keyed.wait_seconds, coalesce(keyed.holds, 0)
         ]::double[]) as amount
     from grid
     left join keyed using (dimension, label, nights_ago)
-    group by dimension, label, nights_ago
 ),
 
 compared as (

@@ -1,4 +1,6 @@
 -- One row per alert, site, workflow and schedd, with the ids of its jobs.
+-- column jobs: Jobs with this alert, each counted in full.
+-- column site: Where it runs, else its desired sites, with commas between.
 select
     alert,
     site,

@@ -1,4 +1,5 @@
 -- One row per queued job and alert, measured at the time of its snapshot.
+-- column site: Where it runs, else its desired sites, with commas between.
 with raised as (
     select
         queue.*,
@@ -16,9 +17,10 @@ with raised as (
                     and coalesce(queue.max_walltime_minutes > state.long_walltime_hours * 60, queue.has_cms_task)
                     then 'long_walltime'
             end,
-            case when queue.status in ('removed', 'held') then queue.status end
+            -- Input is spooled while a job is held with code 16.
+            case when queue.status in ('removed', 'held') and queue.hold_code is distinct from 16 then queue.status end
         ]) as alert
-    from queue
+    from internal.counted_queue as queue
     cross join internal.state
 )
 

@@ -1,4 +1,5 @@
 -- One row per cell of the overview's site-by-job-type tables. A NULL site or job type is a total.
+-- column site: Where the job runs, or a site at which a pending job may run. NULL is the total.
 with sectioned as (
     select
         site,

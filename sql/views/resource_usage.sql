@@ -1,8 +1,31 @@
 -- One row per job and resource. The last terminate or evict event speaks first, and the job's ad fills its blanks.
-with last_tables as (
+-- A routed or forwarded job is here once.
+-- column slot_seconds: Seconds for which the job's last attempt held its slot.
+-- A period is first turned into clusters, so that it costs what it holds. The variable job_cluster names just one.
+with ended as (
+    select cluster_id from internal.job_records
+    where in_period(ended_at)
+    union all
+    select timelines.cluster_id from internal.timelines
+    semi join internal.logged_attempts
+        on timelines.job_key = logged_attempts.job_key and in_period(logged_attempts.ended_at)
+),
+
+clusters as materialized (
+    select distinct cluster_id from ended
+    where getvariable('job_cluster') is null or cluster_id = getvariable('job_cluster')::bigint
+),
+
+timelines as materialized (
+    select job_key, global_job_id, schedd, cluster_id, proc_id, owner, acct_user from internal.timelines
+    semi join clusters using (cluster_id)
+),
+
+last_tables as (
     select job_key, ended_at, resources
     from internal.logged_attempts
-    where resources is not null
+    semi join timelines using (job_key)
+    where has_resources
     qualify row_number() over (partition by job_key order by attempt desc) = 1
 ),
 
@@ -14,6 +37,7 @@ logged as (
         timelines.cluster_id,
         timelines.proc_id,
         timelines.owner,
+        timelines.acct_user,
         node_jobs.dag_path,
         last_tables.ended_at,
         -- No process fits in no memory: without a reading of that, the job ended before it was sampled.
@@ -21,8 +45,17 @@ logged as (
             as is_sampled,
         unnest(last_tables.resources, recursive := true)
     from last_tables
-    inner join internal.timelines using (job_key)
+    inner join timelines using (job_key)
     left join internal.node_jobs using (job_key)
+),
+
+-- By rowid, as DuckDB would else read the list of other resources of nearly every row.
+ads as (
+    select * from internal.job_records
+    where rowid in (
+        select found.rowid from internal.job_records as found
+        semi join clusters using (cluster_id)
+    )
 ),
 
 advertised as (
@@ -33,7 +66,8 @@ advertised as (
         cluster_id,
         proc_id,
         owner,
-        dag_path,
+        acct_user,
+        coalesce(real_dag_path, dag_path) as dag_path,
         ended_at,
         is_memory_request_derived,
         unnest(
@@ -52,7 +86,15 @@ advertised as (
             ),
             recursive := true
         )
-    from jobs
+    from ads
+    left join internal.distant_node_logs on dag_path = logged_dag_path and cluster_id = logged_cluster_id
+),
+
+last_attempts as (
+    select coalesce(global_job_id, job_key::varchar) as job, slot_seconds, cpu_seconds, has_impossible_cpu, hosts
+    from internal.attempts
+    semi join clusters using (cluster_id)
+    where is_last
 ),
 
 merged as (
@@ -62,22 +104,32 @@ merged as (
         coalesce(advertised.proc_id, logged.proc_id) as proc_id,
         coalesce(advertised.global_job_id, logged.global_job_id) as global_job_id,
         coalesce(advertised.owner, logged.owner) as owner,
+        chosen_owner(coalesce(advertised.owner, logged.owner), coalesce(advertised.acct_user, logged.acct_user))
+            as found_as,
         coalesce(logged.dag_path, advertised.dag_path) as dag_path,
         coalesce(advertised.ended_at, logged.ended_at) as ended_at,
         resource,
-        case resource when 'memory' then 'mib' when 'gpusmemory' then 'mib' when 'disk' then 'kib' else 'count' end
-            as unit,
-        coalesce(case when logged.used > 0 or logged.is_sampled then logged.used end, advertised.used) as used,
+        resource_unit(resource) as unit,
+        -- The CPU time is exact, whereas the slot's own figure is of the last minutes, and can be 0 for a busy job.
+        case
+            when resource = 'cpus' and last_attempts.has_impossible_cpu then null
+            when resource = 'cpus' and last_attempts.cpu_seconds > 0 and last_attempts.slot_seconds >= 60
+                then last_attempts.cpu_seconds / last_attempts.slot_seconds / last_attempts.hosts
+            else coalesce(case when logged.used > 0 or logged.is_sampled then logged.used end, advertised.used)
+        end as used,
         coalesce(logged.requested, advertised.requested) as requested,
         coalesce(logged.allocated, advertised.allocated) as allocated,
         coalesce(logged.assigned, advertised.assigned) as assigned,
-        resource = 'memory' and advertised.is_memory_request_derived is true as is_request_derived
+        resource = 'memory' and advertised.is_memory_request_derived is true as is_request_derived,
+        last_attempts.slot_seconds
     from logged
     full join advertised using (job, resource)
+    left join last_attempts using (job)
 )
 
-select * from merged
+select * exclude (found_as) from merged
+anti join internal.job_pairs on merged.global_job_id = job_pairs.uncounted_id
 -- Every slot lists every resource of its machine, mostly with nothing.
 where
     coalesce(greatest(used, requested, allocated), 0) > 0
-    and in_scope(ended_at, schedd, owner, dag_path)
+    and in_scope(ended_at, schedd, found_as, dag_path)

@@ -1,13 +1,5 @@
 -- One row per slot in its machine's latest snapshot.
-with readings as (
-    select *, max(heard_at) over (partition by stream, machine) as snapshot_at
-    from internal.slot_records
-),
-
-latest as (
-    select * from readings
-    qualify rank() over (partition by machine order by is_stray asc, snapshot_at desc, stream desc) = 1
-)
-
-select * exclude (stream, heard_at, is_stray) from latest
-qualify row_number() over (partition by machine, slot order by heard_at desc) = 1
+-- column state: The slot's state, such as claimed.
+-- column site: The first of the setting attributes.machine_site that the slot has.
+-- column is_backfill: Whether it offers the resources of the machine's other slots while those are unused.
+select slot, machine, site, state, slot_type, resources, snapshot_at, is_backfill from internal.latest_slots

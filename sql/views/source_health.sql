@@ -1,4 +1,5 @@
 -- One row per source: a path given to a harvest, a collector or a schedd.
+-- column source: A path, or collector:ADDRESS, or schedd:NAME.
 with looks as (
     select
         source_checks.*,

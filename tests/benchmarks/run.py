@@ -1,6 +1,7 @@
 """Time condorlake beside HTCondor's own tools, and print each target with what was measured: `make benchmark`.
 
-It needs condor_history, condor_userlog and condor_adstash on PATH, and for the live queue, root.
+It needs condor_history on PATH, 40 GB and over an hour. The parts that --only adds need condor_userlog and condor_adstash
+too, and for the live queue, root.
 """
 
 import argparse
@@ -9,83 +10,25 @@ import platform
 import shutil
 import sys
 import tempfile
-import time
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
 
 import duckdb
-import psutil
 
-from tests.benchmarks import workload
-from tests.helpers import COMMAND, one, rows, wait_until
+from tests.benchmarks import archive, workload
+from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
+from tests.helpers import COMMAND, one, rows, wait_until, write
 from tests.pool import Pool
 
-HEADLINE_VIEWS = ("overview", "jobmanager_summary", "delay_medians", "dag_diagnoses")
 ADSTASH_JOBS = 5000
-ENVIRONMENT = os.environ | {
-    "CONDOR_CONFIG": "ONLY_ENV",
-    "TZ": "UTC",
-    "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-}
-
-
-@dataclass(frozen=True)
-class Measured:
-    seconds: float
-    peak_mb: float
-    output: str
-
-
-def timed(*command, env=None, cwd=None):
-    """One run: its wall time, and the most memory that it and its children held."""
-    with tempfile.TemporaryFile("w+") as output:
-        began, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=output, env=ENVIRONMENT | (env or {}), cwd=cwd)
-        while True:
-            with suppress(psutil.TimeoutExpired):
-                assert process.wait(0.1) == 0, command
-                break
-            with suppress(psutil.NoSuchProcess):
-                peak = max(
-                    peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True)))
-                )
-        seconds = time.perf_counter() - began
-        output.seek(0)
-        return Measured(seconds, peak / 1e6, output.read())
-
-
-def median_of(runs, measure):
-    return sorted((measure() for _ in range(runs)), key=lambda measured: measured.seconds)[runs // 2]
-
-
-def report(measure, target, is_met, result):
-    print(f"| {measure} | {target} | {result} | {'met' if is_met else 'missed'} |", flush=True)
-
-
-def faster(measure, times, ours, theirs):
-    report(
-        measure,
-        f"{times:g}x the rate",
-        theirs / ours >= times,
-        f"{theirs / ours:.1f}x ({ours:.2f} s against {theirs:.1f} s)",
-    )
-
-
-def at_most(measure, times, ours, base):
-    report(
-        measure,
-        f"at most {times:g}x the time",
-        ours / base <= times,
-        f"{ours / base:.2f}x ({ours:.2f} s against {base:.2f} s)",
-    )
+ATTRIBUTE = "StatsLifetimeStarter"  # it has no column, differs from job to job, and comes late in an ad
+COUNT_EVENTS = "import sys, htcondor2; print(sum(1 for _ in htcondor2.JobEventLog(sys.argv[1]).events(0)))"
 
 
 class Benchmark:
-    def __init__(self, work, jobs, runs):
-        self.work, self.jobs, self.runs = work, jobs, runs
-        self.history, self.log = work / "usual" / "history", work / "usual" / "events.log"
-        self.history.parent.mkdir()
+    def __init__(self, work, archives, jobs, runs):
+        self.work, self.archives, self.jobs, self.runs = work, archives, jobs, runs
+        self.history, self.log = work / "history", work / "events.log"
         workload.write_history(self.history, jobs)
         workload.write_log(self.log, jobs)
 
@@ -150,9 +93,8 @@ class Benchmark:
 
     def event_logs(self):
         ours = self.first_load("e", self.log)
-        program = "import sys, htcondor2; print(sum(1 for _ in htcondor2.JobEventLog(sys.argv[1]).events(0)))"
         peer, userlog = (
-            self.repeated(sys.executable, "-c", program, self.log),
+            self.repeated(sys.executable, "-c", COUNT_EVENTS, self.log),
             self.repeated("condor_userlog", "-total", self.log),
         )
         assert int(peer.output) == one(self.work / "e", "select count(*) from events") == 4 * self.jobs
@@ -186,63 +128,57 @@ class Benchmark:
             pool.stop()
             shutil.rmtree(pool.folder)
 
-    def large_input(self):
-        folder = self.work / "large"
-        folder.mkdir()
-        workload.write_history(folder / "history", 10 * self.jobs)
-        workload.write_log(folder / "events.log", 10 * self.jobs)
-        usual, large = self.first_load("u", self.history.parent), self.ingest("l", folder)
-        at_most("Ten times the history and events", 11, large.seconds, usual.seconds)
-        report("Its memory", "under 2,000 MB", large.peak_mb < 2000, f"{large.peak_mb:,.0f} MB")
-        sizes = [
-            sum(path.stat().st_size for path in (self.work / "l").glob(pattern)) / (10 * self.jobs)
-            for pattern in ("lake/*/*", "*.duckdb")
-        ]
+    def small_archives(self):
+        archive.measure(self.archives, self.jobs // 20, self.runs, is_largest=False)
 
-        at_most(
-            "No new data, against that first load",
-            0.05,
-            self.ingest("l", folder, is_fresh=False).seconds,
-            large.seconds,
-        )
-        workload.write_history(folder / "history", self.jobs // 10, 10 * self.jobs)
-        workload.write_log(folder / "events.log", self.jobs // 10, 10 * self.jobs)
-        at_most(
-            "1% appended, against that first load", 0.1, self.ingest("l", folder, is_fresh=False).seconds, large.seconds
-        )
-        total = 10 * self.jobs + self.jobs // 10
-        assert one(self.work / "l", "select (select count(*) from jobs), (select count(*) from events)") == (
-            total,
-            4 * total,
-        )
-        print(f"| Bytes a job with its four events | | {sizes[0]:.0f} in the lake, {sizes[1]:.0f} in the warehouse | |")
-        shutil.rmtree(folder)
-        shutil.rmtree(self.work / "l")
+    def large_archives(self):
+        archive.measure(self.archives, self.jobs // 2, self.runs, is_largest=True)
 
-    def headline_views(self):
-        """A hundred copies of the usual jobs, a few days apart, beside the sample's queue and DAGs."""
-        self.ingest("v", self.history.parent, workload.SAMPLE)
-        file = self.work / "v" / "warehouse.duckdb"
-        file.chmod(0o600)
-        with duckdb.connect(file) as db:
-            for table in ("job_records", "event_copies", "timelines"):
-                columns = rows(db, "select column_name, data_type from duckdb_columns() where table_name = ?", table)
-                changes = [f"{name} + to_hours(72 * copy) as {name}" for name, kind in columns if kind.endswith("ZONE")]
-                changes += ["cluster_id + copy * 10000000 as cluster_id"]
-                changes += [f"{name} || copy as {name}" for name, _ in columns if name == "global_job_id"]
-                changes += [f"hash({name}, copy) as {name}" for name, _ in columns if name == "job_key"]
-                db.execute(
-                    f"insert into internal.{table} select t.* replace ({', '.join(changes)}) from internal.{table} t, range(1, 100) r(copy) where cluster_id > 1000"
-                )
-            assert one(db, "select count(*) from job_delays where cluster_id > 1000") == 100 * self.jobs
-        scan = timed("condor_history", "-file", self.history, "-af", "Owner").seconds * 100
-        for view in HEADLINE_VIEWS:
-            ours = self.repeated(*COMMAND, "sql", f"from {view}", "--format", "csv", "--data", self.work / "v")
-            faster(f"`{view}` on {100 * self.jobs:,} jobs, against a scan (scaled)", 100, ours.seconds, scan)
-        page = timed(*COMMAND, "report", "--output", self.work / "page.html", "--data", self.work / "v")
-        size = (self.work / "page.html").stat().st_size / 1e6
-        report("The page on those jobs", "under 5 MB", size < 5, f"{size:.2f} MB, in {page.seconds:.0f} s")
-        shutil.rmtree(self.work / "v")
+    def _history_and_attribute(self, file, jobs):
+        load, data = self.ingest("m", file), self.work / "m"
+        scan = timed("condor_history", "-file", file, "-af", ATTRIBUTE)
+        query = f"select value, count(*) from job_attribute('{ATTRIBUTE.lower()}') group by all"
+        ours, start = (
+            self.repeated(*COMMAND, "sql", own, "--format", "csv", "--data", data) for own in (query, "select 1")
+        )
+        counts = {value: int(count) for value, count in (line.split(",") for line in ours.output.split()[1:])}
+        assert counts == Counter(scan.output.split()) and sum(counts.values()) == jobs
+        faster(
+            f"`job_attribute` on {jobs:,} jobs, against `condor_history`",
+            20,
+            ours.seconds - start.seconds,
+            scan.seconds,
+        )
+        return load, ours
+
+    def large_history(self):
+        self._history_and_attribute(self.history, self.jobs)
+        workload.write_history(file := self.work / "large.history", 10 * self.jobs)
+        load, query = self._history_and_attribute(file, 10 * self.jobs)
+        scan = timed("condor_history", "-file", file, "-af", "Owner")
+        faster(f"Loading {10 * self.jobs:,} jobs, against `condor_history`", 5, load.seconds, scan.seconds)
+        peak = max(load.peak_mb, query.peak_mb)
+        report("Memory, in these", "under 2,000 MB", peak < 2000, f"{peak:,.0f} MB")
+        file.unlink()
+
+    def large_log(self):
+        workload.write_log(file := self.work / "large.log", 10 * self.jobs)
+        load, peer = self.ingest("m", file), timed(sys.executable, "-c", COUNT_EVENTS, file)
+        assert int(peer.output) == one(self.work / "m", "select count(*) from events") == 40 * self.jobs
+        faster(f"Loading {40 * self.jobs:,} events, against iterating `JobEventLog`", 3, load.seconds, peer.seconds)
+        report("Its memory", "under 2,000 MB", load.peak_mb < 2000, f"{load.peak_mb:,.0f} MB")
+        file.unlink()
+
+    def unrelated_files(self):
+        count, text = self.jobs // 5, "".join(f"step {n}: loss = {1 / (n + 1)}\n" for n in range(300))
+        strangers = {f"{n % 100}/train{n}.{('out', 'log', 'py', 'csv')[n % 4]}": text for n in range(count)}
+        seconds = []
+        for name, files in (("bare", {}), ("full", strangers)):
+            folder = write(self.work / name, files)
+            workload.write_history(folder / "history", 10)
+            self.ingest("u", folder)
+            seconds.append(min(self.ingest("u", folder, is_fresh=False).cpu_seconds for _ in range(self.runs)))
+        under(f"{count:,} unrelated files on the second night, in added CPU time", 1, seconds[1] - seconds[0])
 
     def start_up(self):
         self.ingest("t", workload.SAMPLE)
@@ -270,21 +206,23 @@ class Benchmark:
         report("Its memory", "under 1,000 MB", measured[1].peak_mb < 1000, f"{measured[1].peak_mb:,.0f} MB")
 
 
-PARTS = ("history_files", "event_logs", "live_queue", "large_input", "headline_views", "start_up", "large_dag")
+PARTS = ("small_archives", "large_archives", "large_history", "large_log", "unrelated_files")
+MORE_PARTS = ("history_files", "event_logs", "live_queue", "start_up", "large_dag")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--jobs", type=int, default=100_000, help="the usual size")
+    parser.add_argument("--only", nargs="+", choices=PARTS + MORE_PARTS, default=PARTS)
+    parser.add_argument("--jobs", type=int, default=100_000, help="the usual size, by which every part is scaled")
     parser.add_argument("--runs", type=int, default=3, help="of which the median is taken")
+    parser.add_argument("--keep", type=Path, help="a folder in which the archives are kept for the next benchmark")
     given = parser.parse_args()
-    if missing := [tool for tool in ("condor_history", "condor_userlog", "condor_adstash") if not shutil.which(tool)]:
-        sys.exit(f"{', '.join(missing)} not on PATH; conda-forge's htcondor-utils has them")
+    if not shutil.which("condor_history"):
+        sys.exit("condor_history is not on PATH; conda-forge's htcondor-utils has it")
     print(
         f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}, DuckDB {duckdb.__version__}\n"
     )
     print("| Measure | Target | Measured | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="condorlake-benchmark-") as folder:
-        benchmark = Benchmark(Path(folder), given.jobs, given.runs)
+        benchmark = Benchmark(Path(folder), (given.keep or Path(folder)).resolve(), given.jobs, given.runs)
         for part in given.only:
             getattr(benchmark, part)()

@@ -29,18 +29,19 @@ def templates():
     return ads
 
 
-def jobs(count, first=0):
-    """Jobs in the order in which they leave the queue, a dozen a second, with clusters interleaved."""
+def jobs(count, first=0, per_second=12, first_cluster=1000):
+    """Jobs in the order in which they leave the queue, with clusters interleaved."""
     rng = random.Random(first)
-    shapes, clusters, next_cluster = templates(), [], 1000 + first
+    shapes, clusters, next_cluster = templates(), [], first_cluster + first
     for number in range(first, first + count):
-        now = FIRST_SECOND + number // 12
+        now = FIRST_SECOND + int(number // per_second)
         while len(clusters) < 40:
             owner = f"user{int(rng.paretovariate(0.7)) % 300:03d}"
             next_cluster += 1
             clusters.append(
                 {
-                    "cluster": next_cluster, "next": 0, "size": rng.choice((1, 1, 1, 2, 5, 10, 50, 200, 500)),
+                    "schedd": SCHEDD, "cluster": next_cluster, "next": 0,
+                    "size": rng.choice((1, 1, 1, 2, 5, 10, 50, 200, 500)),
                     "owner": owner, "shape": rng.choice(shapes), "queued": now - rng.randrange(30_000, 90_000),
                     "folder": f"/home/{owner}/runs/{rng.getrandbits(32):08x}", "cpus": rng.choice((1, 1, 1, 2, 4, 8)),
                     "memory": rng.choice((1024, 2000, 2048, 4096, 8000, 16384, *MEMORY_FORMULAS)),
@@ -63,7 +64,7 @@ def jobs(count, first=0):
             clusters.remove(cluster)
 
 
-def ad(job):
+def ad(job, **more):
     started, ended, wall, folder, owner = (job[name] for name in ("started", "ended", "wall", "folder", "owner"))
     at_start = "JobStartDate JobCurrentStartDate LastMatchTime TransferInStarted JobCurrentStartTransferInputDate"
     at_end = "CompletionDate EnteredCurrentStatus JobFinishedHookDone LastJobLeaseRenewal TransferOutFinished"
@@ -71,11 +72,11 @@ def ad(job):
     values = job["shape"] | dict.fromkeys(at_start.split(), started) | dict.fromkeys(at_end.split(), ended)
     values |= dict.fromkeys(spans.split(), float(wall)) | {
         "ClusterId": job["cluster"], "ProcId": job["proc"], "QDate": job["queued"], "TotalSubmitProcs": job["size"],
-        "GlobalJobId": f'"{SCHEDD}#{job["cluster"]}.{job["proc"]}#{job["queued"]}"',
+        "GlobalJobId": f'"{job["schedd"]}#{job["cluster"]}.{job["proc"]}#{job["queued"]}"',
         "Owner": f'"{owner}"', "User": f'"{owner}@example.org"', "AccountingGroup": f'"group_{owner[-1]}.{owner}"',
         "Iwd": f'"{folder}"', "Cmd": f'"{folder}/run.sh"', "UserLog": f'"{folder}/run.log"',
         "Out": f'"{job["proc"]}.out"', "Err": f'"{job["proc"]}.err"', "Args": f'"--seed {job["seed"]}"',
-        "JobBatchName": f'"{folder[-8:]}"', "Environment": f'"SEED={job["seed"]}"',
+        "JobBatchName": f'"{Path(folder).name}"', "Environment": f'"SEED={job["seed"]}"',
         "JobCurrentStartExecutingDate": started + 2, "TransferInFinished": started + 1,
         "JobCurrentFinishTransferInputDate": started + 1, "JobCurrentStartTransferOutputDate": ended - 1,
         "TransferOutStarted": ended - 1, "ActivationDuration": wall - 1, "ActivationExecutionDuration": wall - 3,
@@ -93,7 +94,13 @@ def ad(job):
         "StartdPrincipal": f'"execute-side@matchsession/{job["ip"]}"',
         "ToE": f'[ How = "OF_ITS_OWN_ACCORD"; Who = "itself"; When = {ended - 1}; ExitCode = {job["exit"]} ]',
     }  # fmt: skip
-    return "".join(f"{name} = {values[name]}\n" for name in sorted(values))
+    values |= more
+    return "".join(f"{name} = {values[name]}\n" for name in sorted(values) if values[name] is not None)
+
+
+def banner(job, offset=0):
+    ids = f'ClusterId = {job["cluster"]} ProcId = {job["proc"]} Owner = "{job["owner"]}"'
+    return f"*** Offset = {offset} {ids} CompletionDate = {job['ended']}\n"
 
 
 def allocated_memory(job):
@@ -104,9 +111,7 @@ def write_history(path, count, first=0):
     with path.open("a") as file:
         offset = 0
         for job in jobs(count, first):
-            ids = f'ClusterId = {job["cluster"]} ProcId = {job["proc"]} Owner = "{job["owner"]}"'
-            text = f"{ad(job)}*** Offset = {offset} {ids} CompletionDate = {job['ended']}\n"
-            offset += file.write(text)
+            offset += file.write(ad(job) + banner(job, offset))
 
 
 def events(job):
@@ -117,9 +122,10 @@ def events(job):
     def cpu(seconds):
         return f"{seconds // 86400} {time.strftime('%H:%M:%S', time.gmtime(seconds))}"
 
+    note = f"\n    DAG Node: {job['node']}" if "node" in job else ""
     used, memory = job["rss"] // 1024, allocated_memory(job)
     remote, local = f"Usr {cpu(job['cpu'])}, Sys {cpu(job['system'])}", f"Usr {cpu(0)}, Sys {cpu(0)}"
-    return f"""{head(0, job["queued"])}Job submitted from host: {ADDRESS}
+    return f"""{head(0, job["queued"])}Job submitted from host: {ADDRESS.replace(SCHEDD, job["schedd"])}{note}
 ...
 {head(1, job["started"])}Job executing on host: <{job["ip"]}:9618?addrs={job["ip"]}-9618&alias={job["host"]}&noUDP>
 \tSlotName: {job["slot"]}@{job["host"]}

@@ -6,16 +6,22 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
+import msgspec
 import pyarrow.parquet as pq
 import pytest
 
+from condorlake.lake.manifest import Manifest
+from condorlake.lake.store import Lake
 from tests.benchmarks import workload
 from tests.helpers import COMMAND, SAMPLE, cli, contents, ingest, life, one, wait_until, write
 
 BIN = Path(sys.executable).parent
+STEPS = ["plan", "read pool", "read files", "commit", "load", "check", "publish", "export", "page"]
+NEWEST = {"sort": "START_TIME_DESC", "limit": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -117,11 +123,80 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, reque
         1,
     )
     assert any("3 events" in artifact["data"] for artifact in listed("artifacts"))
-    assert {task["name"].split("-")[0] for task in listed("task_runs")} >= {"log", "load", "export", "page"}
+
+    def get(path, **body):
+        return httpx.request("POST" if body else "GET", f"{api}/{path}", json=body or None, timeout=60).json()
+
+    def steps(run, last):
+        """The run's tasks by name, each with its log. The server records them a little after the run has ended."""
+
+        def recorded():
+            tasks = get("task_runs/filter", flow_runs={"id": {"any_": [run["id"]]}})
+            ended = {task["name"]: task for task in tasks if task["state_type"] in ("COMPLETED", "FAILED")}
+            return ended.keys() >= set(STEPS[: STEPS.index(last) + 1]) and len(ended) == len(tasks) and ended
+
+        tasks = wait_until(recorded, "the run's tasks")
+        wait_until(lambda: get("logs/filter", logs={"task_run_id": {"any_": [tasks[last]["id"]]}}), "the last log")
+        logs = get("logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+        for task in tasks.values():
+            task["log"] = "\n".join(log["message"] for log in logs if log["task_run_id"] == task["id"])
+        return tasks
+
+    tasks = steps(run, "page")
+    names = {task["id"]: name for name, task in tasks.items()}
+    graph = get(f"flow_runs/{run['id']}/graph-v2")["nodes"]
+    edges = {(names[parent["id"]], names[child]) for child, node in graph for parent in node["parents"]}
+    assert edges >= {*pairwise(STEPS[:-1]), ("publish", "page")}
+    for name, words in {
+        "log": "3 records read",
+        "read files": "Reading 1 of 1: log",
+        "commit": "0 ads, 3 events",
+        "load": "wave 1 of 1, 3 records",
+        "check": "0 jobs and 3 copies of events",
+        "export": "files written",
+    }.items():
+        assert words in tasks[name]["log"], name
 
     write(tmp_path, {"other.toml": settings + '[[source]]\npath = "gone"'})
     cli("nightly", "--config", "other.toml", "--data", "other", status=3)
     assert run_named("Partial")["state"]["type"] == "FAILED"
+
+    def fails_in(step, words):
+        assert words in cli("nightly", "--config", "condorlake.toml", "--data", "other", status=1).stderr
+        [failed] = get("flow_runs/filter", flow_runs={"state": {"name": {"any_": ["Failed"]}}}, **NEWEST)
+        tasks = steps(failed, step)
+        assert [name for name, task in tasks.items() if task["state_type"] == "FAILED"] == [step]
+        assert "publish" not in tasks and words in failed["state"]["message"]
+        assert words in tasks[step]["log"]
+
+    (tmp_path / "other/warehouse.duckdb").unlink()
+    [part] = (tmp_path / "other/lake/events").iterdir()
+    sound = part.read_bytes()
+    part.write_bytes(sound[::-1])
+    fails_in("load", "lake file missing or damaged")
+
+    # The lake is made to say that the log held two events, where its file has three.
+    part.write_bytes(sound)
+    lake = Lake(tmp_path / "other/lake")
+    state = (found := lake.read()).state
+    lake.commit(found, Manifest(streams=[msgspec.structs.replace(state.streams[0], batch=0, records=2)]))
+    fails_in("check", "check events_loaded_twice failed")
+
+
+@pytest.mark.live
+def test_the_schedule_also_samples_a_pool(pool, tmp_path, start, monkeypatch):
+    port = free_port()
+    start(BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui")
+    wait_until(lambda: is_listening(port), "the server", 300)
+    monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{port}/api")
+    monkeypatch.setenv("CONDOR_CONFIG", pool.env["CONDOR_CONFIG"])
+    write(tmp_path, {"condorlake.toml": '[schedule]\ncron = "0 0 1 1 *"\nsample_cron = "* * * * *"'})
+    schedule = start(*COMMAND, "schedule")
+    wait_until(lambda: list(tmp_path.glob("data/lake/inbox/*.zst")), "a sample", 300)
+    schedule.terminate()
+    assert schedule.wait(60) == 0
+    cli("ingest")
+    assert one("data", "select max(total) from pool_samples where resource = 'cpus'") == 16
 
 
 def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start):

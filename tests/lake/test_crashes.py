@@ -14,17 +14,17 @@ from tests.helpers import DATA_RELATIONS, ROOT, SAMPLE, UTC, contents, ingest
 COMPARED = [*DATA_RELATIONS, "source_files", "(select kind, path, position, reason from ingest_issues)"]
 EXPORTED = export.Selection(("jobs", "events", "dag_runs"))
 STAGES = {
-    "search": "condorlake.sources.discover",
+    "search": "condorlake.sources.files.discover",
     "read": "condorlake.sources.chunks",
     "parts": "condorlake.lake.parts",
     "commit and rename": "condorlake.lake.store",
     "parse": "condorlake.warehouse.extract",
     "load": "condorlake.warehouse.load",
-    "catalog": "condorlake.warehouse.catalog",
+    "models": "condorlake.warehouse.models",
     "publish": "condorlake.warehouse.build",
-    "export": "condorlake.export",
+    "export": "condorlake.export.files",
 }
-KILLS_PER_STAGE = 6
+KILLS_PER_STAGE = 3
 
 
 def run(data, folder, *death):

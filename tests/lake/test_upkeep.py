@@ -6,7 +6,7 @@ import sys
 import msgspec
 import pytest
 
-from condorlake import night
+from condorlake import data_folder, repair
 from condorlake.config import Settings, Source, Warehouse
 from condorlake.lake import upkeep
 from tests.helpers import FIXTURES, T0, UTC, cli, contents, finished, ingest, life, one, queued, rows, submit, write
@@ -66,7 +66,7 @@ def test_a_damaged_manifest_stops_the_run_before_anything_is_swept(tmp_path, fol
 
 
 def test_a_second_run_stops_with_a_clear_message(tmp_path, folder):
-    with night.locked(tmp_path / "data", UTC):
+    with data_folder.locked(tmp_path / "data", UTC):
         assert "another condorlake run is writing here" in cli("ingest", folder, status=1).stderr
 
 
@@ -124,12 +124,12 @@ def test_a_wrong_zone_is_corrected_by_the_setting_and_rebuild(tmp_path):
     folder = write(tmp_path / "in", {"log": submit(1, 0)})
     hours = f"select (epoch(event_at) - {T0}) / 3600 from events"
     ingest("data", folder, timezone="Asia/Tokyo")
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert one("data", hours) == -9
     ingest("data", folder, timezone="Europe/Zurich")
     assert one("data", hours) == -1
     shutil.rmtree(folder)
-    night.rebuild(tmp_path / "data", Settings(timezone="UTC", sources=(Source(str(folder), "America/Chicago"),)))
+    repair.rebuild(tmp_path / "data", Settings(timezone="UTC", sources=(Source(str(folder), "America/Chicago"),)))
     assert one("data", hours) == 6
 
 
@@ -142,7 +142,7 @@ def test_compaction_keeps_every_row_and_deletes_a_run_later(tmp_path, monkeypatc
         assert one("data", "select count(ad) from job_ads") == n
     assert files == [1, 2, 3, 5, 3]
     before = contents("data", ["jobs", "events", "job_ads", "source_files", "ingest_runs"])
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert contents("data", before) == before
 
 
@@ -156,7 +156,7 @@ def test_the_window_leaves_derived_tables_and_the_lake_whole(tmp_path):
         "data", write(folder, {"again": life(1)[len(submit(1, 0)) :] + life(2)[len(submit(2, 0)) :]}), settings=settings
     )
     assert rows("data", "select cluster_id, total_seconds from job_delays order by 1") == [(1, 110), (2, 110)]
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert one("data", "select (select count(*) from events), (select count(*) from queue_snapshots)") == (6, 2)
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import signal
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 
@@ -171,6 +171,9 @@ def folders(pool):
 def test_diagnosis(folders, name):
     case, folder = CASES[name], folders[name]
     wait_until(lambda: case.ready in said(folder, case), name)
+    if name == "subdag_is_invalid" and not (folder / "bad.dag.dagman.out").exists():
+        # A newer condor_submit_dag refuses the file, so the sub-DAG never starts.
+        case = replace(case, causes=[("A", "submit_failed", None, None, 1, 0, "bad.dag")])
     answer = cli_json("diagnose", folder)
     run = answer["runs"][0]
     causes = [row for row in answer["causes"] if row["dag_path"] == run["dag_path"]]

@@ -104,10 +104,10 @@ def test_a_capped_answer_and_history_that_rotated_away_are_gaps(new_pool):
     for schedd in SCHEDDS:
         pool.finish(count=12, schedd=schedd)
     pool.cli("ingest", "--pool")
-    found = dict(gaps())
+    found = {path: reason for path, reason in gaps() if reason.startswith("history")}
     assert "HISTORY_HELPER_MAX_HISTORY" in found[f"schedd:{AP1}"]
     assert "no longer reaches back" in found[f"schedd:{AP2}"]
-    assert pool.cli("status").stdout.count("gap    schedd:") == 2
+    assert pool.cli("status").stdout.count("@localhost: history ") == 2
     pool.cli("ingest", pool.folder / "spool")
     assert one("data", "select count(*) from jobs where schedd = ?", AP1) == 14
 

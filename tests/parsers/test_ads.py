@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from condorlake.config import Attributes, Column
-from condorlake.parsers import ad_facts, event_facts
+from condorlake.parsers.ads import facts as ad_facts
+from condorlake.parsers.events import facts as event_facts
 from tests.helpers import T0, UTC, Raw, ad, contents, epoch, finished, life, one, queued, rows, slot
 
 THREE = finished(1, Cmd="/bin/a") + finished(2, ExitCode=3) + finished(3, ExitBySignal=True, ExitSignal=9)

@@ -1,6 +1,7 @@
 import pytest
 
-from condorlake.parsers import dag_language, evidence, limits, submit_file
+from condorlake.parsers import limits
+from condorlake.parsers.dags import evidence, language, submit_file
 from tests.helpers import T0, dagman_out, node_job, one, rows
 
 SUBMIT = "output = $(JOB).out\nerror = $(JOB).err\nqueue\n"
@@ -8,7 +9,7 @@ CAUSES = "select node, cause, exit_code, attempts, blocked_nodes from dag_diagno
 
 
 def edges(files):
-    dag = dag_language.parse(["main"], None, files.get)
+    dag = language.parse(["main"], None, files.get)
     return {(parent, child) for link in dag.links for parent in link.parents for child in link.children}
 
 
@@ -34,7 +35,7 @@ def test_pins_connect_splices():
 def test_inline_descriptions_vars_and_flags():
     text = """SUBMIT-DESCRIPTION d @=end\n error = $(who).err\n@end\nJOB A d DIR "my dir" NOOP\nJOB B {\n error = b\n} DONE
     FINAL F f.sub\nVARS ALL_NODES PREPEND who="x \\"y\\""\nRETRY A 2 UNLESS-EXIT 3\nSCRIPT DEFER 4 9 DEBUG log ALL POST A p"""
-    a, b, final = dag_language.parse(["main"], None, {"main": text}.get).nodes.values()
+    a, b, final = language.parse(["main"], None, {"main": text}.get).nodes.values()
     assert (a.description, a.directory, a.is_noop, a.retries, a.scripts) == (
         "error = $(who).err",
         "my dir",
@@ -54,7 +55,7 @@ def test_inline_descriptions_vars_and_flags():
 @pytest.mark.parametrize("text", ["INCLUDE main", "SPLICE a main\nSPLICE b main"])
 def test_a_dag_that_includes_itself_meets_the_limit(text):
     with pytest.raises(limits.LimitError, match="limit of 32 levels"):
-        dag_language.parse(["main"], None, {"main": text}.get)
+        language.parse(["main"], None, {"main": text}.get)
 
 
 def test_macros():
@@ -65,10 +66,26 @@ def test_macros():
 
 
 def test_the_excerpt_keeps_an_early_error_and_its_size():
-    quote, headline = evidence.excerpt("ERROR: disk full\n" + "cleaning\n" * 500 + "x" * 9000)
-    assert headline == "ERROR: disk full"
-    assert quote.startswith("ERROR: disk full\n[...]\ncleaning")
-    assert len(quote) <= limits.EVIDENCE_CHARS
+    found = evidence.excerpt("ERROR: disk full\n" + "cleaning\n" * 500 + "x" * 9000)
+    assert found.headline == "ERROR: disk full"
+    assert found.quote.startswith("ERROR: disk full\n[...]\ncleaning")
+    assert len(found.quote) <= limits.EVIDENCE_CHARS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Traceback (most recent call last):\n  File "a.py", line 1\n    fail()\n>fit.Diverged: chi2\ncleanup failed',
+        ">FATAL: no geometry\nWARNING: cannot set locale\nFinished with 0 errors",
+        ">tar: in.tgz: Cannot open\nusing the default settings\nlog is in /tmp/error.log",
+        '>Exception in thread "main" java.io.IOException: closed\n\tat a.ErrorHandler.fail(A.java:3)',
+        "12:00 [FATAL ERROR]\n>no catalog was given\n12:00 [INFO] finished",
+        "error: retrying\n>Unable to stage in at pre.pl line 3.",
+        "step 1\n>step 2\nDeprecationWarning: this may fail",
+    ],
+)
+def test_the_headline_is_the_line_marked_here(text):
+    assert evidence.excerpt(text.replace(">", "")).headline == text.partition(">")[2].partition("\n")[0]
 
 
 def test_kickstart_is_salvaged_and_nothing_in_it_is_expanded():
@@ -76,14 +93,14 @@ def test_kickstart_is_salvaged_and_nothing_in_it_is_expanded():
     <mainjob duration="2"><status raw="7680"><regular exitcode="30"/></status></mainjob>
     <statcall error="0" id="stderr"><data>a &lt; b &x; no header"""
     assert evidence.kickstart(cut_off) == evidence.Evidence(
-        "a < b &x; no header", "a < b &x; no header", "alpha", 2.5, 30
+        "a < b &x; no header", "a < b &x; no header", "alpha", 2.5, 30, weight=evidence.PLAIN
     )
     record = "- invocation: True\n  duration: {}\n  mainjob:\n    status:\n      {}\n  files:\n    stderr:\n      data: |\n        {}\n"
     two = record.format(1.5, "regular_exitcode: 0", "fine") + record.format(
         2, "signalled_signal: 11", "!!python/object:os.x"
     )
     assert evidence.kickstart(two) == evidence.Evidence(
-        "!!python/object:os.x", "!!python/object:os.x", None, 3.5, None, 11
+        "!!python/object:os.x", "!!python/object:os.x", None, 3.5, None, 11, evidence.PLAIN
     )
 
 
@@ -189,6 +206,16 @@ def test_one_broken_server_is_one_signature(load):
         ("", "error = $(n)\nqueue n in (wrong)\nqueue n from list", "True"),
         ("", "error = wrong\ninclude : more\nqueue 2\nerror = wrong", "True"),
         ("", "n = ri\nn = $(N)ght\nerror = $(n)\nqueue 2", "True"),
+        ("", "n = 2\nerror = right$(none)\nqueue $(n)", "True"),
+        (
+            "",
+            "if defined n\nerror = wrong\nelif version > 8.0.1\nerror = right\nelse\nerror = wrong\nendif\nqueue 2",
+            "True",
+        ),
+        ("VARS A n=yes", "if ! $(n)\nif true\nerror = wrong\nendif\nelse\nerror = right\nendif\nqueue 2", "True"),
+        ("", "error = $(n)\nqueue n in [1:] (a wrong right)", "True"),
+        ("", "error = $(f)\nqueue f matching files more r?ght wrong", "True"),
+        ("", "error = $(b)\nqueue a, b from (\n 1 wrong\n 2, right\n)", "True"),
         ('VARS A n="right"', "n = wrong\nerror = $(n)\nqueue 2", "True"),
         ('VARS A n="wrong"', "n = right\nerror = $(n)\nqueue 2", "False"),
         ('VARS A error="right"', "error = $(error)\nqueue 2", "False"),
@@ -197,7 +224,11 @@ def test_one_broken_server_is_one_signature(load):
     ],
 )
 def test_the_error_file_is_the_one_that_condor_submit_would_name(load, variables, description, setting):
-    lines = [f"DAGMAN_DEFAULT_APPEND_VARS setting: {setting}", "Node A job proc (1.1.0) failed with status 1."]
+    lines = [
+        "** $CondorVersion: 24.0.6 $",
+        f"DAGMAN_DEFAULT_APPEND_VARS setting: {setting}",
+        "Node A job proc (1.1.0) failed with status 1.",
+    ]
     files = {"x.dag": f"JOB A s\n{variables}", "s": description, "x.dag.dagman.out": dagman_out(*lines)}
     db = load(files, right="right", wrong="wrong", list="right\n", more="include : more\nerror = right")
     assert one(db, "select evidence from dag_diagnoses") == "right"

@@ -1,21 +1,26 @@
 """Real records, damaged at random. No parser may raise, and the damage must stay local."""
 
 import os
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from condorlake.parsers import ad_facts, dag_facts, event_facts, evidence, recognise, records, submit_file
-from condorlake.parsers.ad_columns import Ads
-from condorlake.parsers.dag_bundle import File
+from condorlake.parsers import formats, recognise
+from condorlake.parsers.ads import facts as ad_facts
+from condorlake.parsers.ads.columns import Ads
+from condorlake.parsers.dags import evidence, submit_file
+from condorlake.parsers.dags import facts as dag_facts
+from condorlake.parsers.dags.files import File
+from condorlake.parsers.events import facts as event_facts
 from condorlake.parsers.text import decode
 from tests.helpers import SAMPLE, finished, slot
 
 EXAMPLES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120"))
 LABELS = ("site", "machine_site", "desired_sites", "job_type", "workflow")
-CHOICES = ad_facts.Choices(dict.fromkeys(LABELS, ("GridResource", "RemoteHost", "Cmd", "Machine")), {})
+CHOICES = ad_facts.Choices(dict.fromkeys(LABELS, ("GridResource", "RemoteHost", "Cmd", "Machine")))
 PIECES = [b"\n", b"\r", b"\0", b"\xff", b"\xc3", b"...\n", b"***", b" = ", b'"', b"\\", b"<c>", b"</c>", b"{", b"}", b"(", b"-",
           b"9" * 30, b"$(", b" ", b":", b"\\ud800", "\u0663".encode(), b"1e999", b"005 (001.000.000) 99/99 99:99:99 "]  # fmt: skip
 EDITS = st.lists(
@@ -43,6 +48,10 @@ SEEDS = [
     ("long", (slot("slot1@n", MachineResources="Cpus GPUs", Cpus=1, GPUs=1) + finished(1)).encode() * 2 + b"\n"),
     ("json", seed("queue/ap2.json")),
     ("xml", XML_AD * 3),
+    (
+        "bracketed",
+        b'{\n[ ClusterId = 1; ProcId = 0; Cmd = "a\\"b\\101"; T = [ x = { 1 } ] ]\n,\n[\n  ClusterId = 2;\n  ProcId = 0\n]\n}\n',
+    ),
     *(("events", seed(f"userlogs/{name}.log", 2500)) for name in ("gpu_train", "held", "mixed", "xml", "json")),
 ]
 
@@ -52,20 +61,21 @@ SEEDS = [
 @given(EDITS)
 def test_logs_and_ads(form, data, edits):
     data = damaged(data, edits)
-    recognise.recognise(data, "file")
-    whole = data[: records.complete(data, form)]
+    with suppress(formats.Refused):
+        formats.name_of(recognise.Head(data, "file"))
+    whole = data[: formats.FORMATS[form].complete(data)]
     if not whole:
         return
-    cut = records.split(whole, form, ())
+    cut = formats.FORMATS[form].split(whole, ())
     assert list(cut.positions) == sorted(set(cut.positions))
     assert all(0 <= at < len(whole) for at in (*cut.positions, *(at for at, _ in cut.problems)))
     cut.texts.validate(full=True)
     if len(cut.texts) and form == "events":
-        event_facts.extract(cut.texts)[0].validate(full=True)
+        event_facts.extract(cut.texts, {1: ["GLIDEIN_Site"]})[0].validate(full=True)
     elif len(cut.texts):
-        for _, table in ad_facts.extract(Ads(cut.texts, cut.lines), np.zeros(len(cut.texts), bool), CHOICES)[
-            0
-        ].values():
+        for table in ad_facts.extract(
+            Ads(cut.texts, cut.parsed), np.zeros(len(cut.texts), bool), CHOICES
+        ).tables.values():
             table.validate(full=True)
 
 
@@ -77,8 +87,8 @@ def test_logs_and_ads(form, data, edits):
 def test_dags(name, dag_edits, out_edits):
     out = decode(damaged(seed(f"dags/{name}.dagman.out", 99_000), out_edits))
     dag = decode(damaged(seed(f"dags/{name}"), dag_edits))
-    facts = dag_facts.extract("/x", [File("dagman_out", "", "", out), File("dag", "x", "", dag)], "UTC", None, 1.7e9)
-    assert dag_facts.tables([(1, "/x", facts)])["executions"].num_rows >= 1
+    reading = dag_facts.Reading(1, ["/x"], [File("dagman_out", "", "", out), File("dag", "x", "", dag)])
+    assert dag_facts.extract([reading])["executions"].num_rows >= 1
 
 
 @settings(max_examples=EXAMPLES)
@@ -90,7 +100,7 @@ def test_submit_files_and_evidence(edits):
             edits,
         )
     )
-    statements = submit_file.parse(text, lambda _: text, lambda _: text)
+    statements = submit_file.parse(text, lambda _: text, lambda _: text, lambda *_: text.split())
     macros = submit_file.macros_of(statements, 1, {"a": "$(a)"}, {"process": "1"})
     assert len(submit_file.expand(macros.get("error", ""), macros) or "") <= 4096
     assert all(len(evidence.read(role, text).quote or "") <= 2000 for role in ("kickstart", "euryale", "stderr"))

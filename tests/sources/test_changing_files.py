@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from condorlake import harvest, night
-from condorlake.sources import chunks, files
-from condorlake.sources.discover import Place
+from condorlake import repair, run
+from condorlake.sources import chunks
+from condorlake.sources.files import tasks as files
+from condorlake.sources.files.discover import Place
+from condorlake.sources.harvest import Request
 from condorlake.tasks import run_in_threads
 from tests.helpers import (
     SAMPLE,
@@ -59,8 +61,8 @@ def test_growth_half_written_records_rotation_and_gzip(tmp_path):
     (folder / "history").rename(folder / "history.20260301T120000")
     write(folder, {"history": jobs(5)})
     append(folder / "job.log", life(2)[30:])
-    run = ingest("data", folder).batch.runs[0]
-    assert (run.ads, run.events) == (3, 3)
+    counts = ingest("data", folder).batch.runs[0]
+    assert (counts.ads, counts.events) == (3, 3)
 
     write(folder, {"old.gz": gzip.compress((folder / "job.log").read_bytes() + life(3).encode())})
     (folder / "job.log").unlink()
@@ -107,8 +109,7 @@ def test_a_rotation_between_the_search_and_the_read(tmp_path):
         write(folder, {"history": jobs(3)})
         return run_in_threads(tasks, retries)
 
-    with night.locked(tmp_path / "data", UTC):
-        night.gather(tmp_path / "data", UTC, harvest.Request("ingest", (Place(str(folder)),)), rotating)
+    run.run(tmp_path / "data", UTC, Request("ingest", (Place(str(folder)),)), runner=rotating)
     ingest("data", folder)
     assert rows("data", "select cluster_id from jobs order by 1") == [(1,), (2,), (3,)]
 
@@ -124,7 +125,7 @@ def test_a_dump_read_while_it_was_being_written(tmp_path):
         (2, 2048),
     ]
     before = contents("data")
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert contents("data") == before
 
 
@@ -163,7 +164,7 @@ def test_an_earlier_execution_outlives_its_files(tmp_path):
     assert rows("data", "select cluster_id, is_replanned from job_delays order by 1") == [(1, True), (2, False)]
     before = contents("data")
     shutil.rmtree(folder)
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert contents("data") == before
 
 
@@ -238,5 +239,18 @@ def test_a_record_that_will_never_be_finished_is_named_until_it_is(tmp_path):
     assert one("data", named) == ["history.20260301T120000", "old.log", "packed", "q.json", "q.long"]
     ingest("data", write(folder, {"q.json": whole, "q.long": queued(7), "old.log": life(1)}))
     assert one("data", named) == ["history.20260301T120000", "packed"]
-    night.rebuild(tmp_path / "data", UTC)
+    repair.rebuild(tmp_path / "data", UTC)
     assert one("data", named) == ["history.20260301T120000", "packed"]
+
+
+def test_a_record_that_is_finished_and_rotated_away_is_no_longer_named(tmp_path):
+    whole = jobs(1) + jobs(2)
+    folder = write(tmp_path / "in", {"history": whole[:-70]}, modified=time.time() - 86400)
+    named = "select count(*) from ingest_issues where reason like 'unfinished%'"
+    alarms = "select count(*) from attention where what = 'Source was read in part'"
+    ingest("data", folder)
+    assert (one("data", named), one("data", alarms)) == (1, 1)
+    (folder / "history").write_text(whole)
+    (folder / "history").rename(folder / "history.20260301T120000")
+    ingest("data", folder)
+    assert (one("data", "select count(*) from jobs"), one("data", named), one("data", alarms)) == (2, 0, 0)

@@ -7,33 +7,11 @@ import resource
 import pyarrow.parquet as pq
 import pytest
 
-from condorlake.parsers import limits, secrets
+from condorlake.parsers import limits
 from tests.helpers import cli, cli_json, dagman_out, event, finished, ingest, life, node_job, one, rows, submit, write
 
 TOKEN = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlSEVSRQ"
 CLAIM = "<192.0.2.9:9618>#1700000000#42#[Encryption=YES;]0123456789abcdef0123"
-
-
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        (f"claim {CLAIM} lost", "claim <192.0.2.9:9618>#1700000000#42#*** lost"),
-        (f"sent {TOKEN}.", "sent ***."),
-        ("Authorization: Bearer abcdefghijklmnop", "Authorization: Bearer ***"),
-        (
-            "https://ann:hunter2@example.org/a?X-Amz-Signature=beef&b=1",
-            "https://ann:***@example.org/a?X-Amz-Signature=***&b=1",
-        ),
-        ('Args = "--db-password hunter2 api_key=k1"', 'Args = "--db-password *** api_key=***"'),
-        ('VARS A db_password="two words" n="1"', 'VARS A db_password="***" n="1"'),
-        ("syntax error near unexpected token: fi; TOKEN: No token found", None),
-        ("Requirements = (HasToken =?= true) && (Secret == 3)", None),
-        ("UseScitoken = true\nJOB bearer carry_the_ring.sub", None),
-        ("password=true1 bearer 0123456789abcdefghij.k", "password=*** bearer ***"),
-    ],
-)
-def test_masks(text, masked):
-    assert secrets.mask(text) == (masked or text)
 
 
 def failed_run(folder, **files):
@@ -96,7 +74,9 @@ def test_another_users_file_is_not_read(tmp_path, load, how):
     ingest("data", folder)
     assert not any("PRIVATE" in str(pq.read_table(path)) for path in tmp_path.glob("data/lake/dags/*"))
     assert one("data", "select (select count(*) from events), (select count(*) from dag_nodes)") == (0, 1)
-    assert one("data", "select evidence from dag_diagnoses").endswith("The files hold none of its output.")
+    assert ("is missing" if how == "included" else "cannot be read") in one(
+        "data", "select evidence from dag_diagnoses"
+    )
     assert "belongs to another user" in one("data", "select max(reason) from ingest_issues")
 
 

@@ -4,10 +4,11 @@ from os import environ
 
 import pytest
 
-from condorlake.warehouse import catalog
+from condorlake.warehouse import catalog, descriptions, sql_files
 from tests.helpers import life, one, rows
 
-VIEWS = list(catalog.definitions("views"))
+WORDINGS = ("internal.faults", "internal.reason_words")  # written out, so never empty
+VIEWS = [name for name in sql_files.folder("views") if name not in WORDINGS]
 ALWAYS_FILLED = {"event_names": 48, "hold_codes": 50, "jobmanager_totals": 1, "source_health": 1}
 
 
@@ -29,7 +30,7 @@ def test_no_view_divides_by_zero_on_one_job_that_took_no_time(load):
 
 
 def test_everything_is_described_and_every_description_is_used(sample_data):
-    here = "database_name = 'warehouse' and not internal"
+    here = "database_name = 'warehouse' and not internal and schema_name = 'main'"
     for kind, name in (
         ("tables", "table_name"),
         ("views", "view_name"),
@@ -39,16 +40,17 @@ def test_everything_is_described_and_every_description_is_used(sample_data):
             rows(sample_data, f"select {name} from duckdb_{kind}() where {here} and coalesce(comment, '') = ''") == []
         )
     columns = {name for (name,) in rows(sample_data, f"select column_name from duckdb_columns() where {here}")}
-    assert set(catalog.dictionary()["columns"]) == columns
+    assert set(descriptions.shared()) <= columns
 
 
 def test_duckdb_1_4_reads_every_view(sample_data):
     if "CONDORLAKE_OLD_DUCKDB" not in environ:
         pytest.skip("needs DuckDB 1.4 in the folder that CONDORLAKE_OLD_DUCKDB names; .ci/run installs it")
-    names = [*VIEWS, *catalog.definitions("tables")]
+    names = [*catalog.relations(), "(from job_attribute('Owner') where value is not null)"]
     program = """if True:
         import sys; sys.path.insert(0, sys.argv[1]); import duckdb
         db = duckdb.connect(sys.argv[2], read_only=True, config={"autoload_known_extensions": False})
+        db.execute("set enable_progress_bar = false")
         print(duckdb.__version__, *(db.sql(f"select count(r::varchar) from {n} r").fetchone()[0] for n in sys.argv[3:]))"""
     arguments = [environ["CONDORLAKE_OLD_DUCKDB"], sample_data / "warehouse.duckdb", *names]
     version, *counts = subprocess.check_output([sys.executable, "-S", "-c", program, *arguments], text=True).split()

@@ -48,7 +48,10 @@ def test_a_black_hole_is_flagged_and_a_host_that_ran_broken_jobs_is_not(load):
         ("hole", 20, 20, True),
         ("unlucky", 70, 20, False),
     ]
-    assert one(db, "select urgency, what from attention") == (1, "Black hole: hole")
+    assert rows(db, "select urgency, what from attention order by what") == [
+        (1, "Black hole: hole"),
+        (1, "Jobs are failing in a of bob"),
+    ]
 
 
 def test_last_night_against_its_norm(load):

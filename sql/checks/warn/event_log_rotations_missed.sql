@@ -1,7 +1,7 @@
 -- One row per break in the sequence numbers of a global EventLog.
 with headers as (
     select distinct
-        regexp_replace(streams.path, '(\.(old|\d+|gz))+$', '') as path,
+        regexp_replace(streams.path, '(\.(old|\d+|gz|xz|bz2|zstd?))+$', '') as path,
         event_copies.event_at,
         try_cast(regexp_extract(event_copies.message, 'sequence=(\d+)', 1) as bigint) as sequence
     from internal.event_copies

@@ -3,7 +3,7 @@ with saved as (
     select snapshot_times.*, streams.path
     from internal.snapshot_times
     inner join internal.streams using (stream)
-    where streams.form <> 'queue' and not snapshot_times.is_stray
+    where streams.form not in ('queue', 'retirement') and not snapshot_times.is_stray
 ),
 
 neighbours as (
@@ -11,6 +11,11 @@ neighbours as (
     from saved
     inner join saved as later using (schedd)
     where epoch(later.snapshot_at) - epoch(saved.snapshot_at) between 1 and 30
+),
+
+queued as materialized (
+    select schedd, snapshot_at, cluster_id, proc_id from internal.queue_records
+    where snapshot_at in (select unnest([neighbours.snapshot_at, neighbours.later_at]) from neighbours)
 )
 
 select distinct
@@ -21,8 +26,8 @@ select distinct
 from neighbours
 where not exists (
     select 1
-    from internal.queue_records as earlier
-    inner join internal.queue_records as later using (schedd, cluster_id, proc_id)
+    from queued as earlier
+    inner join queued as later using (schedd, cluster_id, proc_id)
     where
         earlier.schedd = neighbours.schedd and earlier.snapshot_at = neighbours.snapshot_at
         and later.snapshot_at = neighbours.later_at

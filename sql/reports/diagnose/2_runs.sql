@@ -1,4 +1,5 @@
 -- Runs.
+-- layout: own
 with paths as (
     select dag_path, list(node order by step) as critical_path from dag_critical_path
     group by dag_path

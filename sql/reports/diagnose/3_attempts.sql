@@ -1,4 +1,5 @@
 -- Each attempt of the nodes that ever went wrong.
+-- layout: own
 select * from dag_attempts
 where in_scope(started_at, schedd, owner, dag_path)
 qualify bool_or(cause is not null) over (partition by dag_path, node)

@@ -1,4 +1,5 @@
 -- Timeline.
+-- layout: own
 select happened_at, source, what, detail
 from job_story
 where is_chosen_job(global_job_id, schedd, cluster_id, proc_id)

@@ -1,4 +1,5 @@
 -- Attempts.
+-- layout: own
 select attempt, execute_host as host, site, outcome, pending_seconds, run_seconds, run_cpu_seconds as cpu_seconds
 from job_attempts
 where is_chosen_job(global_job_id, schedd, cluster_id, proc_id)

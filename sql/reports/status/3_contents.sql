@@ -1,4 +1,5 @@
 -- In the warehouse.
+-- layout: own
 select
     (select count(*) from jobs) as jobs,
     (select count(*) from job_runs) as job_runs,

@@ -1,2 +1,4 @@
 -- Jobs by jobmanager.
+-- layout: own
+-- rows: all
 select * from jobmanager_summary

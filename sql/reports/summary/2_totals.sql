@@ -1,2 +1,3 @@
 -- Jobs in all.
+-- layout: own
 select * from jobmanager_totals

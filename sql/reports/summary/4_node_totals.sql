@@ -1,2 +1,3 @@
 -- Sums over the nodes' successful jobs, against the time in DAGMan.
+-- layout: own
 select * from node_totals

@@ -1,3 +1,4 @@
 -- Median delays.
+-- layout: own
 select * from delay_medians
 order by jobmanager

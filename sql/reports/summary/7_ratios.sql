@@ -1,3 +1,5 @@
 -- Involvement and ratios.
+-- layout: own
+-- rows: all
 select * from jobmanager_ratios
 order by jobmanager

@@ -1,4 +1,6 @@
 -- Delays of the 50 busiest sites, hosts and owners, and of the last 50 days.
+-- layout: own
+-- rows: all
 select * from delay_breakdown
 qualify
     row_number() over (

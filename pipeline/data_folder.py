@@ -1,0 +1,60 @@
+"""What every command that writes to a data folder does first."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import filelock
+
+from .config import Settings
+from .errors import Failure
+from .export import pseudonyms
+from .lake import audit, parts, privacy, staging
+from .lake.manifest import Manifest
+from .lake.store import Contents, Lake
+from .warehouse import names, note
+
+
+@contextmanager
+def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
+    """Only one run writes at a time. The lock goes when its process does. Gives a stack for the run's own clean-up."""
+    names.check_extra_columns(settings.columns)
+    os.umask(settings.umask)
+    data.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as cleanup:
+        try:
+            cleanup.enter_context(filelock.FileLock(data / ".lock", timeout=0, thread_local=False))
+        except filelock.Timeout:
+            raise Failure(f"{data}: another condorlake run is writing here; wait for it to end") from None
+        staging.empty(data / "lake")
+        cleanup.callback(staging.empty, data / "lake")
+        yield cleanup
+
+
+def open_lake(data: Path) -> tuple[Lake, Contents]:
+    """The lake, ready to be written to. Raises Failure, having changed nothing, if it may be half restored."""
+    lake = Lake(data / "lake")
+    contents = lake.read()
+    found = audit.examine(lake, contents)
+    audit.require_sound(lake, contents, found)
+    if reason := note.mismatch(data, contents.state):
+        raise Failure(f"{reason}. Nothing was changed")
+    audit.delete_spare(lake, contents, found, note.loaded_through(data))
+    lake.begin(contents)
+    return lake, contents
+
+
+def settle_privacy(data: Path, settings: Settings) -> privacy.Privacy:
+    """The privacy settings in force, which the lake then remembers."""
+    lake = Lake(data / "lake")
+    in_force = privacy.in_force(lake, settings)
+    if in_force.pseudonymise and not privacy.remembered(lake).pseudonymise:
+        pseudonyms.remove_clear_files(data / "export")
+    privacy.remember(lake, in_force)
+    return in_force
+
+
+def missing_files(lake: Lake, state: Manifest) -> list[str]:
+    damaged = (part for part in state.parts if parts.is_damaged(lake.root, part, thoroughly=False))
+    return [parts.damage_report(lake.root, part) for part in damaged]

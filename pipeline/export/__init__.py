@@ -1,0 +1,75 @@
+"""Write tables and views as typed, described Parquet: a folder each, and for large ones a file a day."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+
+from ..config import Settings
+from ..errors import Failure, UsageError
+from ..lake import privacy
+from ..lake.store import PRIVACY_FILE, Lake
+from ..warehouse import catalog
+from ..warehouse.connection import explain, narrow, open_read_only
+from . import files, pseudonyms, receipts
+from .relation import RELATIONS, Relation
+
+
+@dataclass(frozen=True)
+class Selection:
+    relations: Sequence[str] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+def export(data: Path, settings: Settings, output: Path | None = None, selection: Selection | None = None) -> int:
+    """Make `output` hold the selection, and give the number of files that had to be written."""
+    selection, output, lake = selection or Selection(), output or data / "export", Lake(data / "lake")
+    with open_read_only(data, settings.warehouse.memory_mb) as db:
+        in_force = privacy.in_force(lake, settings)
+        is_undecided = settings.export.pseudonymise is None and not (lake.root / PRIVACY_FILE).exists()
+        if is_undecided and not in_force.pseudonymise and any(map(pseudonyms.has_files, {output, data / "export"})):
+            raise Failure(
+                f"{lake.root / PRIVACY_FILE}: missing, and the last export has pseudonyms;"
+                " finish restoring the lake, or set export.pseudonymise to true or false"
+            )
+        privacy.remember(lake, in_force)
+        output.mkdir(parents=True, exist_ok=True)
+        with files.locked(output):
+            # The warehouse of an earlier release lacks the newer views.
+            present = {name for (name,) in db.execute("show tables").fetchall()}
+            ours = (catalog.relations().keys() & present) - set(catalog.own_view_names(db))
+            # What was exported on request before is kept current too, or it would outlive a change of settings.
+            earlier = [folder.name for folder in output.iterdir() if folder.name in ours]
+            if in_force.pseudonymise:
+                db.execute("set variable salt = ?", [privacy.pseudonym_key(lake)])
+                for folder in {output, *filter(lambda own: os.access(own, os.W_OK), [data / "export"])}:
+                    pseudonyms.remove_clear_files(folder)
+                earlier = [name for name in earlier if name != "job_ads"]
+            narrow(db, since=selection.since, until=selection.until)
+            written, held = 0, receipts.read(data, output)
+            for name in selection.relations or dict.fromkeys([*(name for name in RELATIONS if name in ours), *earlier]):
+                try:
+                    relation = Relation(db, name, output / name, in_force.pseudonymise, name in ours)
+                    last = held.pop(name, None)
+                    if selection.since or selection.until:
+                        written += relation.write()
+                    else:
+                        count, held[name] = relation.update(last)
+                        written += count
+                except duckdb.Error as error:
+                    raise Failure(f"{name}: not exported: {explain(error)}") from error
+            receipts.write(data, output, held)
+    return written
+
+
+def refresh(data: Path, settings: Settings) -> None:
+    """Write again whatever the data folder's own export holds, own views included; remove what no longer exists."""
+    for folder in sorted({path.parent for path in files.exported(data / "export")}):
+        try:
+            export(data, settings, selection=Selection([folder.name]))
+        except UsageError:
+            files.remove(path for path in files.exported(data / "export") if path.parent == folder)

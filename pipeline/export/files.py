@@ -1,0 +1,70 @@
+"""The files of an export. Each carries a fingerprint of its rows, which also marks it as one that we may replace."""
+
+import fcntl
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ..lake import disk
+
+_FINGERPRINT = b"condorlake.fingerprint"
+_DRAFT = ".draft"
+
+
+@contextmanager
+def locked(output: Path) -> Iterator[None]:
+    """The lock is on the folder itself, so an export needs no right to write anywhere else."""
+    descriptor = os.open(output, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def metadata(path: Path) -> dict[bytes, bytes]:
+    try:
+        return dict(pq.read_schema(path).metadata or {})
+    except (OSError, pa.ArrowException):
+        return {}
+
+
+def fingerprint(path: Path) -> bytes | None:
+    return metadata(path).get(_FINGERPRINT)
+
+
+def exported(output: Path) -> list[Path]:
+    """Our files under `output`, with any that a killed export left unfinished."""
+    return [*filter(fingerprint, output.glob("*/*.parquet")), *output.glob(f"*/{_DRAFT}")]
+
+
+def remove(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        path.unlink()
+        with suppress(OSError):  # other files are still in it
+            path.parent.rmdir()
+
+
+def _by_partition(reader: pa.RecordBatchReader) -> Iterator[tuple[str, pa.RecordBatch]]:
+    for batch in reader:
+        for name in batch["_partition"].unique().to_pylist():
+            yield name, batch.filter(pc.equal(batch["_partition"], name)).drop_columns("_partition")
+
+
+def write(folder: Path, schema: pa.Schema, fingerprints: dict[str, bytes], reader: pa.RecordBatchReader) -> None:
+    """A file for each value of the column _partition, by which the rows are sorted. Each appears whole."""
+    rows, waiting = _by_partition(reader), dict(fingerprints)
+    name, batch = next(rows, ("all", None))
+    while name in waiting:
+        current = name
+        described = schema.with_metadata(schema.metadata | {_FINGERPRINT: waiting.pop(current)})
+        with pq.ParquetWriter(folder / _DRAFT, described, compression="zstd") as writer:
+            while name == current and batch is not None:
+                writer.write_batch(batch)
+                name, batch = next(rows, ("", None))
+        disk.publish(folder / _DRAFT, folder / f"{current}.parquet")

@@ -1,0 +1,32 @@
+"""Samples of a pool that wait for the next run. Each is a file of its own, so writing one takes no lock."""
+
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+
+from . import disk
+
+
+class Sample(msgspec.Struct):
+    pool: str  # its label
+    sampled_at: float
+    ads: dict[str, str]  # in -long form, secrets masked, by the form of their stream
+
+
+def waiting(root: Path) -> list[Path]:
+    return sorted((root / "inbox").glob("*.json.zst"))
+
+
+def write(root: Path, sample: Sample) -> None:
+    (root / "inbox").mkdir(parents=True, exist_ok=True)
+    name = f"{datetime.fromtimestamp(sample.sampled_at, UTC):%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}.json.zst"
+    disk.write_whole(root / "inbox" / name, pa.compress(msgspec.json.encode(sample), "zstd", asbytes=True))
+
+
+def read(file: Path) -> Sample:
+    """Raises OSError or ValueError if it is damaged."""
+    with pa.input_stream(str(file), "zstd") as stream:
+        return msgspec.json.decode(stream.read(), type=Sample)

@@ -1,0 +1,55 @@
+"""The settings that keep text private. The lake remembers them, so that a forgotten --config exposes nothing."""
+
+import os
+import secrets
+
+import msgspec
+
+from ..config import Settings
+from ..errors import Failure
+from . import disk
+from .store import KEY_FILE, PRIVACY_FILE, Lake
+
+
+class Privacy(msgspec.Struct, frozen=True):
+    drop: tuple[str, ...] = ()
+    pseudonymise: bool = False
+
+
+def remembered(lake: Lake) -> Privacy:
+    file = lake.root / PRIVACY_FILE
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=Privacy)
+    except FileNotFoundError:
+        # A lake of format 1 has no such file, but has a key once it was exported with pseudonyms.
+        return Privacy(pseudonymise=(lake.root / KEY_FILE).exists())
+    except ValueError:
+        raise Failure(
+            f"{file}: damaged; restore it, or write {{}} into it and set attributes.drop and export.pseudonymise again"
+        ) from None
+
+
+def in_force(lake: Lake, settings: Settings) -> Privacy:
+    """A key that the settings name wins; for the others, what the lake remembers."""
+    given = {"drop": settings.attributes.drop, "pseudonymise": settings.export.pseudonymise}
+    return msgspec.structs.replace(remembered(lake), **{key: own for key, own in given.items() if own is not None})
+
+
+def remember(lake: Lake, privacy: Privacy) -> None:
+    """An account that may only read the lake changes nothing for the others."""
+    if not os.access(lake.root, os.W_OK):
+        return
+    if privacy != remembered(lake) or (privacy.pseudonymise and not (lake.root / PRIVACY_FILE).exists()):
+        disk.write_whole(lake.root / PRIVACY_FILE, msgspec.json.encode(privacy))
+    if privacy.pseudonymise and not (lake.root / KEY_FILE).exists():
+        disk.write_whole(lake.root / KEY_FILE, secrets.token_hex(32).encode())
+
+
+def pseudonym_key(lake: Lake) -> str:
+    """Kept in the lake, so that an owner has the same pseudonym in every export."""
+    try:
+        return (lake.root / KEY_FILE).read_text()
+    except (FileNotFoundError, PermissionError) as error:
+        raise Failure(
+            f"{lake.root / KEY_FILE}: {error.strerror}; pseudonyms need it, so have the lake's owner export with them"
+        ) from None

@@ -1,0 +1,1 @@
+"""ClassAds of jobs, attempts and daemons."""

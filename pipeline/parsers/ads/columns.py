@@ -1,0 +1,197 @@
+"""Any attribute of a batch of ads, as a typed column."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..text import (
+    Problem,
+    integers,
+    lines_of,
+    mask_of,
+    matches,
+    numbers,
+    offsets_of,
+    owners,
+    patch,
+    pick,
+    slices,
+)
+from . import expressions
+from . import lines as ad_lines
+
+_STRING = r'^"(?:[^"]|\\")*"$'
+_LAST_SECOND = 253_402_300_799  # of the year 9999
+
+
+def _as_number(value: Any) -> float:
+    if isinstance(value, int | float) and np.isfinite(float(value)):
+        return float(value)
+    raise ValueError("it is not a number")
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    if isinstance(value, str | int | float):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    raise ValueError("it is not a string")
+
+
+def _by_name(name_ids: np.ndarray, names: int, line_ids: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, ...]:
+    """The order by name, and where each name starts in it. The last duplicate of a name stays last."""
+    keys = name_ids.astype(np.uint16 if names < 65536 else np.int32)[line_ids]  # short keys get a radix sort
+    return np.argsort(keys, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=names))])
+
+
+class Ads:
+    """Names are lower case. A value of the wrong type is null, with a note in `problems`."""
+
+    def __init__(self, texts: pa.StringArray, already: ad_lines.ParsedAds | None = None) -> None:
+        if already is None:
+            lines, firsts = lines_of(texts)
+            already = ad_lines.ParsedAds(ad_lines.parse(lines), firsts)
+        parsed, firsts = already.lines, already.firsts
+        self.texts, self.count, self.line_counts = texts, len(texts), np.diff(firsts).astype(np.int32)
+        self.problems: list[Problem] = []
+        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
+        # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.
+        lines_by_name, self._line_starts = _by_name(parsed.name_ids, len(self.names), parsed.line_ids)
+        values_by_name, self._value_starts = _by_name(parsed.name_ids, len(self.names))
+        places = np.empty(len(values_by_name), np.int32)
+        places[values_by_name] = np.arange(len(values_by_name))
+        values = slices(parsed.distinct.buffers()[2], parsed.value_starts, offsets_of(parsed.distinct)[1:])
+        self._values = pc.ascii_trim_whitespace(values).take(values_by_name)
+        self._line_values, self._line_ads = places[parsed.line_ids][lines_by_name], owners(firsts)[lines_by_name]
+        self._cache: dict[tuple[str, str], Any] = {}
+
+    def _once(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
+        if (kind, name) not in self._cache:
+            self._cache[kind, name] = compute(name)
+        return self._cache[kind, name]
+
+    def _find(self, name: str) -> tuple[pa.StringArray, np.ndarray]:
+        """The attribute's distinct values as written, and each ad's index among them or -1."""
+        index = np.full(self.count, -1)
+        if name not in self.names:
+            return pa.array([], pa.string()), index
+        at = self.names[name]
+        lines, (first, end) = slice(*self._line_starts[at : at + 2]), self._value_starts[at : at + 2]
+        index[self._line_ads[lines]] = self._line_values[lines] - first
+        return self._values[first:end], index
+
+    def has(self, name: str) -> np.ndarray:
+        return np.asarray(self._once("found", name, self._find)[1] >= 0)
+
+    def has_repeats(self) -> np.ndarray:
+        """Whether an ad has some attribute twice."""
+        is_repeat = np.diff(self._line_ads, prepend=-1) == 0
+        is_repeat[self._line_starts[self._line_starts < len(is_repeat)]] = False
+        return np.bincount(self._line_ads[is_repeat], minlength=self.count) > 0
+
+    def written(self, name: str) -> pa.StringArray:
+        return pick(*self._once("found", name, self._find))
+
+    def _closure(self, expression: str) -> list[str]:
+        """Every attribute that the expression can reach in any of these ads."""
+        reached: list[str] = []
+        waiting = [expression]
+        while waiting:
+            for name in expressions.references(waiting.pop()):
+                if name in self.names and name not in reached:
+                    reached.append(name)
+                    values = self._once("found", name, self._find)[0]
+                    waiting += values.filter(matches(values, r'^[^"]*[A-Za-z_]')).to_pylist()
+        return reached
+
+    def _evaluate(self, name: str, expression: str, rows: np.ndarray, convert: Callable[[Any], Any]) -> list[Any]:
+        """Once for each distinct set of inputs."""
+        reached = self._closure(expression)
+        inputs = [self.written(other).take(rows).to_pylist() for other in reached]
+        known: dict[tuple[str | None, ...], Any] = {}
+        results = []
+        for row, *values in zip(rows.tolist(), *inputs, strict=True):
+            key = tuple(values)
+            if key not in known:
+                attributes = {other: value for other, value in zip(reached, key, strict=True) if value}
+                try:
+                    value = expressions.evaluate(expression, attributes)
+                    known[key] = None if value is None else convert(value)
+                except ValueError as error:
+                    known[key] = error
+            if isinstance(known[key], ValueError):
+                self.problems.append(Problem(row, f"{name} = {expression[:80]} is NULL: {known[key]}"))
+            results.append(None if isinstance(known[key], ValueError) else known[key])
+        return results
+
+    def _column(self, name: str, literals: pa.Array, convert: Callable[[Any], Any]) -> pa.Array:
+        """Give each ad its value. Where `literals` is null the value is an expression, and is evaluated."""
+        values, index = self._once("found", name, self._find)
+        column = pick(literals, index)
+        if not literals.null_count:
+            return column
+        # A default formula may refer back to this attribute. It then finds this column, instead of looping.
+        self._cache[convert.__name__, name] = column
+        changed, results = [], []
+        for which in np.flatnonzero(mask_of(literals.is_null())):
+            expression, rows = values[which].as_py(), np.flatnonzero(index == which)
+            if expression.lower() == "undefined":
+                continue
+            formula = expressions.stock(expression) if convert is _as_number else None
+            changed.append(rows)
+            if formula:
+                results.append(formula(self.number).take(rows))
+            else:
+                results.append(pa.array(self._evaluate(name, expression, rows, convert), column.type))
+        return patch(column, np.concatenate(changed), pa.concat_arrays(results)) if changed else column
+
+    def _number(self, name: str) -> pa.DoubleArray:
+        if name not in self.names:
+            return pa.nulls(self.count, pa.float64())
+        values = self._once("found", name, self._find)[0]
+        literals = numbers(values)
+        if literals.null_count:
+            truth = pc.index_in(pc.ascii_lower(values), pa.array(["false", "true"]))
+            literals = pc.coalesce(literals, truth.cast(pa.float64()))
+        return self._column(name, literals, _as_number)
+
+    def _text(self, name: str) -> pa.StringArray:
+        if name not in self.names:
+            return pa.nulls(self.count, pa.string())
+        values = self._once("found", name, self._find)[0]
+        strings = pc.replace_substring(pc.utf8_slice_codeunits(values, 1, -1), '\\"', '"')
+        digits = pc.if_else(pc.ascii_is_decimal(values), values, None)
+        return self._column(name, pc.if_else(matches(values, _STRING), strings, digits), _as_text)
+
+    def number(self, name: str) -> pa.DoubleArray:
+        return self._once(_as_number.__name__, name, self._number)
+
+    def text(self, name: str) -> pa.StringArray:
+        return self._once(_as_text.__name__, name, self._text)
+
+    def _noting_losses(self, name: str, values: pa.Array, kept: pa.Array) -> pa.Array:
+        if kept.null_count > values.null_count:
+            lost = np.flatnonzero(mask_of(values.is_valid()) & mask_of(kept.is_null()))
+            self.problems += [Problem(int(row), f"{name} = {values[row]} is NULL: it is out of range") for row in lost]
+        return kept
+
+    def integer(self, name: str) -> pa.Int64Array:
+        return self._noting_losses(name, self.number(name), integers(self.number(name), pa.int64()))
+
+    def boolean(self, name: str) -> pa.BooleanArray:
+        return pc.not_equal(self.number(name), 0)
+
+    def time(self, name: str) -> pa.TimestampArray:
+        """HTCondor writes 0 or -1 for what never happened."""
+        seconds = pc.if_else(pc.greater(self.number(name), 0), self.number(name), None)
+        kept = self._noting_losses(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
+        return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
+
+    def first_of(self, kind: str, attributes: Sequence[str]) -> pa.Array:
+        """For each ad, the first of `attributes` that has a value. `kind` is a type of fields.py."""
+        read = getattr(self, "number" if kind == "real" else kind)
+        present = [name.lower() for name in attributes if name.lower() in self.names] or [attributes[0].lower()]
+        return pc.coalesce(*map(read, present)) if len(present) > 1 else read(present[0])

@@ -1,0 +1,67 @@
+"""Sort ads into their kinds, and read each kind's columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..text import Problem
+from . import labels
+from .columns import Ads
+from .fields import FIELDS, Field
+from .kinds import KINDS, Kind, Signs
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the settings decide."""
+
+    labels: Mapping[str, Sequence[str]]  # for site, job_type and so on: attributes in order of preference
+    extra: Sequence[Field] = ()  # the operator's own columns
+
+
+@dataclass(frozen=True)
+class Sorted:
+    rows: dict[str, np.ndarray]  # for each kind that occurs, the indices of its ads
+    tables: dict[str, pa.Table]
+    problems: list[Problem]  # by index
+
+
+def _read(ads: Ads, field: Field, choices: Choices) -> pa.Array:
+    if field.type == "label":
+        return labels.read(ads, choices.labels.get(field.name.removeprefix("usage."), field.attributes.split()))
+    return ads.first_of(field.type, field.attributes.split() or [""])
+
+
+def _table(ads: Ads, kind: Kind, choices: Choices) -> pa.Table:
+    fields = [field for field in FIELDS if kind.name in field.kinds.split()]
+    fields += choices.extra if kind.has_extra_columns else ()
+    columns = {field.name: _read(ads, field, choices) for field in fields}
+    if usage := {name.removeprefix("usage."): columns.pop(name) for name in list(columns) if name.startswith("usage.")}:
+        columns["usage"] = pa.StructArray.from_arrays(list(usage.values()), list(usage))
+    return pa.table(columns | {name: read(ads) for name, read in kind.columns.items()})
+
+
+def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
+    """`is_history` marks ads that a schedd gave as its history."""
+    signs, is_unsorted = Signs(ads, is_history), np.ones(ads.count, bool)
+    rows, tables, problems = {}, {}, []
+    for kind in KINDS:
+        is_of_kind = kind.fits(signs) & is_unsorted
+        if is_of_kind.any():
+            is_unsorted &= ~is_of_kind
+            rows[kind.name] = own_rows = np.flatnonzero(is_of_kind)
+            # Reading each kind apart keeps a note on one ad independent of its neighbours.
+            own = ads if is_of_kind.all() else Ads(ads.texts.take(own_rows))
+            tables[kind.name] = _table(own, kind, choices)
+            problems += [Problem(int(own_rows[problem.at]), problem.reason) for problem in own.problems]
+    if is_unsorted.any():
+        unknown = np.flatnonzero(is_unsorted & ~signs.is_kept_in_lake_only)
+        problems += [Problem(int(row), "ad names no job (ClusterId, ProcId) or machine") for row in unknown]
+    return Sorted(rows, tables, sorted(set(problems)))
+
+
+def empty(choices: Choices) -> dict[str, pa.Table]:
+    ads = Ads(pa.array(["a = 1\n"]))
+    return {kind.name: _table(ads, kind, choices).slice(0, 0) for kind in KINDS}

@@ -1,0 +1,130 @@
+"""The kinds of ad: how each is told from the others, and its columns that are not plain fields."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..text import mask_of, matches
+from . import resources, transfers
+from .columns import Ads
+from .lines import BANNER
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What tells kinds apart. Each property has one truth value for each ad."""
+
+    ads: Ads
+    is_history: np.ndarray  # a schedd gave the ad as its history, so no banner says so
+
+    def has_type(self, pattern: str) -> np.ndarray:
+        return matches(self.ads.text("mytype").fill_null(""), f"(?i)^(?:{pattern})$")
+
+    def has_banner(self, pattern: str) -> np.ndarray:
+        return matches(self.ads.written(BANNER), pattern)
+
+    @cached_property
+    def has_cluster(self) -> np.ndarray:
+        return mask_of(self.ads.integer("clusterid").is_valid())
+
+    @cached_property
+    def has_proc(self) -> np.ndarray:
+        return mask_of(pc.greater_equal(self.ads.integer("procid"), 0))
+
+    @cached_property
+    def is_other_epoch_record(self) -> np.ndarray:
+        """Epoch files also record spawns and transfers. TORN closes an ad that was cut short."""
+        by_type = self.ads.has("epochadtype") & ~matches(self.ads.text("epochadtype"), "(?i)^epoch$")
+        by_banner = self.has_banner(r"^(?:SPAWN|INPUT|OUTPUT|STARTER|CHECKPOINT|COMMON|TORN)\b")
+        # A schedd's answer has no banners, and before HTCondor 24 no types; but only a whole ad has a status.
+        is_partial = self.ads.has("epochwritedate") & ~self.ads.has("jobstatus") & ~self.ads.has("globaljobid")
+        return by_banner | by_type | is_partial
+
+    @cached_property
+    def is_job(self) -> np.ndarray:
+        return self.has_cluster & ~self.is_other_epoch_record
+
+    @cached_property
+    def is_attempt(self) -> np.ndarray:
+        has = self.ads.has
+        # Only a starter writes these attributes, so the ad is from startd history.
+        by_starter = has("badputcausedbydraining") | has("starterexitstatus") | (has("jobpid") & has("jobstate"))
+        return by_starter | self.has_banner("^EPOCH|RunInstanceId") | has("epochwritedate")
+
+    @cached_property
+    def has_left_queue(self) -> np.ndarray:
+        has_ended = matches(self.ads.written("jobstatus"), r"^[34](\.0)?$") & ~self.ads.has("servertime")
+        return has_ended | self.is_history | self.ads.has(BANNER)
+
+    @cached_property
+    def is_kept_in_lake_only(self) -> np.ndarray:
+        """Sound ads of no kind: they are passed over without a note."""
+        is_cluster = self.is_job & ~self.has_proc & self.ads.has("totalsubmitprocs") & ~self.has_left_queue
+        return self.is_other_epoch_record | is_cluster | ~self.has_type("job|")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str  # models read its rows as staged_<name>
+    fits: Callable[[Signs], np.ndarray]
+    columns: Mapping[str, Callable[[Ads], pa.Array]] = field(default_factory=dict)
+    has_extra_columns: bool = False  # those of the setting [columns]
+
+
+def _is_queued(ad: Signs) -> np.ndarray:
+    is_factory = ad.ads.has("jobmaterializenextprocid")
+    return ad.is_job & ~ad.has_left_queue & ~ad.is_attempt & (ad.has_proc | is_factory)
+
+
+def _lists_transfers(ad: Signs) -> np.ndarray:
+    has_list = np.logical_or.reduce([ad.ads.has(name) for name in transfers.LISTS])
+    return has_list & ad.has_cluster & ad.is_other_epoch_record
+
+
+def _banner_time(ads: Ads) -> pa.Array:
+    written = pc.extract_regex(ads.written(BANNER), r"CurrentTime *= *(?P<at>\d{9,10})\b").flatten()[0]
+    return written.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
+
+
+def _is_epoch(ads: Ads) -> pa.Array:
+    return pa.array(ads.has("epochwritedate") | matches(ads.written(BANNER), "RunInstanceId"))
+
+
+_REQUESTS: dict[str, Callable[[Ads], pa.Array]] = {
+    "other_resources": resources.of_jobs,
+    "is_memory_request_derived": lambda ads: pa.array(matches(ads.written("requestmemory"), "(?i)usage")),
+}
+
+# An ad is of the first kind that fits it.
+KINDS = (
+    Kind(
+        "slots",
+        lambda ad: ad.has_type("machine|slot") | (ad.has_type("") & ad.ads.has("machine") & ~ad.has_cluster),
+        {"resources": resources.of_slots},
+    ),
+    Kind("schedds", lambda ad: ad.has_type("scheduler")),
+    # condor_userprio leaves the type out.
+    Kind("accounting", lambda ad: ad.has_type("accounting") | (ad.has_type("") & ad.ads.has("isaccountinggroup"))),
+    Kind("transfers", _lists_transfers, {"results": transfers.results}),
+    Kind(
+        "runs",
+        lambda ad: ad.is_job & ad.has_proc & ad.is_attempt,
+        {"is_epoch": _is_epoch, "banner_time": _banner_time},
+        has_extra_columns=True,
+    ),
+    Kind(
+        "jobs",
+        lambda ad: ad.is_job & ad.has_proc & ad.has_left_queue,
+        _REQUESTS
+        | {
+            "attributes": lambda ads: pa.array(ads.line_counts - ads.has(BANNER)),
+            "has_repeats": lambda ads: pa.array(ads.has_repeats()),
+        },
+        has_extra_columns=True,
+    ),
+    Kind("queue", _is_queued, _REQUESTS, has_extra_columns=True),
+)

@@ -1,0 +1,122 @@
+"""Cut history files and `-long` output into ads, less their secrets."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import limits, secrets
+from ..records import Records
+from ..text import Problem, between, lines_of, mask_of, matches, offsets_of, patch, split_lines
+from . import lines as ad_lines
+from .lines import BANNER, AdLines, ParsedAds
+
+HISTORY_END = re.compile(rb"\n[^\w\n]{0,4}\*\*\*(?: [^\n]*=[^\n]*|[ \r]*)\n")
+LONG_END = re.compile(rb"\n[ \t\r]*\n")
+TORN = "*** TORN\n"  # closes a record whose own banner never came
+
+_NAME = r"^(?:[a-z_][\w.]*|\*\*\*|\n)$"
+_BANNER = r"^\*\*\*(?: .*=|\s*$)"
+_UNTIDY = re.compile(r"(?:\\x..|[^\w#*])*(?:([A-Za-z_][\w.]*)[ \t]*=(?!=)[ \t]*(.*)|(\*\*\*.*))", re.ASCII)
+_DECORATION = re.compile(r"\s*(?:-- (?:Schedd|Submitter|Quill)|$)")
+
+
+def _tidy(line: str) -> str:
+    """An attribute or banner behind a stray byte or odd spacing, as HTCondor writes it."""
+    if found := _UNTIDY.match(line):
+        return f"{found[3]}\n" if found[3] else f"{found[1]} = {found[2]}\n"
+    return "\n" if _DECORATION.match(line) else line
+
+
+def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
+    """Tidied and masked; and whether that changed any line."""
+    parsed = ad_lines.parse(lines)
+    odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
+    tidied = pa.array([_tidy(line) for line in parsed.distinct.take(odd).to_pylist()], pa.string())
+    distinct = patch(parsed.distinct, odd, tidied)
+    # Most distinct lines are numbers, which are secret only under a name that says so.
+    ends = np.frombuffer(distinct.buffers()[2], np.uint8)[offsets_of(distinct)[1:] - 2]
+    starts = np.frombuffer(parsed.distinct.buffers()[2], np.uint8).take(parsed.value_starts, mode="clip")
+    may_hold_text = (np.minimum(starts, ends) < ord("0")) | (np.maximum(starts, ends) > ord("9"))
+    may_hold_text |= parsed.having(matches(parsed.names, "pass|pwd|secret|token"))
+    may_hold_text[odd] = True
+    distinct = secrets.mask_column(distinct, np.flatnonzero(may_hold_text))
+    if distinct is parsed.distinct:
+        return parsed, False
+    return ad_lines.parse_distinct(parsed.line_ids, distinct), True
+
+
+def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
+    """Lines at which a second job's ad begins inside one record."""
+    is_id = parsed.having(mask_of(pc.equal(parsed.names, "globaljobid")))
+    id_lines = np.flatnonzero(is_id[parsed.line_ids])
+    records = np.searchsorted(ends, id_lines)
+    ids = parsed.line_ids[id_lines]
+    cuts: list[int] = []
+    for clash in np.flatnonzero((records[1:] == records[:-1]) & (ids[1:] != ids[:-1])):
+        first = max(ends[records[clash] - 1] + 1 if records[clash] else 0, cuts[-1] if cuts else 0)
+        own_id, next_id = id_lines[clash] - first, id_lines[clash + 1] - first
+        name_ids = parsed.name_ids[parsed.line_ids[first : first + next_id + 1]]
+        names = parsed.names.take(name_ids).to_pylist()
+        # Newer writers sort attributes, so the order restarts once; else look for the first repeat.
+        restarts = [at for at, pair in enumerate(pairwise(names), 1) if pair[1] < pair[0] and at > own_id]
+        before = set(names[: own_id + 1])
+        repeats = [at for at in range(own_id + 1, next_id + 1) if names[at] in before]
+        cuts.append(first + (restarts if len(restarts) == 1 else repeats)[0])
+    return cuts
+
+
+def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Records:
+    """`data` ends where a record does. Each ad keeps its banner as its last line."""
+    lines, positions = split_lines(data)
+    parsed, is_changed = _parse(lines)
+    distinct, line_ids = parsed.distinct, parsed.line_ids
+
+    is_blank = parsed.having(mask_of(pc.equal(parsed.names, "\n")))
+    is_banner = parsed.having(mask_of(pc.equal(parsed.names, BANNER)))
+    is_banner[is_banner] = matches(distinct.filter(is_banner), _BANNER)
+    is_attribute = parsed.having(matches(parsed.names, r"^[a-z_][\w.]*$"))
+    is_long = np.diff(offsets_of(distinct)) > limits.LINE_BYTES
+    is_secret = parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(drop)}$"))
+
+    problems: list[Problem] = []
+    is_junk = ~(is_attribute | is_banner | is_blank) | is_long
+    if is_junk.any():
+        junk = np.flatnonzero(is_junk[line_ids])
+        for line in junk[np.diff(junk, prepend=-2) > 1]:
+            # What follows "=" could be a secret whose name was damaged.
+            quoted = distinct[line_ids[line]].as_py()[:200].partition("=")[0].strip()
+            why = f"line over the limit of {limits.LINE_BYTES} bytes" if is_long[line_ids[line]] else None
+            problems.append(Problem(int(positions[line]), f"{why or 'not an attribute'}: {quoted}"))
+
+    ends = np.flatnonzero((is_banner if has_banners else is_banner | is_blank)[line_ids])
+    cuts = _run_together(parsed, ends)
+    firsts = np.unique(np.concatenate([[0], ends + 1, cuts, [len(line_ids)]]).astype(np.int64))
+
+    is_value = is_attribute & ~is_secret & ~is_long
+    is_kept = (is_value | is_banner)[line_ids]
+    kept = distinct.take(line_ids[is_kept]) if is_changed else lines.filter(is_kept)
+    kept_firsts = np.concatenate([[0], np.cumsum(is_kept, dtype=np.int32)])[firsts]
+    texts = between(kept.buffers()[2], offsets_of(kept)[kept_firsts])
+    has_values = np.logical_or.reduceat(is_value[line_ids], firsts[:-1])
+    if has_values.all() and not cuts:
+        already = ParsedAds(replace(parsed, line_ids=line_ids[is_kept]), kept_firsts)
+        return Records(positions[firsts[:-1]], texts, problems, already)
+
+    if has_banners and cuts:
+        torn = np.searchsorted(firsts, cuts) - 1
+        texts = patch(texts, torn, pc.binary_join_element_wise(texts.take(torn), TORN, ""))
+        problems += [Problem(int(positions[firsts[at]]), "ad cut short: its banner is missing") for at in torn]
+    return Records(positions[firsts[:-1]][has_values], texts.filter(has_values), problems)
+
+
+def mask_again(texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
+    """Ads that were stored earlier, less what `split` would leave out today."""
+    lines, firsts = lines_of(texts)
+    parsed = ad_lines.parse(lines)
+    is_kept = ~parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(drop)}$"))[parsed.line_ids]
+    kept = secrets.mask_column(parsed.distinct).take(parsed.line_ids[is_kept])
+    return between(kept.buffers()[2], offsets_of(kept)[np.concatenate([[0], np.cumsum(is_kept)])[firsts]])

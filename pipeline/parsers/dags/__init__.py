@@ -1,0 +1,1 @@
+"""DAG files, dagman.out, submit files and what nodes leave behind."""

@@ -1,0 +1,371 @@
+"""dagman.out as executions, each a list of steps: what DAGMan said happened, in order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+import xxhash
+
+from .stamps import STAMP
+
+_NODE = r"(?:Job|Node|node|job) (?P<node>\S+)"
+_ID = r"\((?P<cluster>-?\d{1,10})\.(?P<proc>-?\d{1,10})(?:\.-?\d+)?\)"
+_CODE = r"(?P<code>-?\d{1,18}(?!\d))"
+_RESULTS = {
+    "succeeded": r"completed successfully",
+    "failed": rf"failed with status {_CODE}?",
+    "signalled": rf"(?:died on|failed with) (?:signal )?{_CODE}",
+}
+
+# What a line begins with, after its stamp. The first match wins.
+_LINES = (
+    ("submit_failure", r"Event: ULOG_SUBMIT_FAILURE [^{]*\{[^}]*\} (?P<text>.+)"),
+    ("event", rf"Event: ULOG_(?P<text>\w+) for (?:HT)?Condor {_NODE} {_ID}(?: \{{(?P<stamp>[^}}]*)\}})?"),
+    ("submitting", rf"Submitting (?:(?:HT)?Condor {_NODE}|node (?P<other>\S+) from)"),
+    *((f"job_{name}", rf"{_NODE} job proc {_ID} {how}") for name, how in _RESULTS.items()),
+    *(
+        (f"{script}_{name}", rf"{script.upper()} [Ss]cript of {_NODE} {how}")
+        for script in ("pre", "post")
+        for name, how in _RESULTS.items()
+    ),
+    *((f"job_{name}", rf"Job (?P<node>\S+) {how}") for name, how in _RESULTS.items()),
+    ("pre_started", rf"Running PRE script of {_NODE}\.\.\."),
+    ("post_started", rf"Running POST script of {_NODE}\.\.\."),
+    ("pre_skipped", r"PRE_SKIP return value .* with node (?P<node>\S+)"),
+    ("retry", rf"(?:Retrying|Looking for retry of) node (?P<node>\S+) \(retry #{_CODE}"),
+    ("hold_reason", r"Hold reason: (?P<text>.*)"),
+    ("script_error", r"(?P<text>Create_Process\b.*(?:errno|[Ff]ail).*|ERROR: .*Create_Process.*)"),
+    ("subdag_error", r"(?P<text>ERROR: condor_submit_dag -no_submit failed (?:for node (?P<node>\S+)\.$|on .*))"),
+    (
+        "from_submit",
+        r"From submit: (?:Submitting job\(s\)\.*)?\s*(?!\.*$|\d+ job\(s\) submitted|WARNING|Logging)"
+        r"(?!Submitting job)(?P<text>.+)",
+    ),
+    ("submit_retry", r"(?:Job|Node) submit try \d"),
+    ("submit_failed", r"(?:Job|Node) submit failed after"),
+    ("shortcut", r"Shortcutting node (?P<node>\S+) retries"),
+    ("abort", r"Aborting DAG because we got the ABORT exit value"),
+    ("final", r"Starting final node"),
+    ("service", r"Starting service node (?P<node>\S+)\.\.\."),
+    ("signal", r"(?:Received|Got) (?P<text>SIG[A-Z0-9]+)"),
+    ("failure_list", r"ERROR: the following (?:job|Node)\(s\) failed"),
+    ("list_name", r"(?:Job|Node) Name: (?P<node>\S+)"),
+    ("list_value", rf"(?:Job|Node) return val: {_CODE}"),
+    ("list_error", r"Error: (?P<text>.*)"),
+    ("list_submit", r"Job Submit File: (?P<text>.*)"),
+    ("list_end", r"-+\s*<END>"),
+    ("cycle", r"(?P<text>(?:\.\.\. )?ERROR: a cycle exists.*|Cycle in the graph.*)"),
+    ("recovering", r"Running in RECOVERY mode"),
+    ("recovered", r"\.\.\.done with RECOVERY mode"),
+    ("duplicate", r"Aborting because it looks like another instance"),
+    ("started", r"\*\* \S+?(?:\.(?P<cluster>\d{1,10})\.\d+)? \(CONDOR_DAGMAN\) STARTING UP"),
+    ("exited", rf"\*\*\*\* .*EXITING WITH STATUS {_CODE}"),
+    ("version", r"\*\* \$CondorVersion: (?P<text>\S+)"),
+    ("pid", rf"\*\* PID = {_CODE}"),
+    ("nodes", rf"(?:Dag contains|Of) {_CODE} (?:total (?:jobs|nodes)|nodes total)"),
+    ("dag_file", r"Parsing (?!Splice |\d+ dagfiles)(?P<text>.+?) ?\.\.\.$"),
+    ("rescue", r"USING RESCUE DAG (?P<text>.*)"),
+    ("save_file", r"Loading saved progress from (?P<text>.*) for DAG"),
+    ("wrote_rescue", r"Writing Rescue DAG to"),
+    ("halted_by_file", r"DAG is halted because halt file"),
+    ("halted", r"Exiting because DAG is halted|Halting DAGMan prog|Restoring halted state"),
+    ("unhalted", r"DAG going from halted to not halted"),
+    ("dag_status", rf"DAG status: {_CODE}"),
+    ("tolerance", rf"DAGMAN_NODE_JOB_FAILURE_TOLERANCE setting: {_CODE}"),
+    ("crash", r'(?P<text>ERROR ".*" at line \d+ in file .*|Caught signal \d+)'),
+    ("node_log", r"Default node log file is: <(?P<text>.*)>"),
+    ("own_directories", r'(?i:argv\[\d+\] == "-usedagdir")'),
+    ("has_outfile_dir", r'(?i:argv\[\d+\] == "-outfile_dir")'),
+    ("vars_prepended", r"DAGMAN_DEFAULT_APPEND_VARS setting: False"),
+    ("cleanup", r"(?:Running|Executing): .*condor_rm.*DAGManJobId(?:' ')?==(?:' ')?(?P<cluster>\d{1,10})\b"),
+    (
+        "error",
+        r"(?P<text>(?:ERROR|\S+ \(line \d+\)|submit error|could not open|Failed to (?:parse|submit)"
+        r"|[A-Za-z_./][^\s:]*:\d+ "
+        r"|Processing error|Unrecognized argument|Exiting because|DAGMan exiting due"
+        r"|Can't open file|Unable to open).*)",
+    ),
+    ("warning", r"(?P<text>Warning: .*)"),
+)
+_TAGS = r"(?:\((?:D_\w+|pid|fd|tid|cid)[^)]*\) )*"
+_HOLD_BOILERPLATE = "(unknown)"
+_SUBMIT_BOILERPLATE = re.compile(r"ERROR: (?:submit attempt failed$|Failed to run condor_submit)")
+_JOIN_NODE = re.compile(r"(?:^|[+.])_condor_join_node\d+$")  # DAGMan adds these between groups of nodes
+_HALTED = 6  # a DAG status
+
+# How far an attempt has come, by the kinds of step that show it.
+_STAGES = {
+    kind: stage
+    for stage, kinds in {
+        "pre_script": "pre_started pre_succeeded pre_failed pre_signalled pre_skipped preskip",
+        "submitting": "submitting submit_failed",
+        "queued": "submit cluster_submit released evicted",
+        "grid_queued": "globus_submit grid_submit",
+        "running": "execute",
+        "held": "held",
+        "terminated": "terminated job_succeeded job_failed job_signalled",
+        "post_script": "post_started post_succeeded post_failed post_signalled",
+    }.items()
+    for kind in kinds.split()
+}
+# The steps at which an attempt's job or script has failed. A hold is none, since the job may be released.
+_FAILURES = frozenset(
+    """pre_failed pre_signalled submit_failed job_failed job_signalled aborted post_failed post_signalled""".split()
+)
+
+
+class Step(NamedTuple):
+    line: int
+    stamp: str | None
+    kind: str
+    node: str | None
+    attempt: int  # 1 for the first
+    cluster: int | None = None
+    proc: int | None = None
+    code: int | None = None
+    text: str | None = None
+    is_replayed: bool = False
+
+    @property
+    def stage(self) -> str | None:
+        return _STAGES.get(self.kind)
+
+    @property
+    def is_failure(self) -> bool:
+        return self.kind in _FAILURES
+
+
+@dataclass
+class Execution:
+    key: str  # the same whenever this execution is read again
+    started: str | None
+    last_stamp: str | None = None
+    cluster: int | None = None
+    version: str | None = None
+    exit_status: int | None = None
+    signal: str | None = None
+    nodes: int | None = None
+    dag_files: list[str] = field(default_factory=list)
+    rescue: str | None = None
+    save_file: str | None = None
+    wrote_rescue: bool = False
+    halt: str | None = None  # "file" while removing the halt file would end it, else "lasting"; None if not halted
+    crash: str | None = None
+    tolerance: int = 0  # how many of a node's jobs may fail, unless the DAG says
+    join_nodes: set[str] = field(default_factory=set)  # those that it mentioned
+    node_log: str | None = None
+    in_own_directories: bool = False
+    has_outfile_dir: bool = False
+    vars_placing: str = "append"  # all that DAGMan did before it had a setting for it
+    is_recovery: bool = False
+    errors: list[str] = field(default_factory=list)  # those that belong to no node
+    steps: list[Step] = field(default_factory=list)
+
+
+@dataclass
+class _Reading:
+    """What earlier lines of an execution say about lines that name no node."""
+
+    execution: Execution
+    attempts: dict[str, int] = field(default_factory=dict)
+    submitting: str | None = None
+    submit_errors: list[str] = field(default_factory=list)
+    script: Step | None = None  # the start of the latest script
+    event_stamp: str | None = None  # of the latest replayed event
+    listed: str | None = None
+    is_listing: bool = False
+    is_replaying: bool = False
+    is_final_next: bool = False
+    warning: str | None = None
+    has_twin: bool = False  # a second DAGMan is writing its own last lines into the same file
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
+    """One alternation finds the kind of a line; that kind's own pattern then takes it apart."""
+    kinds = "|".join("(" + re.sub(r"\(\?P<\w+>", "(?:", pattern) + ")" for _, pattern in _LINES)
+    return re.compile(kinds), [re.compile(pattern) for _, pattern in _LINES]
+
+
+def _prefix(text: str) -> re.Pattern[str]:
+    """Configuration can give the stamp any form, so the banner's own prefix is also taken as a shape."""
+    shapes = [STAMP]
+    banner = re.search(r"(?m)^(.{1,60}?) ?\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP", text)
+    if banner and re.search(r"\d", banner[1]) and not re.fullmatch(rf"{STAMP} ?{_TAGS}", banner[1] + " "):
+        pieces = re.findall(r"\d+|[A-Za-z]+|\s+|.", banner[1])
+        classes = ((str.isdigit, r"\d+"), (str.isalpha, "[A-Za-z]+"), (str.isspace, r"\s+"))
+        shapes.insert(0, "".join(next((p for test, p in classes if test(x)), re.escape(x)) for x in pieces))
+    return re.compile(rf"[ \t]*(?:({'|'.join(shapes)}) ?{_TAGS})?[ \t]*")
+
+
+class _Line(NamedTuple):
+    number: int
+    stamp: str | None  # its own, else the last one above it
+    kind: str  # of _LINES; "end" follows the last line
+    parts: dict[str, str | None]
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    (kinds, patterns), prefix, stamp, was_error = _patterns(), _prefix(text), None, False
+    for number, found in enumerate(re.finditer(r"[^\n]+", text)):
+        line = found[0][:4000].rstrip()
+        head = prefix.match(line)
+        assert head  # every part of the prefix is optional
+        stamp = head[1] or stamp
+        if kind := kinds.match(line, head.end()):
+            index = (kind.lastindex or 0) - 1
+            parts = patterns[index].match(line, head.end())
+            assert parts
+            was_error = _LINES[index][0] == "error"
+            yield _Line(number, stamp, _LINES[index][0], parts.groupdict())
+        elif was_error and line and not head[1] and line[0] in " \t":
+            yield _Line(number, stamp, "error", {"text": line.strip()})  # the rest of the error above
+        else:
+            was_error = False
+    yield _Line(-1, stamp, "end", {})
+
+
+def _note(reading: _Reading, kind: str, text: str | None, code: int | None, cluster: int | None) -> bool:
+    """Take in a line that is about the execution, and say whether it was one."""
+    execution = reading.execution
+    match kind:
+        case "version" | "rescue" | "save_file" | "node_log" | "signal" | "crash":
+            setattr(execution, kind, text)
+        case "wrote_rescue" | "has_outfile_dir":
+            setattr(execution, kind, True)
+        case "tolerance":
+            execution.tolerance = code or 0
+        case "halted_by_file" | "halted" | "unhalted":
+            execution.halt = {"halted_by_file": "file", "halted": "lasting"}.get(kind)
+        case "dag_status":
+            # A DAGMan that watches the halt file reports its usual status while halted.
+            if code == _HALTED or execution.halt != "file":
+                execution.halt = "lasting" if code == _HALTED else None
+        case "from_submit" | "submit_failure":
+            if text and reading.submitting and (kind == "from_submit" or not reading.submit_errors):
+                reading.submit_errors.append(text)
+                del reading.submit_errors[20:]
+        case "nodes":
+            execution.nodes = execution.nodes or code
+        case "dag_file":
+            execution.dag_files.append(text or "")
+        case "pid":
+            execution.key = execution.key if reading.has_twin else f"{execution.key}/{code}"
+        case "cleanup":
+            execution.cluster = execution.cluster or cluster
+        case "own_directories":
+            execution.in_own_directories = True
+        case "vars_prepended":
+            execution.vars_placing = "prepend"
+        case "recovering" | "recovered":
+            execution.is_recovery, reading.is_replaying = True, kind == "recovering"
+        case "exited":
+            execution.exit_status = None if reading.has_twin else code
+            reading.has_twin = False
+        case "warning":
+            reading.warning = text
+        case "error" | "list_error" if text and not reading.is_listing:
+            if "DAGMAN_USE_STRICT" in text and reading.warning:
+                execution.errors.append(reading.warning)
+            (reading.submit_errors if reading.submitting else execution.errors).append(text)
+            del execution.errors[20:], reading.submit_errors[20:]
+        case "submit_retry":
+            reading.submit_errors = []
+        case "list_end":
+            reading.is_listing = False
+        case _:
+            return kind in ("error", "end") or (kind.startswith("list_") and not reading.is_listing)
+    return True
+
+
+def _step(reading: _Reading, step: Step) -> None:
+    """Add a step, giving it its node and attempt."""
+    steps, kind, node, text = reading.execution.steps, step.kind, step.node, step.text
+    previous = steps[-1] if steps else None
+    if node and _JOIN_NODE.search(node):
+        reading.execution.join_nodes.add(node)
+        return
+    if kind == "subdag_error":
+        # DAGMan names the sub-DAG's file, and only then its node.
+        reading.submit_errors = reading.submit_errors or [text or ""] if node else [text or ""]
+        reading.submitting = node
+        return
+    if kind == "script_error":
+        if not reading.script:
+            return
+        node = reading.script.node
+    elif kind in ("pre_started", "post_started"):
+        reading.script = step
+    elif kind == "submitting":
+        if reading.submitting == node:
+            return
+        reading.submitting, reading.submit_errors = node, []
+    elif kind == "event":
+        kind = (text or "").lower().removeprefix("job_")
+        if kind in ("image_size", "submit_failure", "post_script_terminated"):
+            return
+        reading.submitting, text = None if reading.submitting == node else reading.submitting, None
+    elif kind == "submit_failed":
+        telling = [error for error in reading.submit_errors if not _SUBMIT_BOILERPLATE.match(error)]
+        node, text = reading.submitting, "\n".join(dict.fromkeys(telling or reading.submit_errors)) or None
+        reading.submitting = None
+    elif kind == "shortcut":
+        if previous and previous.kind == "submit_failed":
+            steps[-1] = previous._replace(node=node, attempt=reading.attempts.get(node or "", 1))
+        return
+    elif kind == "hold_reason":
+        if previous and previous.kind == "held" and text != _HOLD_BOILERPLATE:
+            steps[-1] = previous._replace(text=text)
+        return
+    elif kind == "retry":
+        reading.attempts[node or ""] = (step.code or 0) + 1
+    elif kind == "final":
+        reading.is_final_next = True
+        return
+    elif kind == "failure_list":
+        reading.is_listing, reading.submitting = True, None
+    elif kind == "cycle":
+        reading.execution.errors.append(text or "")
+    elif kind.startswith("list_"):
+        node = reading.listed = node or reading.listed
+    step = step._replace(
+        kind=kind, node=node, text=text, attempt=reading.attempts.get(node or "", 1), is_replayed=reading.is_replaying
+    )
+    if reading.is_final_next and kind in ("pre_started", "submitting"):
+        reading.is_final_next = False
+        steps.append(step._replace(kind="final"))
+    steps.append(step)
+
+
+def parse(text: str) -> list[Execution]:
+    readings: list[_Reading] = []
+    for number, stamp, kind, parts in _lines(text):
+        cluster, proc, code = (int(n) if (n := parts.get(name)) else None for name in ("cluster", "proc", "code"))
+        if kind == "started" or (not readings and kind != "end"):
+            key = xxhash.xxh3_64_hexdigest(f"{stamp} {cluster}".encode())
+            readings.append(_Reading(Execution(key, stamp, cluster=cluster if kind == "started" else None)))
+        if kind == "duplicate":
+            # A second DAGMan found the lock and left, while the first went on writing to this file.
+            if len(readings) > 1:
+                readings.pop()
+                readings[-1].has_twin = True
+        elif readings and kind != "started" and not _note(readings[-1], kind, parts.get("text"), code, cluster):
+            node = parts.get("node") or parts.get("other")
+            at = parts.get("stamp") or stamp
+            if readings[-1].is_replaying:
+                # A replayed result happened when its event did, and not when DAGMan read that again.
+                at = readings[-1].event_stamp = parts.get("stamp") if kind == "event" else readings[-1].event_stamp
+            step = Step(number, at, kind, node, 1, cluster, proc, code, parts.get("text"))
+            _step(readings[-1], step)
+        if readings and (kind != "end" or readings[-1].execution.exit_status is None):
+            readings[-1].execution.last_stamp = stamp
+        if kind == "signal" and parts["text"] == "SIGUSR1":
+            readings[-1].execution.steps.append(Step(number, stamp, "removal", None, 1))
+
+    seen: dict[str, int] = {}
+    for execution in (reading.execution for reading in readings):
+        seen[execution.key] = seen.get(execution.key, 0) + 1
+        execution.key += f"+{seen[execution.key]}" * (seen[execution.key] > 1)
+    return [reading.execution for reading in readings]

@@ -1,0 +1,1 @@
+"""Job event logs, in text, XML and JSON."""

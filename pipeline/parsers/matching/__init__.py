@@ -1,0 +1,1 @@
+"""Match idle jobs against slots, both ways, as the negotiator would."""

@@ -1,0 +1,28 @@
+"""`condor_userprio -long` before HTCondor 24: one ad for all submitters, as Name1, Priority1, Name2, and so on."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+
+from .ads import records as ad_records
+from .records import Records
+
+
+def _parted(text: str) -> list[str]:
+    """An ad for each number. Each also gets the attributes that have none, such as LastUpdate."""
+    by_number = defaultdict[str, str](str)
+    for name, number, value in re.findall(r"(?m)^(\w+?)(\d*) *= *(.*)$", text):
+        by_number[number] += f"{name} = {value}\n"
+    common = by_number.pop("", "")
+    return [own + common for own in by_number.values()] or [text]
+
+
+def split(data: bytes, drop: tuple[str, ...]) -> Records:
+    whole = ad_records.split(data, drop)
+    ads = [_parted(text) for text in whole.texts.to_pylist()]
+    # The parts have no place of their own in the file, so they take the first bytes of their ad.
+    positions = [start + at for start, parts in zip(whole.positions, ads, strict=True) for at in range(len(parts))]
+    texts = pa.array([part for parts in ads for part in parts], pa.string())
+    return Records(np.array(positions, np.int64), texts, whole.problems)

@@ -1,0 +1,147 @@
+"""What a run does. `ingest` calls the steps in turn; `nightly` makes each a Prefect task, and adds export and page."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from . import data_folder, stopping
+from . import export as exporting
+from .config import Settings
+from .errors import Failure
+from .lake import upkeep
+from .outcome import Outcome
+from .reports import page as morning_page
+from .reports.morning import last_run
+from .reports.morning import metrics as morning_metrics
+from .sources.files import harvest as files
+from .sources.files import unrelated
+from .sources.harvest import Harvest, Request
+from .sources.pool import harvest as pool
+from .sources.pool import samples
+from .tasks import Runner, progress, run_in_threads
+from .warehouse import build, note
+from .warehouse.build import Draft
+
+Step = Callable[..., Any]  # step(function, *arguments) calls the function, and gives its result
+
+
+def run(
+    data: Path,
+    settings: Settings,
+    request: Request,
+    step: Step = lambda function, *arguments: function(*arguments),
+    runner: Runner = run_in_threads,
+) -> Outcome:
+    """Raises Failure if nothing could be published. Killed at any point, it leaves last night's results whole."""
+    with data_folder.locked(data, settings) as cleanup:
+        try:
+            last_run.record_start(data, request.command)
+            harvest = step(plan, data, settings, request, runner)
+            harvest = step(read_pool, harvest)
+            harvest = step(read_files, data, harvest)
+            outcome = step(commit, data, harvest)
+            draft = step(load, data, settings, outcome, cleanup)
+            draft = step(check, draft)
+            outcome = step(publish, outcome, draft)
+        except Exception as error:
+            if not stopping.is_requested():
+                report_failure(data, settings, request.command, error)
+            raise
+        for write in (export, page, metrics) if request.command == "nightly" else (metrics,):
+            try:
+                outcome.written += step(write, data, settings, outcome)
+            except Exception as error:  # whatever it is, the steps after this one must tell of it
+                if stopping.is_requested():
+                    raise
+                outcome.errors.append(_reason(error))
+    return outcome
+
+
+def plan(data: Path, settings: Settings, request: Request, runner: Runner) -> Harvest:
+    """Make sure that the lake is whole and is the warehouse's, and learn how far each source has been read."""
+    lake, contents = data_folder.open_lake(data)
+    drop = data_folder.settle_privacy(data, settings).drop
+    progress.info("The lake has %d batches, from %d sources", contents.state.batch, len(contents.state.cursors))
+    return Harvest(lake, contents, settings, request, drop, runner)
+
+
+def read_pool(harvest: Harvest) -> Harvest:
+    """Take in waiting samples, and ask each collector and schedd. It all goes to Parquet files, not yet committed."""
+    samples.take_in(harvest)
+    pool.read(harvest)
+    progress.info("%d records read from daemons", sum(part.rows for part in harvest.batch.parts))
+    return harvest
+
+
+def read_files(data: Path, harvest: Harvest) -> Harvest:
+    """Likewise what is new in logs, history, saved ads and DAG runs. A backlog is committed in instalments."""
+    files.read(harvest, data / unrelated.FILE_NAME)
+    progress.info("%d records read in all", sum(part.rows for part in harvest.batch.parts))
+    return harvest
+
+
+def commit(data: Path, harvest: Harvest) -> Outcome:
+    """Write the manifest that makes those files part of the lake. Now and then, merge the lake's small files."""
+    outcome = Outcome(harvest.commit(), harvest.contents, data_folder.missing_files(harvest.lake, harvest.state))
+    samples.discard(harvest.lake.root, outcome.batch)
+    progress.info("Batch %d: %s", outcome.batch.batch, outcome.counts)
+    if outcome.has_every_source_failed:
+        raise Failure("; ".join(outcome.failures))
+    if outcome.batch.batch - harvest.contents.first_needed >= upkeep.COMPACT_AFTER_BATCHES:
+        upkeep.compact(harvest.lake, harvest.contents, note.loaded_through(data))
+    return outcome
+
+
+def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack) -> Draft:
+    """Run sql/models/ over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
+    progress.info("Loading the warehouse")
+    return build.load(data, outcome.lake.state, settings, cleanup)
+
+
+def check(draft: Draft) -> Draft:
+    """Run sql/checks/ on the copy. Some checks stop publication, and the others add to ingest_issues."""
+    build.check(draft)
+    return draft
+
+
+def publish(outcome: Outcome, draft: Draft) -> Outcome:
+    """Rename the copy into place."""
+    outcome.is_published, outcome.view_issues = build.publish(draft), draft.view_issues
+    progress.info("Published" if outcome.is_published else "Nothing was new, so the warehouse stays as it is")
+    return outcome
+
+
+def export(data: Path, settings: Settings, _after: Outcome) -> list[str]:
+    """Write the tables and views that have changed as Parquet. Like the steps after it, gives lines for the summary."""
+    progress.info("Exporting")
+    progress.info("%d files written", exporting.export(data, settings))
+    return [f"Parquet:   {data / 'export'}"]
+
+
+def page(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
+    progress.info("Writing the page")
+    return [f"Page:      {morning_page.write_nightly(data, settings, outcome.as_last_run)}"]
+
+
+def metrics(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
+    """Also record how the run ended, for `attention`."""
+    progress.info("Writing the metrics")
+    last_run.record_end(data, outcome.as_last_run)
+    morning_metrics.write(data, settings, outcome.as_last_run)
+    return []
+
+
+def report_failure(data: Path, settings: Settings, command: str, error: Exception) -> None:
+    """Make `attention`, the metrics and the page say that the run failed, or yesterday's calm would stand."""
+    ended = last_run.ended_now(command, "failed", [_reason(error)])
+    writers = [partial(last_run.record_end, data), partial(morning_metrics.write, data, settings)]
+    for write in writers + [partial(morning_page.write_nightly, data, settings)] * (command == "nightly"):
+        # What stopped the run, such as a full disk, may stop these too; the run's own error is the one to tell.
+        with suppress(Failure, OSError):
+            write(ended)
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, Failure | OSError) else repr(error)

@@ -1,0 +1,73 @@
+"""Runs whose parts are not in one folder: submitted with -outfile_dir, or by an absolute path from somewhere else."""
+
+import os
+import re
+
+from ...parsers import limits, recognise
+from ...parsers.dags import dagman_out as parser
+from ...parsers.dags import language
+from ...parsers.dags.files import first_path
+from ...parsers.text import decode
+from ..files import access
+
+_OUTFILE_DIR = re.compile(r'(?i)argv\[\d+\] == "-outfile_dir"\s*\n.*argv\[\d+\] == "(.*)"')
+_OUTFILE_SETTING = re.compile(r"_CONDOR_DAGMAN_LOG='?((?:' '|[^\s;'\"])+)")
+_LEVELS = 4  # above a DAG file, at which its working directory is looked for
+
+
+def _owner(path: str) -> int | None:
+    return os.stat(path).st_uid if os.path.exists(path) else None
+
+
+def dag_file(out: str, beside: str) -> str | None:
+    """The DAG file of a dagman.out that -outfile_dir has put in another folder. `beside` is where it would else be."""
+    try:
+        with access.open_regular(out, None) as opened:
+            text, owner = decode(opened.read_up_to(recognise.HEAD_BYTES)), opened.info.st_uid
+    except access.READ_ERRORS:
+        return None
+    option = _OUTFILE_DIR.search(text)
+    first = parser.parse(text)[0] if option else None
+    if not option or not first or not first.dag_files or not (ran_at := first_path(first)):
+        return None
+    named = os.path.normpath(first.dag_files[0])
+    first_home = os.path.dirname(ran_at) if os.path.isabs(named) else ran_at.removesuffix(named)
+    # The two folders may have moved together since.
+    way = os.path.relpath(ran_at, os.path.join(first_home, option[1]))
+    paths = (os.path.normpath(os.path.join(os.path.dirname(beside), way)), ran_at)
+    found = next((path for path in paths if _owner(path) == owner), None)
+    return None if not found or os.path.exists(found + ".dagman.out") else access.without_linked_folders(found)
+
+
+def dagman_out(dag_path: str, owner: int | None) -> str | None:
+    """The way back, by DAGMan's own submit file. `dag_file` sees to it that both files are one user's."""
+    try:
+        text = decode(access.read_whole(dag_path + ".condor.sub", owner, limits.SUBMIT_FILE_BYTES))
+    except access.READ_ERRORS:
+        return None
+    if not (setting := _OUTFILE_SETTING.search(text)):
+        return None
+    for level in range(_LEVELS):
+        out = os.path.normpath(os.path.join(os.path.dirname(dag_path), *[".."] * level, setting[1].replace("' '", " ")))
+        if _owner(out) is not None and owner in (None, _owner(out)) and dag_file(out, out) == dag_path:
+            return access.without_linked_folders(out)
+    return None
+
+
+def home(dag_path: str, latest: parser.Execution | None, read: language.Read) -> str | None:
+    """For a DAG submitted by its absolute path: the nearest folder at or above it that has the nodes' submit files,
+    relative to the DAG's. DAGMan does not log its working directory."""
+    if not latest or not latest.dag_files or not os.path.isabs(latest.dag_files[0]):
+        return None
+    if latest.in_own_directories:
+        return "."
+    folder, name = os.path.split(dag_path)
+    try:
+        nodes = language.parse([name], None, {name: read(name) or ""}.get).nodes.values()
+    except limits.LimitError:
+        return None
+    files = {os.path.join(node.directory, node.submit) for node in nodes if not node.description}
+    relative = sorted(file for file in files if not os.path.isabs(file))[:20]
+    ways = ["/".join([".."] * level) or "." for level in range(min(_LEVELS, folder.count("/")))]
+    counts = [sum(os.path.isfile(os.path.join(folder, way, file)) for file in relative) for way in ways]
+    return ways[counts.index(max(counts))] if any(counts) else None

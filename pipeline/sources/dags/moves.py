@@ -1,0 +1,81 @@
+"""Notice that a DAG run has moved, so that it stays one run.
+
+A run has moved when its dagman.out is gone from its place, and one elsewhere begins with every byte that was read from
+it. While the original is still there, the other is a copy, and a run of its own.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Hashable
+
+import msgspec
+
+from ...lake.manifest import Cursor, Manifest, Stream
+from ..files.cursors import holds
+
+
+def _size_and_time(cursor: Cursor) -> Hashable:
+    return os.path.basename(cursor.path), cursor.signature[1:3]
+
+
+def _is_same_file(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
+
+
+class _Places:
+    """Every path at which a dagman.out was read, and what it held when it last was."""
+
+    def __init__(self, streams: dict[int, Stream], earlier: list[Cursor], tonight: list[Cursor]) -> None:
+        read = [cursor for cursor in (*earlier, *tonight) if cursor.kind == "dag" and cursor.records]
+        self._streams = streams
+        self._of_stream = {cursor.stream: cursor for cursor in read}
+        self._alike: dict[Hashable, list[Cursor]] = defaultdict(list)
+        for cursor in {cursor.path: cursor for cursor in read if cursor.stream in streams}.values():
+            for key in (streams[cursor.stream or 0].head or None, _size_and_time(cursor)):
+                self._alike[key].append(cursor)
+
+    def _like(self, stream: Stream) -> list[Cursor]:
+        if stream.head:
+            return self._alike[stream.head]
+        # A lake of format 1 has no digest of a dagman.out, but moving a file keeps its size and time.
+        cursor = self._of_stream.get(stream.id)
+        return self._alike[_size_and_time(cursor)] if cursor else []
+
+    def _dag_path(self, cursor: Cursor) -> str:
+        return self._streams[cursor.stream or 0].path
+
+    def new_path(self, stream: Stream) -> str | None:
+        alike = self._like(stream)
+        others = [cursor for cursor in alike if self._dag_path(cursor) != stream.current_path]
+        if not others:
+            return None
+        here = [c.path for c in alike if self._dag_path(c) == stream.current_path and os.path.exists(c.path)]
+        for cursor in sorted(others, key=lambda cursor: -(cursor.stream or 0)):
+            if here:  # then only a second name of the very same file takes the run over
+                has_moved = (cursor.stream or 0) > stream.id and _is_same_file(here[0], cursor.path)
+            elif stream.spans:
+                has_moved = holds(cursor.path, cursor.owner, stream.spans)
+            else:
+                has_moved = os.path.exists(cursor.path)
+            if has_moved:
+                return self._dag_path(cursor)
+        return None
+
+
+def find(state: Manifest, batch: Manifest) -> list[Stream]:
+    """Every reading of each run that has moved, with its new path."""
+    streams = {stream.id: stream for stream in (*state.streams, *batch.streams) if stream.form == "dagman"}
+    places = _Places(streams, state.cursors, batch.cursors)
+    at_path: dict[str, list[Stream]] = defaultdict(list)
+    for stream in sorted(streams.values(), key=lambda stream: stream.id):
+        at_path[stream.current_path].append(stream)
+
+    moved = []
+    for readings in at_path.values():
+        # One path may have seen several runs. Each takes along the readings since the one that moved before it.
+        last_of_run, first = {stream.head: at for at, stream in enumerate(readings)}, 0
+        for last in sorted(last_of_run.values()):
+            if path := places.new_path(readings[last]):
+                own, first = readings[first : last + 1], last + 1
+                moved += [msgspec.structs.replace(old, batch=0, moved_to=(*old.moved_to, path)) for old in own]
+    return moved

@@ -1,0 +1,131 @@
+"""Open files that other people wrote."""
+
+import bz2
+import errno
+import gzip
+import io
+import lzma
+import os
+import re
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ...parsers import limits
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
+    rb"\xfd7zXZ\x00": lzma.LZMAFile,
+    rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)": bz2.BZ2File,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.ZstdFile,  # pzstd begins with a frame to skip
+}
+# What reading a file can raise, a broken packed file and a limit included.
+READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, limits.LimitError)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def printable(path: str) -> str:
+    """A path as it is stored: bytes that are not UTF-8 become \\xNN."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def without_linked_folders(path: str) -> str:
+    """One name for a file, however its folder was reached. A link to the file itself stays, as it has an owner."""
+    folder, name = os.path.split(path)
+    return os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
+
+
+def is_missing(path: str) -> bool:
+    """False also for a file in a folder that may not be searched, where nobody can tell."""
+    try:
+        os.stat(path)
+    except (OSError, ValueError) as error:
+        return not isinstance(error, PermissionError)
+    return False
+
+
+def explain(error: BaseException) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+@dataclass
+class Opened:
+    file: io.BufferedIOBase  # unpacked
+    info: os.stat_result
+    is_packed: bool
+    _break: BaseException | None = None
+
+    def read_up_to(self, size: int) -> bytes:
+        """Of a broken packed file, what comes before the break; the next call then raises."""
+        if not self.is_packed:
+            return self.file.read(size)
+        data = bytearray()
+        try:
+            while not self._break and len(data) < size and (block := self.file.read1(min(size - len(data), 1 << 16))):
+                data += block
+        except READ_ERRORS as error:
+            self._break = error
+        if self._break and not data:
+            raise self._break
+        return bytes(data)
+
+    def check_unpacked(self, length: int, without_a_record: int = 0) -> None:
+        free = limits.PACKED_FREE_BYTES
+        if self.is_packed and without_a_record > free:
+            raise limits.LimitError(f"no record ends within the limit of {free // limits.MIB} MiB")
+        if self.is_packed and length > free + limits.PACKED_RATIO * self.info.st_size:
+            raise limits.LimitError(
+                f"unpacks to more than the limit of {free // limits.MIB} MiB plus {limits.PACKED_RATIO} times its size"
+            )
+
+
+def _check(info: os.stat_result, owner: int | None) -> None:
+    if not stat.S_ISREG(info.st_mode):
+        raise PermissionError("not a regular file")
+    if owner is not None and info.st_uid != owner:
+        raise PermissionError("belongs to another user than the file or job that names it")
+
+
+@contextmanager
+def open_regular(path: str, owner: int | None) -> Iterator[Opened]:
+    """Only a regular file, and only `owner`'s if one is given. gzip, xz, bzip2 and zstd are unpacked."""
+    _check(os.stat(path), owner)  # merely opening a device can have effects
+    # The path may be swapped after that look: so do not wait on a FIFO, and look again at what was opened.
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
+        info = os.fstat(file.fileno())
+        _check(info, owner)
+        magic = os.pread(file.fileno(), 10, 0)
+        unpack = next((unpack for pattern, unpack in _UNPACKERS.items() if re.match(pattern, magic)), None)
+        yield Opened(unpack(file) if unpack else file, info, unpack is not None)
+
+
+def read_whole(path: str, owner: int | None, most: int) -> bytes:
+    blocks, length = [], 0
+    with open_regular(path, owner) as opened:
+        while length <= most and opened.info.st_size <= most and (block := opened.file.read(4 * limits.MIB)):
+            blocks.append(block)
+            length += len(block)
+            opened.check_unpacked(length)
+    if max(length, opened.info.st_size) > most:
+        raise limits.LimitError(f"larger than the limit of {most // limits.MIB} MiB")
+    return b"".join(blocks)
+
+
+def read_tail(path: str, owner: int | None, most: int) -> bytes:
+    """The end of a file, from the start of a line where there is one."""
+    with open_regular(path, owner) as opened:
+        if opened.is_packed:
+            data = read_whole(path, owner, limits.PACKED_FREE_BYTES)[-most - 1 :]
+        else:
+            opened.file.seek(max(opened.info.st_size - most - 1, 0))
+            data = opened.file.read(most + 1)
+    return data if len(data) <= most else data.partition(b"\n")[2] or data[1:]

@@ -1,0 +1,185 @@
+"""Search folders, and recognise the files that are new or have changed."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import xxhash
+
+from ...errors import SourceError
+from ...lake.manifest import Cursor, Issue
+from ...parsers import formats, recognise
+from ..dags import elsewhere
+from . import access
+from .unrelated import Unrelated
+
+# What HTCondor and logrotate add to the name of a file that they have closed.
+_ROTATION = rf"(?:\.(?:old|\d+|\d{{8}}T\d{{6}})|-\d{{8,10}})(?:{recognise.PACKED_SUFFIX})?"
+# In a source folder, these are the pool's own files. The others may be any user's, and must not fail the source.
+POOL_FILE = re.compile(rf"/(?:\w+_)?(?:history|EventLog)(?:[.-][\dT.]+|\.old)?(?:{recognise.PACKED_SUFFIX})?$")
+_HEAD_DIGEST_BYTES = 4096
+NOT_OURS = "not an HTCondor event log, ad file or dagman.out in UTF-8"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file or folder to read."""
+
+    path: str
+    owner: int | None = None  # set when a user's job or file named it: only that user's files are read
+    with_rotations: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    path: str
+    owner: int | None
+    info: os.stat_result
+    form: str | None  # a key of FORMATS; None for a log that is empty, or no longer a log
+    head: str = ""  # a digest of its first bytes; of a global EventLog, its id
+    header_bytes: int = 0  # of a global EventLog
+    is_packed: bool = False
+
+
+@dataclass
+class Survey:
+    """What the searches of one harvest have found."""
+
+    cursors: Mapping[str, Cursor]  # of earlier harvests
+    skipped: set[str]  # folders
+    unrelated: Unrelated
+    changed: list[Found] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    dags: dict[str, int | None] = field(default_factory=dict)  # a dagman.out, and whose it must be
+    issues: list[Issue] = field(default_factory=list)
+    linked_folders: list[str] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
+
+    def not_read(self, path: str, reason: str) -> None:
+        self.issues.append(Issue(kind="record", path=access.printable(path), reason=f"not read: {reason}"))
+
+
+def signature(info: os.stat_result) -> tuple[int, ...]:
+    """While this holds, a file is not opened. ctime also catches an edit that put the modification time back."""
+    return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
+
+
+def head_of(data: bytes) -> str:
+    header = recognise.global_header(data)
+    return header.id if header else head_digest(data)
+
+
+def head_digest(data: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(data[:_HEAD_DIGEST_BYTES])
+
+
+def before_rotation(path: str) -> str:
+    return re.sub(f"{_ROTATION}$", "", path)
+
+
+def is_rotation(path: str) -> bool:
+    """Whether the name says that nothing more will be written. A user may well call a live log job.log.1."""
+    original = before_rotation(path)
+    return original != path and (original.endswith(("history", "EventLog")) or os.path.exists(original))
+
+
+def rotations(path: str) -> list[str]:
+    """The file, if it exists, and the files that it was rotated to."""
+    folder, name = os.path.split(path)
+    pattern = re.compile(rf"{re.escape(name)}(?:{_ROTATION}|{recognise.PACKED_SUFFIX})?")
+    try:
+        return sorted(os.path.join(folder, other) for other in os.listdir(folder) if pattern.fullmatch(other))
+    except OSError:
+        return []
+
+
+def _walk(folder: str, survey: Survey) -> Iterator[str]:
+    def report(error: OSError) -> None:
+        if error.filename == folder:
+            raise SourceError(access.explain(error))
+        if not isinstance(error, FileNotFoundError):
+            reason = f"folder not searched: {access.explain(error)}"
+            survey.issues.append(Issue(kind="source", path=access.printable(error.filename), reason=reason))
+
+    for parent, folders, names in os.walk(folder, onerror=report):
+        inner = {name: os.path.join(parent, name) for name in sorted(folders) if name != ".git"}
+        folders[:] = [name for name, path in inner.items() if path not in survey.skipped]
+        survey.linked_folders += filter(os.path.islink, inner.values())
+        yield from (os.path.join(parent, name) for name in sorted(names))
+
+
+def _link_owner(path: str) -> int | None:
+    """A link names a file too, so a user's link leads only to that user's files."""
+    info = os.lstat(path)
+    return info.st_uid if os.path.islink(path) and info.st_uid not in (0, os.geteuid()) else None
+
+
+def _look(path: str, owner: int | None, survey: Survey) -> bool:
+    """Note the file in `survey` if it is ours. False for one that holds something else."""
+    if path in survey.seen:
+        return True
+    last_read, marks = survey.cursors.get(access.printable(path)), signature(os.stat(path))
+    cursor = last_read if last_read and last_read.kind != "dag" else None
+    if cursor and cursor.signature == marks:
+        survey.unchanged.append(path)
+    elif last_read and not cursor and last_read.records and last_read.signature[: len(marks)] == marks:
+        survey.dags[path] = _link_owner(path) if owner is None else owner
+    elif not cursor and survey.unrelated.has(path, marks):
+        return False
+    else:
+        owner = _link_owner(path) if owner is None else owner
+        with access.open_regular(path, owner) as opened:
+            data = opened.read_up_to(recognise.HEAD_BYTES)
+        form = formats.name_of(recognise.Head(data, os.path.basename(path)))
+        if form == formats.DAGMAN:
+            survey.dags[path] = owner
+        elif form:
+            header = recognise.global_header(data)
+            header_bytes = header.length if header else 0
+            survey.changed.append(Found(path, owner, opened.info, form, head_of(data), header_bytes, opened.is_packed))
+        elif cursor or (not data.strip() and path.endswith(".log")):
+            head = head_digest(data) if data.strip() else ""
+            survey.changed.append(Found(path, owner, opened.info, None, head))
+        elif data.strip():
+            survey.unrelated.add(path, marks)
+            return False
+        else:
+            return True
+    survey.seen.add(path)
+    return True
+
+
+def search(place: Place, survey: Survey) -> bool:
+    """Add what `place` holds to `survey`. False for a file that is not ours. Raises SourceError."""
+    path = access.without_linked_folders(place.path)
+    is_folder = place.owner is None and os.path.isdir(path)
+    if is_folder:
+        paths = _walk(path, survey)
+    elif os.path.exists(path + ".dagman.out"):
+        paths = iter([path + ".dagman.out"])
+    elif out := elsewhere.dagman_out(path, place.owner):
+        paths = iter([out])
+    else:
+        # What was at this path may have been renamed since, with records that we have not seen.
+        cursor = survey.cursors.get(path)
+        has_moved = cursor and (not os.path.exists(path) or cursor.signature[:1] != (os.stat(path).st_ino,))
+        paths = iter((rotations(path) if place.with_rotations or has_moved else []) or [path])
+
+    is_ours, strangers = is_folder, []
+    for file in paths:
+        try:
+            if _look(file, place.owner, survey):
+                is_ours = True
+            elif not is_folder or POOL_FILE.search(file):
+                strangers.append(file)
+        except (*access.READ_ERRORS, formats.Refused) as error:
+            if file == path:
+                raise SourceError(access.explain(error)) from None
+            if os.path.isfile(file):
+                survey.not_read(file, access.explain(error))
+    for file in strangers if is_ours else ():
+        # In a folder, a file named "history" may be anyone's, unless it is a rotation of one of ours.
+        if not is_folder or survey.seen.intersection(rotations(before_rotation(file))):
+            survey.not_read(file, NOT_OURS)
+    return is_ours

@@ -1,0 +1,157 @@
+"""Harvest files: search, read what was found, and go on to where that leads."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from ...errors import SourceError
+from ...lake.manifest import Issue, Manifest
+from ...tasks import Task
+from ..dags import moves, runs, years
+from ..harvest import Harvest
+from . import access, discover, follow, job_outputs, tasks
+from .cursors import Plan, Planner
+from .discover import POOL_FILE, Place, Survey
+from .results import Results
+from .unrelated import Unrelated
+
+
+class _Files:
+    def __init__(self, harvest: Harvest, unrelated: Unrelated) -> None:
+        self.harvest, self.planner = harvest, Planner(harvest.state, harvest.new_stream)
+        root = harvest.lake.root
+        self.survey = Survey(self.planner.cursors, {str(root), str(root.with_name("export"))}, unrelated)
+        self.left_over = harvest.state.instalments()
+        self._dags_seen: set[str] = set()
+        self.runs: list[runs.Run] = []  # those read tonight
+        self._earlier_errors: list[Issue] = []
+
+    def search_sources(self) -> list[Place]:
+        """The places that the request names. Gives those that could be searched."""
+        request, searched, strangers = self.harvest.request, list[Place](), list[Place]()
+        for place in request.places:
+            try:
+                (searched if discover.search(place, self.survey) else strangers).append(place)
+            except SourceError as error:
+                self.harvest.checked(place.path, error)
+        for place in strangers:
+            # A shell's * brings unrelated files along; that is an error only when it brings nothing else.
+            if len(strangers) == len(request.places) or request.is_configured:
+                self.harvest.checked(place.path, SourceError(discover.NOT_OURS))
+            else:
+                self.survey.issues.append(Issue(kind="record", path=place.path, reason=discover.NOT_OURS))
+        return searched
+
+    def search_leads(self, places: list[Place]) -> None:
+        for place in places:
+            try:
+                discover.search(place, self.survey)
+            except SourceError as error:
+                self.survey.not_read(place.path, str(error))
+
+    def _apply_timezone_flag(self, paths: list[str]) -> None:
+        """--timezone also corrects files that were read before."""
+        zone = self.harvest.request.timezone
+        for path in paths if zone else ():
+            stream = self.planner.stream_of(self.planner.cursors.get(path))
+            if stream and stream.timezone != zone:
+                self.harvest.batch.streams.append(msgspec.structs.replace(stream, batch=0))
+
+    def _read(self, plans: list[Plan], orders: list[runs.Order]) -> None:
+        harvest, results, of_dags = self.harvest, Results(plans), Manifest()
+
+        def take(task: Task, result: Manifest) -> None:
+            if not isinstance(task, tasks.ReadFiles):
+                return of_dags.add(result)
+            results.add(task, result)
+            if share := results.instalment():
+                harvest.commit_instalment(share)
+
+        harvest.run([*tasks.divide(plans, harvest.to), *runs.divide(orders, harvest.to)], each=take)
+        harvest.batch.add(results.whole())
+        harvest.batch.add(of_dags)
+
+    def take_over(self) -> None:
+        """The streams and issues of a killed run's instalments become tonight's, as they would have been that run's."""
+        batch, left = self.harvest.batch, self.left_over
+        batch.streams += [msgspec.structs.replace(stream, batch=0) for stream in left.streams]
+        batch.issues += [msgspec.structs.replace(old, batch=0, is_early=False) for old in left.issues if old.is_early]
+
+    def read_found(self) -> list[Place]:
+        """Read what the survey has found since the last call, and give the places that this leads to."""
+        harvest, survey, cursors = self.harvest, self.survey, self.planner.cursors
+        plans = self.planner.plan(survey.changed)
+        named = {run.cursor_path: run for run in map(runs.of_dagman_out, survey.dags, survey.dags.values()) if run}
+        logs = [plan.found.path for plan in plans if plan.found.form == "events" and not plan.found.header_bytes]
+        beside = {run.cursor_path: run for run in map(runs.of_log, logs) if run}
+        changed = [
+            runs.Order(run, harvest.new_stream(run.dag_path, "dagman", run.modified_at))
+            for path, run in (beside | named).items()
+            if path not in self._dags_seen and (path not in cursors or cursors[path].signature != run.signature)
+        ]
+        self.runs += [order.run for order in changed]
+        self._dags_seen |= beside.keys() | named.keys()
+        self._apply_timezone_flag([*survey.unchanged, *named, *(plan.found.path for plan in plans if plan.is_copy)])
+        unchanged = (cursors[access.printable(path)] for path in survey.unchanged)
+        self._earlier_errors += [
+            Issue(kind="record", path=old.path, reason=old.error) for old in unchanged if old.error
+        ]
+        for plan in plans:
+            if plan.found.form is None and plan.found.head:
+                survey.not_read(plan.found.path, discover.NOT_OURS)
+        survey.changed, survey.unchanged, survey.dags = [], [], {}
+
+        self._read(plans, changed)
+        latest = cursors | {cursor.path: cursor for cursor in harvest.batch.cursors} if named else {}
+        leads = (Place(path, run.owner) for key, run in named.items() if key in latest for path in latest[key].leads)
+        return [lead for lead in leads if lead.path not in survey.seen and os.path.exists(lead.path)]
+
+    def followed(self) -> list[Place]:
+        """What tonight's ads name, and the DAGs that had not ended."""
+        troubled = job_outputs.Finder()
+        read = Manifest(self.left_over.parts + self.harvest.batch.parts, self.harvest.batch.streams)
+        places, issues = follow.places(self.harvest.lake.root, read, troubled.add)
+        for result in self.harvest.run(job_outputs.divide(troubled.jobs(), self.harvest)):
+            self.harvest.batch.add(result or Manifest())
+        self.survey.issues += issues
+        running = (cursor for cursor in self.harvest.state.cursors if cursor.is_running)
+        return places + [Place(cursor.path, cursor.owner) for cursor in running if os.path.exists(cursor.path)]
+
+    def links_not_followed(self) -> Iterator[Issue]:
+        folders = tuple(os.path.join(os.path.realpath(place.path), "") for place in self.harvest.request.places)
+        for link in self.survey.linked_folders:
+            if not os.path.join(target := os.path.realpath(link), "").startswith(folders):
+                reason = f"a link to the folder {access.printable(target)}, which is not followed; make that a source"
+                yield Issue(kind="record", path=access.printable(link), reason=reason)
+
+    def record_sources(self, searched: list[Place]) -> None:
+        """A configured source has failed for as long as one of its files cannot be read to its end."""
+        issues = [*self.harvest.batch.issues, *self._earlier_errors] if self.harvest.request.is_configured else []
+        unread = {issue.path: issue.reason for issue in issues if issue.reason.startswith("not read")}
+        for place in searched:
+            if os.path.isdir(place.path):
+                own = [path for path in unread if path.startswith(place.path + "/") and POOL_FILE.search(path)]
+            else:
+                own = [path for path in discover.rotations(place.path) if path in unread] if unread else []
+            more = f" (and {len(own) - 1} more files, in ingest_issues)" * (len(own) > 1)
+            error = SourceError(f"{own[0]}: {unread[own[0]]}{more}") if own else None
+            self.harvest.checked(place.path, error, is_partial=bool(own))
+
+
+def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
+    """`unrelated_file` remembers from night to night which files hold nothing of ours."""
+    files = _Files(harvest, unrelated := Unrelated(unrelated_file))
+    files.take_over()
+    searched = files.search_sources()
+    unrelated.save(keep_unseen=not harvest.request.is_configured)
+    leads = files.read_found()
+    leads += files.followed() if harvest.settings.follow else []
+    while leads:
+        files.search_leads(leads)
+        leads = files.read_found()
+    harvest.batch.issues += [*files.survey.issues, *files.links_not_followed(), *files.planner.gaps()]
+    years.date_logs(harvest.state, harvest.batch, files.runs)
+    harvest.batch.streams += moves.find(harvest.state, harvest.batch)
+    files.record_sources(searched)

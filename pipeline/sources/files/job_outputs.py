@@ -1,0 +1,154 @@
+"""Keep the end of what held, removed and failed jobs wrote, from the files that their ads name."""
+
+import os
+import pwd
+import time
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...lake.manifest import Manifest, Stream
+from ...lake.parts import PartWriter
+from ...parsers import limits, secrets
+from ...parsers.ads.columns import Ads
+from ...parsers.dags.files import NO, SHARED, File
+from ...parsers.text import decode
+from ..chunks import Destination
+from ..dags.runs import as_table
+from ..harvest import Harvest
+from . import access
+
+MOST_JOBS = 2_000  # in one harvest, shared evenly among clusters
+_JOBS_PER_TASK = 250
+_CLOCK_SECONDS = 10  # by which a file's time may differ from the schedd's
+_REMOVED, _COMPLETED, _HELD = 3, 4, 5
+
+
+class Job(NamedTuple):
+    global_job_id: str
+    account: str
+    folder: str
+    started: float
+    stopped: float
+    stdout: str | None
+    stderr: str | None
+    shared: tuple[str, ...] = ()  # those of the two that other jobs name as well
+
+    @property
+    def cluster(self) -> str:
+        return self.global_job_id.rpartition("#")[0].rpartition(".")[0]
+
+
+class Finder:
+    """Is shown tonight's ads, and picks the jobs whose output is wanted."""
+
+    def __init__(self) -> None:
+        self._tables: list[pa.Table] = []
+
+    def add(self, ads: Ads) -> None:
+        status, started = ads.number("jobstatus"), ads.number("jobcurrentstartdate")
+        has_failed = pc.fill_null(pc.not_equal(ads.number("exitcode"), 0), True)  # after a signal there is no code
+        is_stopped = pc.is_in(status, pa.array([_REMOVED, _HELD], pa.float64()))
+        columns = {
+            "global_job_id": ads.text("globaljobid"),
+            "account": pc.coalesce(ads.text("osuser"), ads.text("owner")),
+            "folder": ads.text("iwd"),
+            "started": started,
+            "stopped": ads.number("enteredcurrentstatus"),
+            "stdout": ads.text("out"),
+            "stderr": ads.text("err"),
+            "is_troubled": pc.or_(is_stopped, pc.and_(pc.equal(status, _COMPLETED), has_failed)),
+        }
+        # DAGMan's own words are in its dagman.out.
+        is_dagman = pc.fill_null(pc.ends_with(ads.text("cmd"), "dagman"), False)
+        self._tables.append(pa.table(columns).filter(pc.and_not(pc.greater(started, 0), is_dagman)))
+
+    def jobs(self) -> list[Job]:
+        if not self._tables:
+            return []
+        everything, is_here = pa.concat_tables(self._tables), cache(os.path.isdir)
+        troubled = everything.filter(pc.field("is_troubled"))
+        rows = zip(*(troubled[name].to_pylist() for name in Job._fields[:-1]), strict=True)
+        by_id = {job.global_job_id: job for job in (Job(*row) for row in rows) if all(job[:5]) and is_here(job.folder)}
+        ranks: Counter[str] = Counter()
+        ranked: list[tuple[int, int, Job]] = []
+        for job in sorted(by_id.values(), key=lambda job: (-job.stopped, job.global_job_id)):
+            ranks[job.cluster] += 1
+            ranked.append((ranks[job.cluster], len(ranked), job))
+        chosen = [job for *_, job in sorted(ranked)[:MOST_JOBS]]
+        for role in ("stdout", "stderr") if chosen else ():
+            chosen = _with_sharing(chosen, role, everything)
+        return chosen
+
+
+def _with_sharing(jobs: list[Job], role: str, everything: pa.Table) -> list[Job]:
+    """A file is shared if another job that names it was still going when this one started."""
+    names = pa.array({getattr(job, role) for job in jobs} - {None, os.devnull}, pa.string())
+    alike = everything.filter(pc.field(role).isin(names)).sort_by([("stopped", "descending")])
+    latest: dict[tuple[str, str], dict[str, float]] = {}  # for each file, the two jobs that stopped last
+    columns = (alike[name].to_pylist() for name in ("folder", role, "global_job_id", "stopped"))
+    for folder, name, job_id, stopped in zip(*columns, strict=True):
+        if len(writers := latest.setdefault((folder, name), {})) < 2:
+            writers.setdefault(job_id, stopped or 0)
+
+    def is_shared(job: Job) -> bool:
+        writers = latest.get((job.folder, getattr(job, role)), {})
+        return any(stopped >= job.started for job_id, stopped in writers.items() if job_id != job.global_job_id)
+
+    return [job._replace(shared=(*job.shared, role)) if is_shared(job) else job for job in jobs]
+
+
+def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
+    name = getattr(job, role)
+    path = os.path.normpath(os.path.join(job.folder, name or os.devnull))
+
+    def absent(reason: str) -> File:
+        return File(NO + role, "", access.printable(path) * (path != os.devnull), reason, job.global_job_id)
+
+    if path == os.devnull:
+        return absent("unset" if name else "unresolved")
+    if access.is_missing(path):
+        return absent("missing")
+    try:
+        data = access.read_tail(path, pwd.getpwnam(job.account).pw_uid, limits.OUTPUT_TAIL_BYTES)
+        modified = os.stat(path).st_mtime
+    except (*access.READ_ERRORS, KeyError):
+        return absent("unreadable")
+    if modified > job.stopped + _CLOCK_SECONDS:
+        return absent("overwritten")
+    if data and modified < job.started - _CLOCK_SECONDS:
+        return absent("stale")
+    text = secrets.mask_file(decode(data), drop)
+    return File(role, SHARED * (role in job.shared), access.printable(path), text, job.global_job_id)
+
+
+@dataclass(frozen=True)
+class ReadOutputs:
+    """A task."""
+
+    to: Destination
+    jobs: list[Job]
+    stream: Stream
+    asks_a_daemon = False
+
+    @property
+    def name(self) -> str:
+        return f"output of {len(self.jobs)} jobs"
+
+    def __call__(self) -> Manifest:
+        files = [_read(job, role, self.to.drop) for job in self.jobs for role in ("stdout", "stderr")]
+        writer = PartWriter(self.to.root, "dags", self.to.writer)
+        writer.write(as_table(files, self.stream.id))
+        return Manifest(streams=[msgspec.structs.replace(self.stream, records=len(files))], parts=writer.close())
+
+
+def divide(jobs: list[Job], harvest: Harvest) -> list[ReadOutputs]:
+    shares = (jobs[at : at + _JOBS_PER_TASK] for at in range(0, len(jobs), _JOBS_PER_TASK))
+    return [
+        ReadOutputs(harvest.to, own, harvest.new_stream("job output", "job_outputs", time.time())) for own in shares
+    ]

@@ -1,0 +1,140 @@
+"""A harvest under way: what was asked for, and the batch that it has gathered so far."""
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ..config import Pool, Settings, machine_zone
+from ..errors import SourceError
+from ..lake.manifest import Check, Issue, Manifest, Run, Stream
+from ..lake.store import Contents, Lake
+from ..parsers.facts import choices_of
+from ..tasks import Meter, Runner, Task, run_in_threads
+from . import clocks
+from .chunks import Destination
+from .files.access import printable
+from .files.discover import Place
+
+
+@dataclass(frozen=True)
+class Request:
+    command: str
+    places: tuple[Place, ...] = ()
+    pool: Pool | tuple[Pool, ...] | None = None
+    timezone: str | None = None  # from the command line
+    is_configured: bool = False  # the sources are those of the settings, so they are expected every night
+
+    @property
+    def pools(self) -> tuple[Pool, ...]:
+        return (self.pool,) if isinstance(self.pool, Pool) else self.pool or ()
+
+    @classmethod
+    def configured(cls, command: str, settings: Settings, timezone: str | None = None) -> "Request":
+        """The sources in the settings; without any, the pool that HTCondor's own configuration names."""
+        present = (source for source in settings.sources if not source.optional or os.path.lexists(source.path))
+        places = tuple(Place(source.path, with_rotations=True) for source in present)
+        return cls(command, places, settings.pool or (None if settings.sources else Pool()), timezone, True)
+
+
+class Harvest:
+    def __init__(
+        self,
+        lake: Lake,
+        contents: Contents,
+        settings: Settings,
+        request: Request,
+        drop: tuple[str, ...],
+        runner: Runner = run_in_threads,
+    ) -> None:
+        assert contents.index, "Lake.begin() comes first"
+        self.lake, self.contents, self.settings, self.request = lake, contents, settings, request
+        self.state = contents.state  # as it was before tonight
+        self.batch = Manifest()
+        self.to = Destination(lake.root, contents.index.writer, drop, choices_of(settings))
+        self._runner, self._started_at = runner, time.time()
+        self._ids = itertools.count(max((stream.id for stream in self.state.streams), default=0) + 1)
+
+    def new_stream(self, path: str, form: str, modified_at: float) -> Stream:
+        return Stream(id=next(self._ids), path=printable(path), form=form, modified_at=modified_at)
+
+    def checked(self, source: str, error: SourceError | None = None, is_partial: bool = False) -> None:
+        """Record a look at a source, which is what `status` goes by."""
+        reason = str(error).removeprefix(f"{source}: ") if error else None
+        is_configured = self.request.is_configured
+        self.batch.checks.append(Check(source=source, is_configured=is_configured, error=reason, is_partial=is_partial))
+        if reason:
+            self.batch.issues.append(Issue(kind="source", path=source, reason=reason))
+
+    def run(
+        self, tasks: Sequence[Task], retries: int = 0, each: Callable[[Task, Manifest], None] | None = None
+    ) -> list[Manifest | None]:
+        """The result of each task; None for one that failed, which is recorded. `each` gets the others as they come."""
+        answers: list[Manifest | None] = []
+        meter = Meter(len(tasks))
+        with closing(self._runner(tasks, retries)) as results:
+            for task, result in zip(tasks, results, strict=True):
+                if isinstance(result, SourceError):
+                    self.checked(task.name, result)
+                elif each:
+                    each(task, result)
+                answers.append(None if isinstance(result, SourceError) else result)
+                meter.advance(1, f"Reading {len(answers)} of {len(tasks)}: {task.name}")
+        return answers
+
+    def _with_clocks(self, streams: list[Stream]) -> list[Stream]:
+        """The latest of each stream, ready to be committed."""
+        known, default_zone = {stream.id for stream in self.state.streams}, self.settings.timezone or machine_zone()
+        own = (
+            replace(stream, batch=0, timezone=stream.timezone if stream.id in known else default_zone)
+            for stream in {stream.id: stream for stream in streams}.values()
+        )
+        return [clocks.as_set(stream, self.settings, self.request.timezone) for stream in own]
+
+    def _commit(self, manifest: Manifest) -> None:
+        if clocks.moves_a_clock(self.state.streams, manifest.streams):
+            manifest.revised_at = self.contents.state.batch + 1
+        self.lake.commit(self.contents, manifest)
+
+    def commit_instalment(self, share: Manifest) -> None:
+        """Commit the records of a backlog that have been read so far, so that a killed run need not read them again.
+
+        It holds no cursor. The next run therefore looks at the same files as this one did, and finds that they
+        continue these streams.
+        """
+        issues = [replace(issue, is_early=True) for issue in share.issues]
+        self._commit(Manifest(share.parts, self._with_clocks(share.streams), issues=issues))
+
+    def _set_clocks(self) -> None:
+        own = {stream.id for stream in self.batch.streams}
+        others = clocks.corrected([old for old in self.state.streams if old.id not in own], self.settings)
+        self.batch.streams = self._with_clocks(self.batch.streams) + others
+
+    def commit_settings(self) -> None:
+        """Without a harvest: only what the settings change in the lake, if anything."""
+        self._set_clocks()
+        if self.batch.streams:
+            self._commit(self.batch)
+
+    def commit(self) -> Manifest:
+        """Gives all that this run has read, its instalments included."""
+        self._set_clocks()
+        batch = self.batch
+        # What is wrong with a file is said once; a source that fails again, or another gap, is news.
+        once = ("record", "note")
+        earlier = (old for old in self.state.issues if not old.is_early)
+        said = {(old.path, old.reason) for old in earlier if old.kind in once and not old.stream}
+        batch.issues = [new for new in batch.issues if new.kind not in once or (new.path, new.reason) not in said]
+
+        rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
+        run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
+        run.files, run.ads, run.events = sum(c.kind != "schedd" for c in batch.cursors), rows["ads"], rows["events"]
+        run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)
+        batch.runs.append(run)
+        self._commit(replace(batch, parts=[part for part in batch.parts if not part.batch]))
+        batch.batch = self.contents.state.batch
+        return batch

@@ -1,0 +1,1 @@
+"""A live pool: its collector and schedds."""

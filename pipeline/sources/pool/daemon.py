@@ -1,0 +1,209 @@
+"""One question to a daemon, as a program of its own: the bindings have no time-out and hold the GIL,
+so only killing a process ends a call that hangs.
+
+The arguments are the question, as JSON, and the id of the process that asks. Ads go to stdout in `-long` form; then
+one line of JSON goes to stderr, with the rest of the answer or the error.
+"""
+
+import ctypes
+import json
+import os
+import re
+import signal
+import sys
+from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+if __name__ == "__main__":
+    # Have Linux kill this process when its parent ends. That comes first, as loading the bindings can hang too.
+    PR_SET_PDEATHSIG = 1
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != int(sys.argv[2]):
+        sys.exit("the process that asked has ended")
+
+import classad2
+import htcondor2
+
+Answer = dict[str, Any]
+
+_SLOTS_A_PAGE = 2000
+_EPOCH_NUMBERS = ("ClusterId", "ProcId", "NumShadowStarts", "EpochWriteDate", "HoldReasonCode")
+_EPOCH_PARTS = ("JobStatus", "InputPluginResultList", "OutputPluginResultList")
+_NOT_KEPT = "undefined in remote configuration"
+
+
+def _text(ad: Any) -> bytes:
+    try:
+        return bytes(ad.printOld().encode("utf-8", "surrogateescape"))
+    except UnicodeDecodeError as error:
+        return bytes(error.object)  # the whole ad, as the bytes that it has
+
+
+def _print(ads: Iterable[Any]) -> None:
+    for ad in ads:
+        sys.stdout.buffer.write(_text(ad).rstrip(b"\n") + b"\n\n")
+
+
+def _mean_bytes(ads: list[Any]) -> int:
+    some = ads[:: len(ads) // 50 + 1]
+    return sum(len(_text(ad)) for ad in some) // max(len(some), 1)
+
+
+def _location(address: str, version: str, kind: str) -> Any:
+    return classad2.ClassAd({"MyAddress": address, "CondorVersion": version, "MyType": kind})
+
+
+def locate(collector: str | None) -> Answer:
+    ads = htcondor2.Collector(collector).query(htcondor2.AdType.Schedd)
+    _print(ads)
+    names = ("Name", "MyAddress", "CondorVersion")
+    return {"schedds": [[str(ad.get(name, "")) for name in names] for ad in ads]}
+
+
+def machines(collector: str | None) -> Answer:
+    """In pages of names, since the bindings hold a whole answer in memory."""
+    ask = partial(htcondor2.Collector(collector).query, htcondor2.AdType.Startd)
+    names = sorted(str(ad.get("Name", "")) for ad in ask(projection=["Name"]))
+    bounds = [None, *map(classad2.quote, names[_SLOTS_A_PAGE::_SLOTS_A_PAGE]), None]
+    for low, high in pairwise(bounds):
+        clauses = [f'strcmp(Name ?: "", {bound}) {sign} 0' for bound, sign in ((low, ">="), (high, "<")) if bound]
+        _print(ask(" && ".join(clauses) or "true"))
+    return {}
+
+
+def capacity(collector: str | None, attributes: list[str]) -> Answer:
+    """Only these attributes and the amounts of resources. A partitionable slot says what its dynamic slots hold."""
+    ask = partial(htcondor2.Collector(collector).query, htcondor2.AdType.Startd, "DynamicSlot =!= true")
+    lists = {str(ad.get("MachineResources", "")) for ad in ask(projection=["MachineResources"])}
+    resources = {"Cpus", "Memory", "Disk", "GPUs", *(name for text in lists for name in re.findall(r"\w+", text))}
+    amounts = [prefix + name for name in sorted(resources - {"Swap"}) for prefix in ("", "TotalSlot")]
+    _print(ask(projection=attributes + amounts))
+    return {}
+
+
+def accounting(collector: str | None) -> Answer:
+    _print(htcondor2.Collector(collector).query(htcondor2.AdType.Any, 'MyType == "Accounting"'))
+    return {}
+
+
+def queue(address: str, version: str, constraint: str = "true", most: int = -1) -> Answer:
+    """With `most` ads or more, none is printed: they are only counted and measured."""
+    schedd = htcondor2.Schedd(_location(address, version, "Scheduler"))
+    ads = schedd.query(constraint, limit=most, opts=htcondor2.QueryOpt.IncludeClusterAd)
+    if is_cut := 0 < most <= len(ads):
+        return {"is_cut": is_cut, "ad_bytes": _mean_bytes(ads)}
+    # Of the cluster ads, only a factory's says anything new: how many jobs are still to come.
+    _print(ad for ad in ads if "ProcId" in ad or "JobMaterializeNextProcId" in ad)
+    return {"is_cut": is_cut}
+
+
+def queue_count(address: str, version: str, constraint: str) -> Answer:
+    schedd = htcondor2.Schedd(_location(address, version, "Scheduler"))
+    return {"count": len(schedd.query(constraint, ["ClusterId"], opts=htcondor2.QueryOpt.IncludeClusterAd))}
+
+
+def scan_cap(address: str, version: str) -> Answer:
+    """How many records the schedd looks at for one question about its past."""
+    try:
+        location = _location(address, version, "Scheduler")
+        return {"cap": int(htcondor2.RemoteParam(location)["HISTORY_HELPER_MAX_HISTORY"])}
+    except (htcondor2.HTCondorException, KeyError, ValueError):
+        return {"cap": 10_000}  # the default before 24.12
+
+
+def _mark(ad: Any, is_epoch: bool) -> str:
+    """What finds this record again: a job's id, or an expression, since an epoch record has no id."""
+    if not is_epoch:
+        return str(ad.get("GlobalJobId"))
+    clauses = [f"{name} =?= {ad[name] if isinstance(ad.get(name), int) else 'undefined'}" for name in _EPOCH_NUMBERS]
+    return " && ".join(clauses + [f"{name} {'=!=' if name in ad else '=?='} undefined" for name in _EPOCH_PARTS])
+
+
+def _finding(mark: str, is_epoch: bool) -> str:
+    return f"({mark})" if is_epoch else f"GlobalJobId =?= {classad2.quote(mark)}"
+
+
+def _records(address: str, version: str, is_epoch: bool, known: list[str], constraint: str, **more: Any) -> list[Any]:
+    """Newest first. `since` stops before the record it names and is silent when there is none. So it names the last
+    but one that we have: only when the last one comes back is it proved that nothing lies between."""
+    schedd = htcondor2.Schedd(_location(address, version, "Scheduler"))
+    since = classad2.ExprTree(_finding(known[1], is_epoch)) if len(known) > 1 else None
+    ask = partial(schedd.jobEpochHistory, ad_type=["EPOCH", "INPUT", "OUTPUT"]) if is_epoch else schedd.history
+    return list(ask(constraint, since=since, **more))
+
+
+def past(
+    address: str, version: str, is_epoch: bool, known: list[str], most: int, top: str = "", constraint: str = "true"
+) -> Answer:
+    """The records of history or epoch history after known[0], up to `top` if one is named, that meet `constraint`.
+
+    With `most` of them or more, none is printed.
+    """
+    wanted = " || ".join([f"({constraint})", *(_finding(mark, is_epoch) for mark in [top, *known[:1]] if mark)])
+    try:
+        ads = _records(address, version, is_epoch, known, wanted, match=most)
+    except (htcondor2.HTCondorException, OSError, RuntimeError) as error:
+        if is_epoch and re.search(_NOT_KEPT, str(error)):
+            return {"is_kept": False}
+        raise
+    marks = [_mark(ad, is_epoch) for ad in ads]
+    is_joined = bool(known) and known[0] in marks
+    end = marks.index(known[0]) if is_joined else len(ads)
+    start = (marks.index(top) if top in marks else end) if top else 0
+    is_cut = not is_joined and len(ads) >= most
+    if not is_cut:
+        # The top comes back with every page, and belongs to one.
+        is_foreign = start < end and bool(top) and classad2.ExprTree(constraint).eval(ads[start]) is not True
+        _print(reversed(ads[start + is_foreign : end]))
+    return {
+        "is_kept": True,
+        "is_cut": is_cut,
+        "is_joined": is_joined,
+        "has_top": top in marks,
+        "newest": list(dict.fromkeys(marks[:end] + known * (is_joined or not marks)))[:2],
+        "count": len(ads),
+        "ad_bytes": _mean_bytes(ads),
+    }
+
+
+def past_count(address: str, version: str, is_epoch: bool, known: list[str], constraint: str) -> Answer:
+    return {"count": len(_records(address, version, is_epoch, known, constraint, projection=["ClusterId"]))}
+
+
+def past_job(address: str, version: str, constraint: str) -> Answer:
+    _print(htcondor2.Schedd(_location(address, version, "Scheduler")).history(constraint, match=1))
+    return {}
+
+
+def matches(collector: str | None, job: str) -> Answer:
+    """How many slots the job wants, and how many of those want it."""
+    ad = classad2.parseOne(job, classad2.ParserType.Old)
+    slots = htcondor2.Collector(collector).query(htcondor2.AdType.Startd)
+    wanted = [slot for slot in slots if slot.matches(ad)]
+    return {"slots": len(slots), "wanted": len(wanted), "mutual": sum(slot.symmetricMatch(ad) for slot in wanted)}
+
+
+def master(collector: str | None, name: str) -> Answer:
+    """The address of the master with this name, else of one on this machine."""
+    quoted = classad2.quote(name)
+    ads = htcondor2.Collector(collector).query(htcondor2.AdType.Master, f"Name == {quoted} || Machine == {quoted}")
+    return {"address": str(max(ads, key=lambda ad: ad["Name"] == name)["MyAddress"]) if ads else None}
+
+
+def parameters() -> Answer:
+    """HTCondor's configuration on this machine, by upper-case name."""
+    values = {name.upper(): htcondor2.param.get(name) for name in htcondor2.param}
+    return {"parameters": {name: str(value) for name, value in values.items() if value is not None}}
+
+
+if __name__ == "__main__":
+    arguments = json.loads(sys.argv[1])
+    signal.alarm(int(arguments.pop("deadline_seconds")) + 5)  # for when whoever asked is suspended
+    try:
+        answer = globals()[arguments.pop("question")](**arguments)
+    except (htcondor2.HTCondorException, OSError, RuntimeError, ValueError) as error:
+        answer = {"error": " ".join(str(error).split())}
+    sys.stdout.flush()
+    print("\n" + json.dumps(answer), file=sys.stderr)

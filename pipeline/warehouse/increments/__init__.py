@@ -1,0 +1,1 @@
+"""What keeps the cost of a night from growing with the archive."""

@@ -1,0 +1,11 @@
+-- One row per way in which sources contradict each other.
+select
+    3 as urgency,
+    'ingest' as topic,
+    'disagreement' as kind,
+    count(*) as how_many,
+    'Jobs on which sources disagree' as what,
+    min(detail) as detail,
+    'select * from disagreements where disagreement = ' || quoted(disagreement) as query
+from disagreements
+group by disagreement

@@ -1,0 +1,26 @@
+-- One row per status among the DAGs that are running but stuck or with a failure, or failed last night.
+with troubled_dags as (
+    select distinct dag_diagnoses.dag_path, dag_diagnoses.dag_status from dag_diagnoses
+    semi join dag_runs on dag_diagnoses.dag_path = dag_runs.dag_path and dag_runs.parent_dag_path is null
+    where
+        dag_diagnoses.dag_status = 'running'
+        or dag_diagnoses.failed_at >= (select last_night.began_at from internal.last_night)
+)
+
+select
+    2 as urgency,
+    'dags' as topic,
+    'dag' as kind,
+    count(*) as how_many,
+    case dag_status
+        when 'running' then 'Running DAGs that are stuck or have a failed node'
+        when 'succeeded' then 'DAGs whose FINAL node hid a failure'
+        else 'DAGs ' || dag_status
+    end as what,
+    some_names(list(parse_filename(dag_path)), 8) as detail,
+    concat(
+        'select dag_path, node, cause, cluster_id, proc_id, headline from dag_diagnoses where dag_path in (',
+        string_agg(quoted(dag_path), ', ' order by dag_path), ')'
+    ) as query
+from troubled_dags
+group by dag_status

@@ -1,0 +1,19 @@
+-- One row per owner and reason among the idle jobs that no slot would match.
+select
+    2 as urgency,
+    'queue' as topic,
+    'unmatchable' as kind,
+    count(*) as how_many,
+    'Idle jobs that no known slot can meet' as what,
+    concat(
+        coalesce(owner, 'unknown'), ', ' || nullif(some_names(list(workflow), 3), ''), ': ',
+        coalesce('asks for too much ' || lacking, min(reason))
+    ) as detail,
+    concat(
+        'select * from idle_reasons where is_unmatchable and owner is not distinct from ', quoted(owner),
+        ' and lacking is not distinct from ', quoted(lacking),
+        case when lacking is null then ' and reason = ' || quoted(min(reason)) end
+    ) as query
+from idle_reasons
+where is_unmatchable
+group by owner, lacking, case when lacking is null then reason end

@@ -1,0 +1,18 @@
+-- One row per measure of the whole pool that was far from its norm last night. Weekends and bursts do this to a healthy
+-- pool, and to its owners and sites every day. Failures have an alarm of their own.
+select
+    3 as urgency,
+    'changes' as topic,
+    'unusual' as kind,
+    1 as how_many,
+    case measure
+        when 'jobs' then 'Unusual number of jobs ended'
+        when 'holds' then 'Unusually many holds'
+        else 'Unusually long waits'
+    end as what,
+    printf(
+        '%.0f%s against a norm of %.0f', last_night, case when measure like '%seconds' then ' s' else '' end, norm
+    ) as detail,
+    'select * from nightly_changes where is_unusual and measure = ' || quoted(measure) as query
+from nightly_changes
+where is_unusual and dimension = 'pool' and measure <> 'failure_rate'

@@ -1,0 +1,26 @@
+-- Removes what is older than warehouse.keep_days. It is written by hand because it goes by the clock, not by new rows.
+
+-- A job whose events leave the warehouse keeps its timeline, which is then never worked out again.
+update internal.timelines set is_frozen = true
+where
+    not is_frozen and coalesce(terminated_at, removed_at) is not null
+    and epoch(last_event_at) < (select epoch(now()) - state.keep_days * 86400 from internal.state);
+
+delete from internal.event_copies
+where
+    epoch(event_at) < (select epoch(now()) - state.keep_days * 86400 from internal.state)
+    and (
+        job_key is null
+        or job_key not in (
+            select timelines.job_key from internal.timelines
+            where not timelines.is_frozen
+        )
+    );
+
+delete from internal.queue_records
+where
+    epoch(snapshot_at) < (select epoch(now()) - state.keep_days * 86400 from internal.state)
+    and snapshot_at < (
+        select max(snapshot_times.snapshot_at) from internal.snapshot_times
+        where snapshot_times.schedd is not distinct from queue_records.schedd and not snapshot_times.is_stray
+    );

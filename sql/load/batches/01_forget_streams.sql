@@ -1,2 +1,0 @@
-delete from internal.streams
-where stream in (select staged_streams.stream from staged_streams)

@@ -1,2 +1,0 @@
-delete from source_files
-where path in (select staged_cursors.path from staged_cursors)

@@ -1,2 +1,0 @@
-insert into internal.source_checks by name
-select * from staged_checks

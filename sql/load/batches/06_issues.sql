@@ -1,2 +1,0 @@
-insert into internal.issues by name
-select * from staged_issues

@@ -1,2 +1,0 @@
-insert into dirty_ids by name
-select * from renamed_ids

@@ -1,2 +1,0 @@
-delete from internal.run_records
-where stream in (select streams.replaces from internal.streams)

@@ -1,0 +1,5 @@
+-- One row per address at which a schedd's own ad has placed it.
+-- write: replace by (address, schedd)
+select distinct address_key(address) as address, name as schedd
+from staged_schedds
+where address is not null and name is not null

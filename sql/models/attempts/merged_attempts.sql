@@ -1,0 +1,116 @@
+-- One row per attempt of a changed job. Its log and each of its ads add what they know to the same attempt.
+-- write: scratch
+with ranked_ads as (
+    -- Ads with the same start are of one attempt, except for epoch records of attempts that began in the same second.
+    select
+        *,
+        case
+            when trust in (2, 3)
+                then dense_rank() over (partition by job, started_at, trust in (2, 3) order by number desc)
+            else 1
+        end as from_last,
+        case when trust = 1 then 5 else trust end as trust_in_reason
+    from ad_attempts
+    where started_at is not null or trust in (2, 3)
+),
+
+advertised as (
+    select
+        job,
+        started_at,
+        from_last,
+        max(seen_at) as seen_at,
+        arg_min(source, case when source = 'history' then 3.5 else trust end) as source,
+        arg_min(
+            columns('^(ended_at|seconds|site|execute_host|exit_code|exit_signal|cores|gpus|memory_mb|gpus_usage)$'),
+            trust
+        ),
+        max(columns('^(number|memory_usage_mb|cpu_seconds|input_seconds|output_seconds)$')),
+        -- The record of the attempt itself knows why it was cut short; a job's ad knows only what became of the job.
+        arg_min(outcome, trust) filter (where trust < 4 and (trust > 1 or outcome in ('succeeded', 'failed')))
+            as own_outcome,
+        arg_min(outcome, trust) filter (where trust in (1, 4) and outcome <> 'running') as job_outcome,
+        arg_min(reason_code, case when reason_code = 0 then 10 else 0 end + trust_in_reason) as reason_code,
+        arg_min(reason, trust_in_reason) as reason
+    from ranked_ads
+    group by job, started_at, from_last
+),
+
+starts as (
+    select job, started_at, max(coalesce(ended_at, seen_at)) as until, bool_and(ended_at is null) as is_open
+    from advertised
+    where started_at is not null
+    group by job, started_at
+),
+
+-- An ad's start is the shadow's, which comes before the execute event by as long as the input took.
+matched as (
+    select
+        log_attempts.*,
+        case
+            when
+                coalesce(log_attempts.started_at, log_attempts.ended_at) <= starts.until + interval 2 second
+                or (
+                    starts.is_open and log_attempts.attempt
+                    = min(log_attempts.attempt) over (partition by log_attempts.job, starts.started_at)
+                )
+                then starts.started_at
+        end as ad_started_at
+    from log_attempts
+    asof left join starts
+        on
+            log_attempts.job = starts.job
+            and coalesce(log_attempts.started_at, log_attempts.ended_at) >= starts.started_at
+),
+
+logged as (
+    select *, row_number() over (partition by job, ad_started_at order by attempt desc) as from_last
+    from matched
+)
+
+select
+    coalesce(logged.job, ad.job) as job,
+    case when logged.job is not null then 'log' else ad.source end as source,
+    coalesce(ad.number, case when ad.job is null then logged.attempt end) as number,
+    logged.attempt as logged_attempt,
+    coalesce(ad.from_last, 1) as from_last,
+    logged.queued_at,
+    coalesce(logged.started_at, ad.started_at) as started_at,
+    coalesce(logged.ended_at, ad.ended_at) as ended_at,
+    coalesce(ad.started_at, logged.input_started_at, logged.started_at) as slot_started_at,
+    case
+        when ad.ended_at is not null then coalesce(ad.seconds, seconds_between(slot_started_at, logged.ended_at))
+        else coalesce(seconds_between(slot_started_at, logged.ended_at), ad.seconds)
+    end as slot_seconds,
+    case
+        when ad.own_outcome in ('succeeded', 'failed') and ad.job_outcome in ('succeeded', 'failed') then ad.job_outcome
+        when logged.outcome <> 'evicted' then logged.outcome
+        else coalesce(
+            ad.own_outcome, logged.outcome, ad.job_outcome, case when ad.ended_at is not null then 'evicted' end
+        )
+    end as outcome,
+    coalesce(logged.reason_code, ad.reason_code) as reason_code,
+    coalesce(logged.reason, ad.reason) as reason,
+    coalesce(logged.exit_code, ad.exit_code) as exit_code,
+    coalesce(logged.exit_signal, ad.exit_signal) as exit_signal,
+    coalesce(ad.site, logged.site) as site,
+    logged.grid_site,
+    coalesce(logged.execute_host, ad.execute_host) as execute_host,
+    coalesce(nullif(logged.cpus.allocated, 0), ad.cores, logged.cpus.requested) as cores,
+    coalesce(logged.gpus.allocated, ad.gpus, logged.gpus.requested) as gpus,
+    coalesce(logged.memory.allocated, ad.memory_mb, logged.memory.requested) as memory_mb,
+    coalesce(ad.memory_usage_mb, nullif(logged.memory.used, 0)) as memory_usage_mb,
+    coalesce(ad.gpus_usage, logged.gpus.used) as gpus_usage,
+    -- The log's figure is final, and a snapshot's is not; but either can be reset to 0.
+    coalesce(nullif(logged.run_cpu_seconds, 0), ad.cpu_seconds, logged.run_cpu_seconds) as cpu_seconds,
+    coalesce(ad.input_seconds, logged.input_seconds) as input_seconds,
+    coalesce(ad.output_seconds, logged.output_seconds) as output_seconds,
+    logged.core_file,
+    logged.total_cpu_seconds,
+    logged.run_sent_bytes,
+    logged.run_received_bytes,
+    logged.total_sent_bytes,
+    logged.total_received_bytes
+from logged
+full join advertised as ad
+    on logged.job = ad.job and logged.ad_started_at = ad.started_at and logged.from_last = ad.from_last

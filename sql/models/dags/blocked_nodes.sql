@@ -1,0 +1,35 @@
+-- One row per node that waits for a root cause, with the causes upstream of it as one bit each. Carrying sets, and
+-- passing through each PARENT ... CHILD statement as one vertex, keeps a wide fan-in from multiplying the rows.
+-- write: scratch
+with recursive links as (
+    select * from internal.dag_links
+    where not is_weak and dag_path in (select root_causes.dag_path from root_causes)
+),
+
+downward as (
+    select dag_path, ' ' || link as upper_end, unnest(children) as node from links
+),
+
+arcs as materialized (
+    select dag_path, unnest(parents) as upper_end, ' ' || link as lower_end from links
+    union all
+    select downward.dag_path, downward.upper_end, downward.node
+    from downward
+    inner join node_states using (dag_path, node)
+    where node_states.status = 'waiting'
+),
+
+reached (dag_path, vertex, upstream) as (
+    select dag_path, node, set_bit(bitstring('0', causes), place, 1) from root_causes
+    union
+    select reached.dag_path, arcs.lower_end, bit_or(reached.upstream)
+    from reached
+    inner join arcs on reached.dag_path = arcs.dag_path and reached.vertex = arcs.upper_end
+    group by reached.dag_path, arcs.lower_end
+)
+
+select reached.dag_path, node_states.node, bit_or(reached.upstream) as upstream
+from reached
+inner join node_states on reached.dag_path = node_states.dag_path and reached.vertex = node_states.node
+where node_states.status = 'waiting'
+group by reached.dag_path, node_states.node

@@ -1,0 +1,87 @@
+-- One row per job seen in a log.
+-- write: replace by (job_key) in outdated_timelines
+-- watch: job_key, cluster_id, proc_id, first_event_at, managed_dag_path
+-- read back: job_key ubigint, cluster_id bigint, proc_id bigint, node varchar, is_frozen boolean
+-- column handed_off_at: When the job reached the grid (event 017 or 027).
+-- column managed_dag_path: For a DAGMan job, the DAG file that it runs.
+-- column is_frozen: Whether keep_days has removed the job's events, so that it is never worked out again.
+with summed as (
+    select
+        job_key,
+        cluster_id,
+        proc_id,
+        min(event_at) as first_event_at,
+        max(event_at) as last_event_at,
+        min(event_at) filter (where event_number = 0) as submitted_at,
+        min(event_at) filter (where event_number in (17, 27)) as handed_off_at,
+        min(event_at) filter (where event_number = 1) as started_at,
+        max(event_at) filter (where event_number = 1) as last_started_at,
+        max(event_at) filter (where event_number = 5) as terminated_at,
+        min(event_at) filter (where event_number = 9) as removed_at,
+        max(node) as node,
+        arg_max(site, (event_at, event_number)) as logged_site,
+        arg_max(execute_host, event_at) filter (where event_number = 1) as execute_host,
+        arg_max_null(exit_code, event_at) filter (where event_number = 5) as exit_code,
+        arg_max_null(exit_signal, event_at) filter (where event_number = 5) as exit_signal
+    from job_events
+    group by job_key, cluster_id, proc_id
+),
+
+-- Most jobs have none of these events.
+rarer as (
+    select
+        job_key,
+        coalesce(
+            arg_max(coalesce(grid_host(rm_contact), grid_host(jm_contact)), event_at),
+            arg_max(grid_host(grid_resource), event_at)
+        ) as remote,
+        arg_max(exit_code is not distinct from 0, event_at) filter (where event_number = 16) as is_post_success,
+        arg_max_null(hold_code, event_at) filter (where event_number = 12) as hold_code,
+        arg_max_null(message, event_at) filter (where event_number = 12) as hold_reason,
+        arg_min(message, event_at) filter (where event_number = 9) as remove_reason
+    from job_events
+    where event_number in (9, 12, 16, 17, 27)
+    group by job_key
+),
+
+logs as (
+    select
+        log_submissions.job_key,
+        arg_max(streams.path, (streams.path like '%.nodes.log', streams.path)) as log_path,
+        min(log_submissions.log_key) as log_key,
+        min(streams.path[:-12]) filter (where streams.path like '%.dagman.log') as managed_dag_path
+    from log_submissions
+    inner join internal.streams using (log_key)
+    where log_submissions.log_key <> 0
+    group by log_submissions.job_key
+),
+
+-- A job that fails and then starts again has not ended.
+timed as (
+    select
+        *,
+        coalesce(last_started_at > terminated_at and exit_code is distinct from 0, false) as is_rerunning
+    from summed
+)
+
+select
+    timed.* exclude (is_rerunning, logged_site) replace (
+        case when not timed.is_rerunning then timed.terminated_at end as terminated_at,
+        case when not timed.is_rerunning then timed.exit_code end as exit_code,
+        case when not timed.is_rerunning then timed.exit_signal end as exit_signal
+    ),
+    rarer.* exclude (job_key, remote),
+    logs.* exclude (job_key),
+    candidates.global_job_id,
+    candidates.schedd,
+    candidates.owner,
+    candidates.acct_user,
+    candidates.success_exit_code,
+    coalesce(candidates.site, timed.logged_site) as site,
+    candidates.dagman_cluster_id,
+    coalesce(rarer.remote, candidates.schedd) as jobmanager,
+    false as is_frozen
+from timed
+left join rarer using (job_key)
+left join logs using (job_key)
+left join candidates using (job_key)

@@ -1,0 +1,10 @@
+-- One row per ad of a finished or queued job, with what tells whether it stands for another job.
+-- write: view
+select
+    global_job_id, cluster_id, proc_id, owner, submitted_at, started_at, submitter_job_id, routed_from, routed_to,
+    true as has_ended
+from internal.job_records
+union all
+select
+    global_job_id, cluster_id, proc_id, owner, submitted_at, started_at, submitter_job_id, routed_from, routed_to, false
+from internal.queue_records

@@ -1,0 +1,77 @@
+-- One row per new ad of a slot, with what it adds to its machine's capacity.
+-- write: scratch
+with recursive ads as (
+    select
+        staged_slots.stream,
+        staged_slots.name as slot,
+        coalesce(staged_slots.machine, slot_host(staged_slots.name)) as machine,
+        staged_slots.machine_site as site,
+        lower(staged_slots.state) as state,
+        case
+            when staged_slots.is_partitionable then 'partitionable'
+            when staged_slots.is_dynamic then 'dynamic'
+            else 'static'
+        end as slot_type,
+        coalesce(staged_slots.heard_at, staged_slots.own_time, streams.modified_at) as heard_at,
+        -- A lone ad, such as a sandbox's .machine.ad, is no sample of the pool.
+        staged_slots.heard_at is null and streams.records <= 2 and streams.form <> 'sample' as is_stray,
+        -- The ads of `condorlake sample` hold only sizes, and leave dynamic slots out.
+        streams.form = 'sample' as is_short,
+        streams.form = 'machines' as is_live,
+        staged_slots.resources,
+        staged_slots.position,
+        staged_slots.is_backfill is true as is_backfill,
+        lead(staged_slots.position) over (
+            partition by staged_slots.stream, staged_slots.name order by staged_slots.position
+        ) as again_at
+    from staged_slots
+    inner join internal.streams using (stream)
+),
+
+-- Where dumps were appended to one file, the next begins when a slot comes again.
+repeats as materialized (
+    select stream, position, min(again_at) over (partition by stream order by position desc) as next_dump_at from ads
+),
+
+dumps as (
+    select stream, min(position) as position, 1::bigint as dump from repeats
+    group by stream
+    union all
+    select stream, repeats.next_dump_at, dumps.dump + 1 from dumps
+    inner join repeats using (stream, position)
+    where repeats.next_dump_at is not null
+),
+
+numbered as (
+    select ads.* exclude (again_at), max(dumps.dump) over (partition by stream order by position) as dump
+    from ads
+    left join dumps using (stream, position)
+),
+
+sized as (
+    select
+        *,
+        -- Of a collector's whole answer, the parent may be in another wave.
+        is_live or bool_or(slot_type = 'partitionable' and resources[1].slot_total is not null)
+            over (partition by stream, dump, machine) as has_parent_size
+    from numbered
+)
+
+select
+    * exclude (has_parent_size, is_live),
+    -- A partitionable slot's own amount is what is left of it; its dynamic slots hold the rest.
+    -- A backfill slot offers the resources of the other slots a second time.
+    list_transform(resources, lambda item: {
+        'resource': item.resource,
+        'total': case
+            when is_backfill or (slot_type = 'dynamic' and has_parent_size) then 0
+            when slot_type = 'partitionable' then coalesce(item.slot_total, item.amount)
+            else coalesce(item.amount, item.slot_total)
+        end,
+        'free': case
+            when is_backfill or slot_type = 'dynamic' then 0
+            when slot_type = 'static' and state in ('claimed', 'preempting') then 0
+            else coalesce(item.amount, 0)
+        end
+    }) as capacity
+from sized

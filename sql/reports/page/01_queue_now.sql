@@ -1,0 +1,12 @@
+-- The queue now.
+-- layout: own
+select
+    count(*) filter (where status = 'running') as running,
+    count(*) filter (where status = 'idle') as idle,
+    count(*) filter (where status = 'held') as held
+from internal.counted_queue
+-- Without a snapshot, 0 would be a guess.
+having exists (
+    select 1 from snapshots
+    where in_period(snapshots.snapshot_at)
+)

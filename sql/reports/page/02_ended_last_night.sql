@@ -1,0 +1,10 @@
+-- Jobs that ended last night.
+-- layout: own
+select
+    count(*) as ended,
+    count(*) filter (
+        where exit_outcome(exit_code, exit_signal, success_exit_code) is distinct from 'succeeded'
+    ) as failed_or_removed
+from counted_jobs
+where not is_dagman
+having exists (select 1 from jobs)

@@ -1,4 +1,0 @@
--- Held jobs.
-select jobs, meaning, owners, longest_seconds, example
-from hold_summary
-order by jobs desc, meaning asc

@@ -1,0 +1,10 @@
+-- Where the core-hours of ended jobs went, by site.
+-- layout: own
+select
+    coalesce(site, 'unknown') as label,
+    round(sum(columns('_core_hours')), 3),
+    max_by(concat(cluster_id, '.', proc_id), (allocated_core_hours - useful_core_hours, cluster_id, proc_id), 3)
+        as example_jobs
+from job_waste
+group by label
+order by allocated_core_hours desc, label asc

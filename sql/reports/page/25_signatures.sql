@@ -1,0 +1,8 @@
+-- Failures that recur.
+-- layout: own
+select
+    signature as message, failures, dags, replace(cause, '_', ' ') as cause,
+    owners, last_seen_at as last_seen
+from failure_signatures
+where failures > 1
+order by failures desc, signature asc, cause asc

@@ -1,0 +1,4 @@
+-- Jobs that left the queue.
+select schedd, cluster_id, proc_id, owner, site, ended_at, status, exit_code, exit_signal from counted_jobs
+where not is_dagman
+order by all

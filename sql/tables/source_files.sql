@@ -1,6 +1,0 @@
--- One row per file read.
-create table source_files (
-    path varchar,
-    kind varchar,
-    records bigint
-)

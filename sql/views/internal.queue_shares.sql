@@ -1,0 +1,25 @@
+-- One row per queued job or factory and site at which it counts.
+with placed as (
+    select
+        *,
+        case when status = 'idle' then 'pending' else coalesce(status, 'unknown') end as state,
+        -- A job that waits again still names the site of its last attempt, which says nothing of its next.
+        case
+            when status not in ('idle', 'unmaterialized') and site is not null then [site]
+            when status <> 'running' and len(desired_sites) > 0 then desired_sites
+            when len(desired_sites) = 1 then desired_sites
+            else ['unknown']
+        end as sites,
+        case when status = 'unmaterialized' then unmaterialized_jobs else 1 end as eligible_jobs
+    from internal.counted_queue
+)
+
+select
+    global_job_id,
+    state,
+    unnest(sites) as site,
+    coalesce(job_type, 'unknown') as job_type,
+    eligible_jobs / len(sites) as jobs,
+    eligible_jobs
+from placed
+where eligible_jobs > 0

@@ -1,3 +1,0 @@
--- One row per job that succeeded and was not replanned: those over which medians are taken.
-select * from job_delays
-where outcome = 'succeeded' and not is_replanned

@@ -1,0 +1,146 @@
+"""Random series of what happens to a data folder, against a count of what was written and committed."""
+
+import gzip
+import lzma
+import os
+import random
+import shutil
+from dataclasses import dataclass, field
+
+import pytest
+
+from condorlake import repair
+from condorlake.errors import Failure
+from condorlake.lake import upkeep
+from condorlake.warehouse import load
+from tests.helpers import UTC, contents, dagman_out, finished, ingest, life, node_job, rows, write
+
+SERIES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120")) // 30
+STEPS = 26
+
+
+@dataclass
+class Truth:
+    jobs: set = field(default_factory=set)
+    dags: dict = field(default_factory=dict)  # by DAGMan's cluster: its folder, and whether it has failed yet
+
+    def copy(self):
+        return Truth(set(self.jobs), dict(self.dags))
+
+
+class Site:
+    def __init__(self, work, rng):
+        self.rng, self.work, self.data, self.folder = rng, work, work / "data", write(work / "in", {})
+        self.counter = 0
+        self.files = {}  # the jobs in each history file and its log, by the suffix of their names
+        self.on_disk, self.committed, self.backups = Truth(), Truth(), []
+
+    def number(self):
+        self.counter += 1
+        return self.counter
+
+    def append(self, path, text):
+        with (self.folder / path).open("a") as file:
+            file.write(text)
+
+    def jobs_end(self):
+        for job in (self.number() for _ in range(self.rng.randint(1, 3))):
+            self.append("history", finished(job))
+            self.append("jobs.log", life(job, start=job))
+            self.files.setdefault("", set()).add(job)
+
+    def rotate(self):
+        if "" in self.files:
+            packed, pack = self.rng.choice([("", bytes), (".gz", gzip.compress), (".xz", lzma.compress)])
+            self.files[suffix := f".{self.number()}{packed}"] = self.files.pop("")
+            for name in ("history", "jobs.log"):
+                rotated = (self.folder / name).rename(self.folder / f"{name}{suffix}")
+                rotated.write_bytes(pack(rotated.read_bytes()))
+
+    def delete_a_rotation(self):
+        if suffixes := sorted(self.files.keys() - {""}):
+            del self.files[suffix := self.rng.choice(suffixes)]
+            for name in ("history", "jobs.log"):
+                (self.folder / f"{name}{suffix}").unlink()
+
+    def dag_starts(self):
+        cluster = self.number()
+        out = dagman_out(*node_job("A", cluster + 1000)[:2], cluster=cluster, status=None, start=cluster)
+        write(self.folder / f"run{cluster}", {"x.dag": "JOB A s\nJOB B s\nPARENT A CHILD B", "x.dag.dagman.out": out})
+        self.on_disk.dags[cluster] = (f"run{cluster}", False)
+
+    def dag_fails(self):
+        if running := [cluster for cluster, (_, has_failed) in self.on_disk.dags.items() if not has_failed]:
+            name, _ = self.on_disk.dags[cluster := self.rng.choice(running)]
+            out = dagman_out(*node_job("A", cluster + 1000, 1), cluster=cluster, start=cluster)
+            write(self.folder / name, {"x.dag.dagman.out": out})
+            self.on_disk.dags[cluster] = (name, True)
+
+    def dag_moves(self):
+        if self.on_disk.dags:
+            name, has_failed = self.on_disk.dags[cluster := self.rng.choice(sorted(self.on_disk.dags))]
+            new = self.rng.choice([f"moved{self.number()}", f"run{cluster}"])
+            (self.folder / name).rename(self.folder / new)
+            self.on_disk.dags[cluster] = (new, has_failed)
+
+    def night(self):
+        ingest(self.data, self.folder)
+        self.committed.jobs |= set().union(*self.files.values())
+        self.committed.dags = dict(self.on_disk.dags)
+        self.check()
+
+    def back_up(self):
+        self.backups.append(
+            (shutil.copytree(self.data / "lake", self.work / f"b{self.number()}"), self.committed.copy())
+        )
+
+    def restore(self):
+        if not self.backups:
+            return
+        backup, truth = self.rng.choice(self.backups)
+        shutil.rmtree(self.rng.choice([self.data, self.data / "lake"]))
+        shutil.copytree(backup, self.data / "lake")
+        self.committed = truth.copy()
+        try:
+            self.night()
+        except Failure as refusal:
+            assert "condorlake rebuild" in str(refusal)
+            repair.rebuild(self.data, UTC)
+            self.check()
+
+    def rebuild(self):
+        before = contents(self.data)
+        self.rng.choice([repair.rebuild, repair.rebuild, repair.redact])(self.data, UTC)
+        assert contents(self.data) == before
+
+    def check(self):
+        jobs = sorted(self.committed.jobs)
+        assert rows(self.data, "select cluster_id from jobs join job_ads using (global_job_id) order by 1") == [
+            (job,) for job in jobs
+        ]
+        assert rows(self.data, "select cluster_id, count(*) from events group by 1 order by 1") == [
+            (job, 3) for job in jobs
+        ]
+        runs = rows(
+            self.data,
+            "select dagman_cluster_id, parse_filename(parse_dirpath(dag_path)), status = 'failed', blocked_nodes from dag_runs order by 1",
+        )
+        assert runs == [(cluster, *run, int(run[1])) for cluster, run in sorted(self.committed.dags.items())]
+
+
+@pytest.mark.parametrize("seed", range(SERIES))
+def test_nothing_committed_is_lost_or_doubled_and_a_rebuild_gives_the_same_rows(tmp_path, monkeypatch, seed):
+    rng = random.Random(seed)
+    monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", rng.choice((1, 2, 3)))
+    # Some files are too large to merge, so merging changes the order of the others.
+    monkeypatch.setattr(upkeep, "_SMALL_TEXT_BYTES", rng.choice((400, 700, 1 << 20)))
+    monkeypatch.setattr(load, "WAVE_BYTES", dict.fromkeys(load.WAVE_BYTES, rng.choice((900, 1 << 20))))
+    site = Site(tmp_path, rng)
+    for step in (site.jobs_end, site.dag_starts, site.night, site.back_up):
+        step()
+    weights = {
+        site.night: 7, site.jobs_end: 5, site.rotate: 2, site.delete_a_rotation: 1, site.dag_starts: 1, site.dag_fails: 2,
+        site.dag_moves: 3, site.back_up: 2, site.restore: 2, site.rebuild: 1,
+    }  # fmt: skip
+    for step in (*rng.choices(list(weights), list(weights.values()), k=STEPS), site.night, site.rebuild):
+        step()
