@@ -92,8 +92,8 @@ def slots(work, count=50_000):
         assert one(work / "data", "select count(*) from slots") == count + 1
 
 
-def samples(work, machines=5000, taken=8):
-    """A few samples, scaled to the 96 of a day. What is free on each machine changes between them."""
+def samples(work, machines=5000, taken=96):
+    """A day of samples, one for each quarter of an hour. What is free on each machine changes between them."""
 
     def stored():
         return sum(file.stat().st_size for file in (work / "data").rglob("*") if file.is_file())
@@ -108,9 +108,7 @@ def samples(work, machines=5000, taken=8):
         show(f"A sample of {machines:,} machines", last)
         harvest(pool, work, "ingest")
         assert one(work / "data", "select count(distinct sampled_at) from pool_samples") == taken + 1
-        print(
-            f"A day: {waiting * 96 / taken / 1e6:.1f} MB waiting, {(stored() - before) * 96 / taken / 1e6:.1f} MB loaded"
-        )
+        print(f"A day: {waiting / 1e6:.1f} MB waiting, {(stored() - before) / 1e6:.1f} MB loaded")
 
 
 if __name__ == "__main__":
