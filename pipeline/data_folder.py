@@ -10,8 +10,7 @@ import filelock
 from .config import Settings
 from .errors import Failure
 from .export import pseudonyms
-from .lake import audit, parts, privacy, staging
-from .lake.manifest import Manifest
+from .lake import audit, privacy, staging
 from .lake.store import Contents, Lake
 from .warehouse import names, note
 
@@ -53,8 +52,3 @@ def settle_privacy(data: Path, settings: Settings) -> privacy.Privacy:
         pseudonyms.remove_clear_files(data / "export")
     privacy.remember(lake, in_force)
     return in_force
-
-
-def missing_files(lake: Lake, state: Manifest) -> list[str]:
-    damaged = (part for part in state.parts if parts.is_damaged(lake.root, part, thoroughly=False))
-    return [parts.damage_report(lake.root, part) for part in damaged]

@@ -10,7 +10,7 @@ from . import data_folder, stopping
 from . import export as exporting
 from .config import Settings
 from .errors import Failure
-from .lake import upkeep
+from .lake import parts, upkeep
 from .outcome import Outcome
 from .reports import page as morning_page
 from .reports.morning import last_run
@@ -84,7 +84,9 @@ def read_files(data: Path, harvest: Harvest) -> Harvest:
 
 def commit(data: Path, harvest: Harvest) -> Outcome:
     """Write the manifest that makes those files part of the lake. Now and then, merge the lake's small files."""
-    outcome = Outcome(harvest.commit(), harvest.contents, data_folder.missing_files(harvest.lake, harvest.state))
+    batch = harvest.commit()
+    missing = parts.damage_reports(harvest.lake.root, harvest.state.parts, thoroughly=False)
+    outcome = Outcome(batch, harvest.contents, missing)
     samples.discard(harvest.lake.root, outcome.batch)
     progress.info("Batch %d: %s", outcome.batch.batch, outcome.counts)
     if outcome.has_every_source_failed:

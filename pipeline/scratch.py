@@ -29,6 +29,11 @@ def of_state(root: Path, state: Manifest, settings: Settings, zone: str | None =
     return db
 
 
+def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
+    """With the lake's runs, their looks at each source and their issues, but none of its records."""
+    return of_state(root, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings)
+
+
 @contextmanager
 def of_files(
     places: Sequence[Place], settings: Settings, zone: str | None, within: Path | None = None

@@ -52,8 +52,9 @@ def _dag_path(given: str | None) -> str | None:
     """A relative path that leads nowhere from here stays relative, and so matches the end of any DAG's path."""
     if not given or not (os.path.isabs(given) or os.path.exists(given)):
         return given
-    folder, name = os.path.split(given)
-    return os.path.realpath(given) if os.path.isdir(given) else os.path.join(os.path.realpath(folder), name).rstrip("/")
+    from ..sources.files.access import without_linked_folders
+
+    return without_linked_folders(given).rstrip("/") or "/"
 
 
 @contextmanager

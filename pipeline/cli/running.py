@@ -96,7 +96,7 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     request = Request.configured("ingest", settings, timezone)
     if paths or pool or not is_configured:
         places = tuple(Place(os.path.abspath(path)) for path in paths)
-        request = Request("ingest", places, (settings.pool or Pool()) if pool else None, timezone)
+        request = Request("ingest", places, (settings.pools or (Pool(),)) if pool else (), timezone)
     with options.showing_progress():
         outcome = run.run(data, settings, request)
     for level, message in outcome.complaints:

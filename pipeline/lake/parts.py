@@ -1,6 +1,7 @@
 """The lake's Parquet files."""
 
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -84,3 +85,7 @@ def damage_report(root: Path, part: Part) -> str:
         f"{root / part.file}: lake file missing or damaged; restore it from a backup,"
         f" or give up its {part.rows} records with `condorlake rebuild --skip-damaged`"
     )
+
+
+def damage_reports(root: Path, named: Iterable[Part], thoroughly: bool) -> list[str]:
+    return [damage_report(root, part) for part in named if is_damaged(root, part, thoroughly)]

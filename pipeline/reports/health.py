@@ -28,8 +28,7 @@ class Health:
 
 def _lake_problems(data: Path, lake: Lake, contents: Contents, thoroughly: bool) -> list[str]:
     state = contents.state
-    damaged = (part for part in state.parts if parts.is_damaged(lake.root, part, thoroughly))
-    problems = [parts.damage_report(lake.root, part) for part in damaged]
+    problems = parts.damage_reports(lake.root, state.parts, thoroughly)
     if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or note.mismatch(data, state):
         problems.append(reason)
     elif (published := note.read(data)) and state.after(published.loaded_through).has_news:
@@ -45,10 +44,8 @@ def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) 
             or f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data"
         )
     contents = lake.read()
-    of_lake, state = _lake_problems(data, lake, contents, thoroughly), contents.state
-    with scratch.of_state(
-        lake.root, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings
-    ) as db:
+    of_lake = _lake_problems(data, lake, contents, thoroughly)
+    with scratch.of_harvests(lake.root, contents.state, settings) as db:
         sections.prepare(db, "status", ["sources"])
         found = sections.fetch(db, "status", most, ["sources"]) | sections.fetch(db, "status", _RUNS_SHOWN, ["runs"])
 

@@ -25,20 +25,16 @@ from .files.discover import Place
 class Request:
     command: str
     places: tuple[Place, ...] = ()
-    pool: Pool | tuple[Pool, ...] | None = None
+    pools: tuple[Pool, ...] = ()
     timezone: str | None = None  # from the command line
     is_configured: bool = False  # the sources are those of the settings, so they are expected every night
-
-    @property
-    def pools(self) -> tuple[Pool, ...]:
-        return (self.pool,) if isinstance(self.pool, Pool) else self.pool or ()
 
     @classmethod
     def configured(cls, command: str, settings: Settings, timezone: str | None = None) -> "Request":
         """The sources in the settings; without any, the pool that HTCondor's own configuration names."""
         present = (source for source in settings.sources if not source.optional or os.path.lexists(source.path))
         places = tuple(Place(source.path, with_rotations=True) for source in present)
-        return cls(command, places, settings.pool or (None if settings.sources else Pool()), timezone, True)
+        return cls(command, places, settings.pools or (() if settings.sources else (Pool(),)), timezone, True)
 
 
 class Harvest:

@@ -4,8 +4,7 @@ with idle as (
     select
         *,
         seconds_between(coalesce(status_changed_at, submitted_at), snapshot_at) as idle_seconds,
-        -- Grid, local and scheduler jobs are not matched to a slot.
-        coalesce(universe not in ('grid', 'local', 'scheduler'), true) as is_negotiated,
+        is_negotiated(universe) as is_negotiated,
         list_filter(
             list_concat(
                 [

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import duckdb
-import msgspec
 
 from ... import scratch
-from ...config import Settings
+from ...config import Alerts, Settings
 from ...errors import Failure
 from ...lake.manifest import Manifest
 from ...lake.store import Lake
@@ -31,13 +30,6 @@ _READ_OFTEN = ("idle_reasons", "nightly_changes", "disagreements", "dag_diagnose
 TEMPORARY = (*_FROM_LAKE, *_READ_OFTEN)
 
 
-def _harvests(data: Path, state: Manifest, settings: Settings) -> Connection:
-    """A warehouse in memory that has the lake's harvests, and none of its records."""
-    return scratch.of_state(
-        data / "lake", Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings
-    )
-
-
 def _read_lake(data: Path) -> tuple[Manifest, str | None]:
     try:
         return Lake(data / "lake").read().state, None
@@ -46,9 +38,7 @@ def _read_lake(data: Path) -> tuple[Manifest, str | None]:
 
 
 def _copy_harvests(db: Connection, data: Path, state: Manifest, stale_hours: float) -> None:
-    settings = Settings()
-    alerts = msgspec.structs.replace(settings.alerts, stale_hours=stale_hours)
-    with _harvests(data, state, msgspec.structs.replace(settings, alerts=alerts)) as of_lake:
+    with scratch.of_harvests(data / "lake", state, Settings(alerts=Alerts(stale_hours=stale_hours))) as of_lake:
         catalog.create(of_lake, _FROM_LAKE)
         for name in _FROM_LAKE:
             db.register("copied", of_lake.sql(f"from {name}").to_arrow_table())
@@ -107,7 +97,7 @@ def of_folder(
         reason = str(error)
     except duckdb.Error as error:
         reason = explain(error)
-    with _harvests(data, _read_lake(data)[0], settings) as db:
+    with scratch.of_harvests(data / "lake", _read_lake(data)[0], settings) as db:
         create_views(db)
         add(db, data, ended, reason)
         return use(db)

@@ -69,7 +69,7 @@ queued as (
         last_started_at as attempt_started_at,
         snapshot_at as seen_at,
         usage.user_cpu_seconds + coalesce(usage.system_cpu_seconds, 0) as cpu_seconds,
-        status in ('running', 'suspended', 'transferring_output') as is_running,
+        is_running(status) as is_running,
         case
             when is_running then seconds_between(last_started_at, snapshot_at)
             when usage.last_wall_seconds > 0 then least(usage.last_wall_seconds, usage.wall_seconds)
