@@ -1,5 +1,5 @@
 -- One row per execute host: its failures and evictions against what other hosts made of the same work.
--- column failed: Attempts that ended with a signal or an exit code other than 0.
+-- column failed: Attempts that ended with a signal, or another exit code than the job's for success.
 -- column last_night_attempts: Attempts that ended last night, of all owners.
 -- column last_night_bad: Those that failed, were held, or were evicted at once.
 with attempts as (
