@@ -46,6 +46,19 @@ def test_a_refused_claim_is_no_attempt(load):
     assert rows(db, "select attempt, outcome from job_attempts order by 1") == [(1, "evicted"), (3, "succeeded")]
 
 
+@pytest.mark.parametrize("code", [1026, 1034, 1036])
+def test_a_refused_claim_does_not_inherit_the_exit_of_the_attempt_before(load, code):
+    """As HTCondor 25.14 writes it: a refusal leaves LastVacateTime and the signal as they were."""
+    vacated = {"LastVacateTime": T0 + 50, "ExitBySignal": True, "ExitSignal": 15}
+    db = load(
+        epochs=epoch(1, 1, 0, 50, VacateReasonCode=1022, **vacated)
+        + epoch(1, 2, 52, 57, VacateReasonCode=code, **vacated)
+        + epoch(1, 3, 60, 90, ExitCode=0, LastVacateTime=T0 + 50)
+    )
+    assert rows(db, "select attempt, outcome from job_attempts order by 1") == [(1, "evicted"), (3, "succeeded")]
+    assert rows(db, "select exit_code, exit_signal from job_runs order by attempt") == [(None, None)] * 2 + [(0, None)]
+
+
 def test_a_log_and_a_snapshot_tell_one_running_attempt(load):
     snapshot = queued(1, JobStatus=2, JobCurrentStartDate=T0 + 600, RequestCpus=4, AcctGroup="g")
     db = load(log=submit(1, 0) + execute(1, 630), queue=snapshot)

@@ -15,7 +15,7 @@ with records as (
             exit_report like '%OWN_ACCORD%',
             (usage.vacate_code is null or (usage.vacated_at < last_started_at) is true)
             and (usage.vacated_at > last_started_at) is not true
-        ) as has_own_exit
+        ) and not is_refusal(usage.vacate_code) as has_own_exit
     from staged_runs
 )
 

@@ -55,8 +55,10 @@ recorded as (
         end as outcome
     from internal.run_records
     semi join changed_jobs using (cluster_id, proc_id)
-    -- Code 1006 at once: a shadow asked for a slot and was turned away, so the job never had it.
-    where (usage.vacate_code = 1006 and outcome = 'evicted' and seconds <= 2) is not true
+    where
+        not is_refusal(usage.vacate_code)
+        -- Before refusals had codes of their own, one shows as code 1006 at once.
+        and (usage.vacate_code = 1006 and outcome = 'evicted' and seconds <= 2) is not true
 ),
 
 queued as (
