@@ -59,6 +59,20 @@ def test_a_refused_claim_does_not_inherit_the_exit_of_the_attempt_before(load, c
     assert rows(db, "select exit_code, exit_signal from job_runs order by attempt") == [(None, None)] * 2 + [(0, None)]
 
 
+@pytest.mark.parametrize("source", ["queue", "history"])
+@pytest.mark.parametrize("epochs", ["", epoch(1, 1, 0, 50, VacateReasonCode=1022)], ids=["alone", "with epochs"])
+def test_a_job_seen_after_a_refusal_has_its_hours_and_no_further_eviction(load, source, epochs):
+    """It ran for 50 s, was evicted, and was then turned away after 5 s. In history, it was removed while idle."""
+    facts = {"JobUniverse": 5, "JobStartDate": T0, "JobCurrentStartDate": T0 + 52, "NumJobStarts": 1}
+    facts |= {"RemoteWallClockTime": 55, "LastRemoteWallClockTime": 5, "VacateReasonCode": 1034}
+    removed = {"JobStatus": 3, "LastJobStatus": 1, "CompletionDate": 0, "EnteredCurrentStatus": T0 + 600}
+    files = {source: queued(1, **facts) if source == "queue" else finished(1, **facts | removed)}
+    db = load(**files | ({"epochs": epochs} if epochs else {}))
+    attempts = rows(db, "select outcome, slot_seconds from job_attempts")
+    assert attempts == ([("evicted", 50)] if epochs else [])
+    assert one(db, "select sum(core_hours) * 3600 from usage_daily") == approx(55)
+
+
 def test_a_log_and_a_snapshot_tell_one_running_attempt(load):
     snapshot = queued(1, JobStatus=2, JobCurrentStartDate=T0 + 600, RequestCpus=4, AcctGroup="g")
     db = load(log=submit(1, 0) + execute(1, 630), queue=snapshot)
@@ -180,10 +194,33 @@ def test_userprio_of_either_form_gives_the_same_shares(load):
         assert rows(db, "from ingest_issues") == []
 
 
-def test_appended_dumps_are_parted_though_machines_come_and_go(load):
-    samples = enumerate(["abc", "c", "c", "cab", "abc"])
+@pytest.mark.parametrize("dumps", ["abc c c cab abc", "c abc abc", "bc abc c ac", "a ab b"])
+def test_appended_dumps_are_parted_though_machines_come_and_go(load, dumps):
+    samples = enumerate(dumps.split())
     text = "".join(
         slot(f"slot1@{host}", Cpus=1).replace(str(T0), str(T0 + 900 * at)) for at, hosts in samples for host in hosts
     )
-    totals = rows(load(status=text), "select sum(total) from pool_samples group by sampled_at order by sampled_at")
-    assert totals == [(3,), (1,), (1,), (3,), (3,)]
+    totals = rows(load(status=text), "select epoch(sampled_at) - ?, sum(total) from pool_samples group by 1", T0)
+    assert sorted(totals) == [(900 * at, len(hosts)) for at, hosts in enumerate(dumps.split())]
+
+
+def test_slots_heard_from_minutes_apart_stay_in_one_dump(load):
+    dumps = [{"a": -290, "b": -150, "c": 0}, {"a": 610, "b": 750, "c": 900}]
+    text = "".join(
+        slot(f"slot1@{host}", Cpus=1).replace(str(T0), str(T0 + at)) for dump in dumps for host, at in dump.items()
+    )
+    totals = rows(load(status=text), "select epoch(sampled_at) - ?, sum(total) from pool_samples group by 1", T0)
+    assert sorted(totals) == [(0, 3), (900, 3)]
+
+
+@pytest.mark.parametrize("root", [[], ["<none>"]])
+@pytest.mark.parametrize("dumps", ["b ab ab", "a ab b", "abc c cab"])
+def test_appended_shares_are_parted_though_submitters_come_and_go(load, dumps, root):
+    """Every dump also has the ad of someone who left long ago."""
+    current = [(900 * at, name) for at, names in enumerate(dumps.split()) for name in [*names, *root, "gone"]]
+    text = "".join(
+        ad(MyType="Accounting", Name=name, Priority=500.0, LastUpdate=T0 + (-HOUR if name == "gone" else at)) + "\n"
+        for at, name in current
+    )
+    found = rows(load(prio=text), "select epoch(sampled_at) - ?, name from fair_share", T0)
+    assert sorted(found) == sorted(row for row in current if row[1] != "gone")

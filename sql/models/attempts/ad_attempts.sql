@@ -2,7 +2,8 @@
 -- attempt and of the time before that. An ad of a job that never ran has no started_at.
 -- write: scratch
 -- column trust: Where ads disagree, the lowest wins.
--- column earlier_seconds: The wall time of all attempts before this one.
+-- column is_refused: The latest start was a claim that the startd refused, and so no attempt.
+-- column earlier_seconds: The wall time of all attempts before this one; after a refusal, all of the job's.
 with finished as (
     select
         * exclude (usage, started_at, last_started_at, wall_seconds, last_wall_seconds),
@@ -110,7 +111,9 @@ select
     global_job_id, schedd, cluster_id, proc_id, owner, acct_group, acct_user, project, executable, universe, workflow,
     dag_path, submitted_at, first_started_at, job_ended_at, success_exit_code, committed_seconds, holds, source, trust,
     seen_at, site, execute_host, seconds, outcome, exit_code, exit_signal, memory_usage_mb, gpus_usage,
-    has_impossible_time, earlier_seconds,
+    has_impossible_time,
+    is_refusal(vacate_code) and outcome in ('evicted', 'held', 'removed') as is_refused,
+    earlier_seconds + case when is_refused then seconds else 0 end as earlier_seconds,
     attempt_started_at as started_at,
     case
         when outcome = 'running' then null
@@ -140,7 +143,7 @@ select
     end as cpu_seconds,
     -- CumulativeSlotTime is weighted by the slot's weight. If that is its cores, it tells earlier attempts' size.
     case when slot_weight = cores and source in ('history', 'queue') then weighted_seconds end
-    - case when outcome = 'running' then 0 else cores * seconds end as earlier_core_seconds,
+    - case when outcome = 'running' or is_refused then 0 else cores * seconds end as earlier_core_seconds,
     case when input_started_at >= attempt_started_at then seconds_between(input_started_at, input_ended_at) end
         as input_seconds,
     case when output_started_at >= attempt_started_at then seconds_between(output_started_at, output_ended_at) end

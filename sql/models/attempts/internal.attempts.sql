@@ -120,7 +120,8 @@ summed as (
         max(known.slot_seconds) filter (where known.is_last) as last_seconds,
         max(known.ended_at) filter (where known.is_last and known.outcome in ('succeeded', 'failed', 'removed'))
             as last_ended_at
-    from known
+    from jobs_known
+    left join known using (job)
     group by job
 ),
 

@@ -11,7 +11,7 @@ with ranked_ads as (
         end as from_last,
         case when trust = 1 then 5 else trust end as trust_in_reason
     from ad_attempts
-    where started_at is not null or trust in (2, 3)
+    where (started_at is not null or trust in (2, 3)) and is_refused is not true
 ),
 
 advertised as (

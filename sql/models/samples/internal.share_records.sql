@@ -3,30 +3,38 @@
 -- forget: by (stream) in replaced_streams
 -- watch: sampled_at
 with ads as (
-    select *, row_number() over (partition by stream, name order by position) as occurrence
+    select
+        *,
+        coalesce(updated_at, heard_at) as told_at,
+        max(told_at) over (partition by stream) as newest_at,
+        max(told_at) over (partition by stream, name) > told_at as is_superseded,
+        bool_or(name = '<none>') over (partition by stream) as has_root
     from staged_accounting
 ),
 
--- Where dumps were appended to one file, the next begins when a name comes again.
-numbered as (
-    select *, max(occurrence) over (partition by stream order by position) as dump from ads
+-- The negotiator updates all current ads at once, and dumps may have been appended to one file. Each has the root
+-- group's ad; where that was left out, an earlier dump shows by an ad that comes again with a later time.
+dumps as (
+    select distinct stream, told_at as dumped_at from ads
+    where told_at = newest_at or (is_superseded and (name = '<none>' or not has_root))
 )
 
 select
     case
         when streams.form = 'accounting' then streams.modified_at
-        else coalesce(max(coalesce(numbered.heard_at, numbered.updated_at)) over whole_dump, streams.modified_at)
+        else coalesce(max(coalesce(ads.heard_at, ads.updated_at)) over whole_dump, streams.modified_at)
     end as sampled_at,
     daemon_pool(streams.path) as pool,
-    numbered.name,
-    numbered.is_group is true as is_group,
-    numbered.priority,
-    numbered.quota,
-    numbered.requested,
-    numbered.in_use,
-    stream
-from numbered
-inner join internal.streams using (stream)
-window whole_dump as (partition by stream, numbered.dump)
--- The negotiator updates all current ads at once. The collector also keeps those of submitters who have left.
-qualify (epoch(max(numbered.updated_at) over whole_dump) - epoch(numbered.updated_at) > 30) is not true
+    ads.name,
+    ads.is_group is true as is_group,
+    ads.priority,
+    ads.quota,
+    ads.requested,
+    ads.in_use,
+    ads.stream
+from ads
+asof left join dumps on ads.stream = dumps.stream and coalesce(ads.told_at, ads.newest_at) <= dumps.dumped_at
+inner join internal.streams on ads.stream = streams.stream
+-- The collector also keeps the ads of submitters who have left.
+where (seconds_between(ads.told_at, dumps.dumped_at) > 30) is not true
+window whole_dump as (partition by ads.stream, dumps.dumped_at)

@@ -21,16 +21,35 @@ with recursive ads as (
         staged_slots.resources,
         staged_slots.position,
         staged_slots.is_backfill is true as is_backfill,
-        lead(staged_slots.position) over (
-            partition by staged_slots.stream, staged_slots.name order by staged_slots.position
-        ) as again_at
+        staged_slots.heard_at as collected_at,
+        lead(staged_slots.position) over same_slot as again_at,
+        lead(staged_slots.heard_at) over same_slot as collected_again_at
     from staged_slots
     inner join internal.streams using (stream)
+    window same_slot as (partition by staged_slots.stream, staged_slots.name order by staged_slots.position)
 ),
 
--- Where dumps were appended to one file, the next begins when a slot comes again.
+-- The ads that reached the collector clearly later than all before them in the file.
+leaps as (
+    select stream, position, collected_at from ads
+    window ads_before as (partition by stream order by position rows between unbounded preceding and 1 preceding)
+    qualify collected_at > max(collected_at) over ads_before + interval 1 minute
+),
+
+-- Where dumps were appended to one file, the next begins when a slot comes again. If it opens with new machines, it
+-- begins sooner: at an ad so late that the collector had by then replaced one of this dump's.
 repeats as materialized (
-    select stream, position, min(again_at) over (partition by stream order by position desc) as next_dump_at from ads
+    select
+        ads.stream,
+        ads.position,
+        min(least(ads.again_at, case when leaps.position > ads.position then leaps.position end))
+            over (partition by ads.stream order by ads.position desc) as next_dump_at
+    from ads
+    asof left join leaps
+        on
+            ads.stream = leaps.stream
+            and case when ads.collected_again_at > ads.collected_at then ads.collected_again_at end
+            <= leaps.collected_at
 ),
 
 dumps as (
@@ -43,7 +62,9 @@ dumps as (
 ),
 
 numbered as (
-    select ads.* exclude (again_at), max(dumps.dump) over (partition by stream order by position) as dump
+    select
+        ads.* exclude (again_at, collected_at, collected_again_at),
+        max(dumps.dump) over (partition by stream order by position) as dump
     from ads
     left join dumps using (stream, position)
 ),
