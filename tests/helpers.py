@@ -191,8 +191,8 @@ def queued(cluster, proc=0, schedd="ap1", **attributes):
     return _job(cluster, proc, schedd, {"JobStatus": 1, "ServerTime": T0 + 3600} | attributes) + "\n"
 
 
-def slot(name, **attributes):
-    return ad(MyType="Machine", Name=name, Machine=name.partition("@")[2], LastHeardFrom=T0, **attributes) + "\n"
+def slot(name, at=0, **attributes):
+    return ad(MyType="Machine", Name=name, Machine=name.partition("@")[2], LastHeardFrom=T0 + at, **attributes) + "\n"
 
 
 def event(number, job, when, *lines):

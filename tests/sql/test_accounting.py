@@ -132,7 +132,7 @@ def test_a_day_in_words_is_that_whole_day_in_the_zone(text, days_ago):
 def test_every_saved_dump_is_a_sample(tmp_path):
     def dumps(at, free):
         size = {"PartitionableSlot": True, "TotalSlotCpus": 8, "Cpus": free}
-        machines = "".join(slot(f"slot1@n1.{site}.org", **size) for site in "xy").replace(str(T0), str(T0 + at))
+        machines = "".join(slot(f"slot1@n1.{site}.org", at, **size) for site in "xy")
         shares = [
             {"Name": "<none>", "IsAccountingGroup": True},
             {"Name": "g", "IsAccountingGroup": True, "EffectiveQuota": 10.0, "Requested": 40.0},
@@ -197,18 +197,14 @@ def test_userprio_of_either_form_gives_the_same_shares(load):
 @pytest.mark.parametrize("dumps", ["abc c c cab abc", "c abc abc", "bc abc c ac", "a ab b"])
 def test_appended_dumps_are_parted_though_machines_come_and_go(load, dumps):
     samples = enumerate(dumps.split())
-    text = "".join(
-        slot(f"slot1@{host}", Cpus=1).replace(str(T0), str(T0 + 900 * at)) for at, hosts in samples for host in hosts
-    )
+    text = "".join(slot(f"slot1@{host}", 900 * at, Cpus=1) for at, hosts in samples for host in hosts)
     totals = rows(load(status=text), "select epoch(sampled_at) - ?, sum(total) from pool_samples group by 1", T0)
     assert sorted(totals) == [(900 * at, len(hosts)) for at, hosts in enumerate(dumps.split())]
 
 
 def test_slots_heard_from_minutes_apart_stay_in_one_dump(load):
     dumps = [{"a": -290, "b": -150, "c": 0}, {"a": 610, "b": 750, "c": 900}]
-    text = "".join(
-        slot(f"slot1@{host}", Cpus=1).replace(str(T0), str(T0 + at)) for dump in dumps for host, at in dump.items()
-    )
+    text = "".join(slot(f"slot1@{host}", at, Cpus=1) for dump in dumps for host, at in dump.items())
     totals = rows(load(status=text), "select epoch(sampled_at) - ?, sum(total) from pool_samples group by 1", T0)
     assert sorted(totals) == [(0, 3), (900, 3)]
 
