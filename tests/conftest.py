@@ -78,8 +78,8 @@ def new_pool():
     """new_pool(settings) starts a pool that the test may break."""
     with ExitStack() as stack:
 
-        def start(local_settings=""):
-            started = Pool.start(local_settings)
+        def start(local_settings="", days_ago=None):
+            started = Pool.start(local_settings, days_ago)
             stack.callback(shutil.rmtree, started.folder, ignore_errors=True)
             stack.callback(started.stop)
             return started

@@ -21,24 +21,33 @@ class Pool:
     folder: Path
 
     @classmethod
-    def start(cls, local_settings=""):
+    def start(cls, local_settings="", days_ago=None):
+        """With `days_ago` the pool lives in the past, and `skip` moves its clock."""
         pool = cls(Path(tempfile.mkdtemp(prefix="condorlake-pool-")))
         pool.folder.chmod(0o755)
         (pool.folder / "local.conf").write_text(local_settings)
-        pool.resume()
+        pool.resume({"CONDOR_POOL_DAYS_AGO": str(days_ago)} if days_ago else {})
         return pool
 
-    def resume(self):
-        subprocess.run([TOOL, "start", self.folder], check=True, stdout=subprocess.DEVNULL)
+    def resume(self, env=None):
+        subprocess.run([TOOL, "start", self.folder], check=True, stdout=subprocess.DEVNULL, env=os.environ | (env or {}))
+
+    def skip(self, seconds):
+        subprocess.run([TOOL, "skip", self.folder, str(seconds)], check=True)
 
     def stop(self):
         subprocess.run([TOOL, "stop", self.folder], check=True)
 
     @property
     def env(self):
-        return {"CONDOR_CONFIG": str(self.folder / "client.conf"), "TZ": "UTC"}
+        """For a program that is to reach the pool, and to share its clock."""
+        clock = self.folder / "clock" / "clock.so"
+        moved = {"LD_PRELOAD": str(clock)} if clock.exists() else {}
+        return {"CONDOR_CONFIG": str(self.folder / "client.conf"), "TZ": "UTC"} | moved
 
     def cli(self, *arguments, env=None, **more):
+        if "LD_PRELOAD" in self.env:
+            self.skip(0)  # gives the pool's time to the files that it has written
         return cli(*arguments, env=self.env | (env or {}), **more)
 
     def run(self, *command, cwd=None):

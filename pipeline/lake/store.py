@@ -151,7 +151,8 @@ class Lake:
         manifest.previous = contents.digests.get(batch - 1, "")
         for entries in manifest.lists():
             for entry in entries:
-                entry.batch = entry.batch or batch
+                # A checkpoint repeats earlier entries. Any other entry is this batch's, even if copied from an old one.
+                entry.batch = (entry.batch or batch) if manifest.is_checkpoint else batch
         for folder in {(self.root / part.file).parent for part in manifest.parts}:
             disk.sync(folder)
         data = msgspec.json.encode(manifest)

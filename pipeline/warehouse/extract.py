@@ -35,7 +35,7 @@ def bookkeeping(news: Manifest) -> Staged:
     return {
         "streams": _table(
             news.streams, id=_INT, path=_TEXT, form=_TEXT, schedd=_TEXT, head=_TEXT, records=_INT, replaces=_INT,
-            modified_at=_REAL, is_global=_FLAG, timezone=_TEXT, year=pa.int32(), length=_INT,
+            modified_at=_REAL, is_global=_FLAG, timezone=_TEXT, year=pa.int32(), length=_INT, batch=_INT,
         ),
         "cursors": _table(news.cursors, batch=_INT, path=_TEXT, kind=_TEXT, records=_INT),
         "issues": _table(issues, batch=_INT, kind=_TEXT, path=_TEXT, reason=_TEXT, position=_INT, stream=_INT),

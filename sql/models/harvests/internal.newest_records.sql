@@ -1,5 +1,5 @@
 -- One row per file or daemon: the time of its newest record or snapshot that is not from the future, and how many are.
--- A record is from the future if it is later than the last harvest that read its source.
+-- A record is from the future if it is later than the last harvest that added to its stream.
 -- write: replace all
 with records as not materialized (
     select stream, ended_at as dated_at from internal.job_records
@@ -26,8 +26,7 @@ read_streams as (
         -- The clocks of two machines may differ by a few minutes.
         epoch(coalesce(ingest_runs.ended_at, streams.modified_at)) + 300 as last_possible
     from internal.streams
-    left join internal.last_reads using (path)
-    left join ingest_runs on last_reads.run = ingest_runs.run
+    left join ingest_runs using (run)
 ),
 
 ends as materialized (

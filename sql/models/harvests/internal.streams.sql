@@ -2,6 +2,7 @@
 -- write: replace by (stream)
 -- watch: form, modified_at
 -- column read_to: The position at which the next reading starts.
+-- column run: The last run that added to it.
 -- column log_key: Identifies a log; 0 for the global EventLog.
 -- column file_key: The same for copies of one file of the global EventLog.
 -- column first_year: The year that the settings give the stream's first date.
@@ -11,6 +12,7 @@ select
     form,
     schedd,
     records,
+    batch as run,
     length as read_to,
     to_timestamp(modified_at) as modified_at,
     timezone,
