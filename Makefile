@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark docs
+.PHONY: demo test lint benchmark soak docs
 
 demo: .venv/installed
 	$(BIN)/condorlake nightly --config data/sample/condorlake.toml
@@ -23,6 +23,12 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+# Needs root. The two versions of HTCondor live side by side.
+soak: .venv/installed-dev
+	rm -rf build/soak
+	.ci/condor-pool install && CONDOR_POOL_SUITE=forky .ci/condor-pool install
+	printf 'trixie\nforky\n' | xargs -P 2 -I SUITE env CONDOR_POOL_SUITE=SUITE $(BIN)/python -m tests.soak.run build/soak/SUITE $(ARGS)
 
 docs: .venv/installed-dev
 	$(BIN)/python -m tests.reference_pages

@@ -130,26 +130,13 @@ def _parameters(data: Path, config: Path | None) -> dict[str, str | None]:
     return {"data": str(data), "config": str(file.absolute()) if file else None}
 
 
-def _report_no_start(data: Path, settings: Settings, error: Exception) -> None:
-    """Unless there is no earlier page to go stale, or another run is at work and will write its own."""
-    from condorlake import data_folder, run
-
-    if (data / "lake").exists() and not stopping.is_requested():
-        with suppress(Failure, OSError), data_folder.locked(data, settings):
-            run.report_failure(data, settings, "nightly", error)
-
-
 def run_once(data: Path, config: Path | None, settings: Settings) -> "Ending":
     os.umask(settings.umask)
     with ExitStack() as stack:
-        try:
-            if url := _api_url():
-                _check_server(url)
-            else:
-                stack.enter_context(_embedded_server(data / "prefect"))
-        except (Failure, OSError) as error:
-            _report_no_start(data, settings, error)
-            raise
+        if url := _api_url():
+            _check_server(url)
+        else:
+            stack.enter_context(_embedded_server(data / "prefect"))
         from .nightly import Ending, nightly
 
         flow = _reporting_stops(nightly) if url else nightly

@@ -23,6 +23,7 @@ from condorlake.errors import PARTIAL, Failure, SourceError, UsageError
 from condorlake.lake.manifest import Manifest
 from condorlake.outcome import Complaint
 from condorlake.reports.formats import harmless
+from condorlake.reports.morning import failure
 from condorlake.sources.harvest import Request
 from condorlake.tasks import Task, asks_daemons, progress, threads_for
 
@@ -116,9 +117,9 @@ def _run_as_tasks(
 def nightly(data: str = "data", config: str | None = None) -> State:
     """Harvest the configured sources into the data folder, load the warehouse, and export."""
     try:
-        folder, settings = Path(data).resolve(), configuration.load(Path(config) if config else None)
-        request = Request.configured("nightly", settings)
-        with _logging_to_the_run():
+        with failure.told(folder := Path(data).resolve(), "nightly"), _logging_to_the_run():
+            settings = configuration.load(Path(config) if config else None)
+            request = Request.configured("nightly", settings)
             outcome = run.run(folder, settings, request, _step, partial(_run_as_tasks, settings))
         ending = Ending(outcome.exit_status, outcome.complaints, outcome.summary(folder))
     except (Failure, OSError) as error:

@@ -71,8 +71,8 @@ class Attributes(Section, frozen=True):
     desired_sites: tuple[str, ...] = ("DESIRED_Sites", "GridResource")
     job_type: tuple[str, ...] = ("CMS_JobType", "JobUniverse")
     workflow: tuple[str, ...] = ("WMAgent_SubTaskName", "CRAB_ReqName", "JobBatchName", "Cmd")
-    acct_group: tuple[str, ...] = ("AcctGroup", "AccountingGroup")
-    acct_user: tuple[str, ...] = ("AcctGroupUser", "Owner")
+    acct_group: tuple[str, ...] | None = None  # None: the group that the negotiator charges
+    acct_user: tuple[str, ...] | None = None  # likewise
     project: tuple[str, ...] = ("ProjectName",)
     drop: tuple[str, ...] | None = None  # None: what the lake remembers
 

@@ -12,7 +12,10 @@ from .errors import Failure
 from .export import pseudonyms
 from .lake import audit, privacy, staging
 from .lake.store import Contents, Lake
+from .reports.morning.last_run import LOCK_NAME
 from .warehouse import names, note
+
+_WAIT_SECONDS = 1  # a report holds the lock for a moment, to learn whether a run is at work
 
 
 @contextmanager
@@ -23,7 +26,7 @@ def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
     data.mkdir(parents=True, exist_ok=True)
     with ExitStack() as cleanup:
         try:
-            cleanup.enter_context(filelock.FileLock(data / ".lock", timeout=0, thread_local=False))
+            cleanup.enter_context(filelock.FileLock(data / LOCK_NAME, timeout=_WAIT_SECONDS, thread_local=False))
         except filelock.Timeout:
             raise Failure(f"{data}: another condorlake run is writing here; wait for it to end") from None
         staging.empty(data / "lake")

@@ -32,9 +32,9 @@ _LOGS = (
 )
 
 
-def _count(parameters: dict[str, str], names: tuple[str, ...], default: int) -> int:
-    values = (parameters.get(name, "") for name in names)
-    return next((int(value) for value in values if value.isdigit()), default)
+def _count(numbers: dict[str, int | None], names: tuple[str, ...], default: int) -> int | None:
+    """None if it is set to something that is no number. A negative one leaves the choice to the next name."""
+    return next((numbers[name] for name in names if name in numbers and (numbers[name] or 0) >= 0), default)
 
 
 def _began_at(path: str) -> float:
@@ -43,13 +43,13 @@ def _began_at(path: str) -> float:
     return int(first[1]) if first else os.path.getmtime(path)
 
 
-def _retention_warning(log: _Log, path: str, parameters: dict[str, str]) -> str | None:
-    size = _count(parameters, log.size_parameters, 20 << 20)
-    rotations = _count(parameters, (log.rotations_parameter,), 2)
+def _retention_warning(log: _Log, path: str, numbers: dict[str, int | None]) -> str | None:
+    size = _count(numbers, log.size_parameters, 20 << 20)
+    rotations = _count(numbers, (log.rotations_parameter,), 2)
     files = discover.rotations(path)
     way_out = f"raise {log.size_parameters[0]} (now {size}) or {log.rotations_parameter} (now {rotations})"
-    if not size:
-        return None  # never rotated
+    if not size or rotations is None:
+        return None  # it is never rotated, or how much it keeps is unknown
     if size * max(rotations, 1) < _SMALLEST_BYTES:
         return f"{log.parameter} keeps under 1 MiB, too little for a nightly harvest; {way_out}"
     if not files:
@@ -63,8 +63,7 @@ def _retention_warning(log: _Log, path: str, parameters: dict[str, str]) -> str 
     return f"{log.parameter} keeps about {hours:.0f} h at its present rate, too little for a nightly harvest; {way_out}"
 
 
-def _source(log: _Log, parameters: dict[str, str]) -> tuple[list[str], str | None]:
-    path = parameters.get(log.parameter)
+def _source(log: _Log, path: str | None, numbers: dict[str, int | None]) -> tuple[list[str], str | None]:
     if not path:
         return [], None
     lines = ["[[source]]", f"path = {json.dumps(path, ensure_ascii=False)}"]
@@ -73,9 +72,7 @@ def _source(log: _Log, parameters: dict[str, str]) -> tuple[list[str], str | Non
     elif not os.access(path, os.R_OK):
         warning = f"{path}: this account cannot read it, so it is commented out; run as the condor user or root"
         return ["", f"# {log.what} ({log.parameter}); not readable.", *(f"# {line}" for line in lines)], warning
-    return ["", f"# {log.what} ({log.parameter}), with its rotations.", *lines], _retention_warning(
-        log, path, parameters
-    )
+    return ["", f"# {log.what} ({log.parameter}), with its rotations.", *lines], _retention_warning(log, path, numbers)
 
 
 def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
@@ -84,7 +81,9 @@ def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
         raise UsageError(f"{file}: already exists; edit it, or replace it with --force")
     if not questions.is_configured():
         raise UsageError("no HTCondor configuration was found; run this on an access point, or set CONDOR_CONFIG")
-    parameters = questions.ask("HTCondor's configuration", _DEADLINE_SECONDS, None, "parameters")["parameters"]
+    numeric = [name for log in _LOGS for name in (*log.size_parameters, log.rotations_parameter)]
+    answer = questions.ask("HTCondor's configuration", _DEADLINE_SECONDS, None, "parameters", numeric=numeric)
+    parameters = answer["parameters"]
     collector, zone = parameters.get("COLLECTOR_HOST"), machine_zone()
     found, warnings = [f"Time zone: {zone}"], []
     try:
@@ -108,7 +107,7 @@ def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
         f"collector = {json.dumps(collector)}" if collector else '# collector = "cm.example.org"',
     ]
     for log in _LOGS:
-        own_lines, warning = _source(log, parameters)
+        own_lines, warning = _source(log, parameters.get(log.parameter), answer["numbers"])
         lines += own_lines
         warnings += [warning] if warning else []
         found.append(f"{log.parameter}: {parameters.get(log.parameter) or 'not set in this pool'}")

@@ -52,9 +52,8 @@ def _set_aside(lake: Lake, contents: Contents, skip_damaged: bool) -> list[str]:
     audit.delete_spare(lake, contents, found, loaded_through=0)
     lake.begin(contents)
     if losses:
-        upkeep.give_up(
-            lake, contents, damaged, [Issue(kind="gap", path=path, reason=why) for path, why in losses.items()]
-        )
+        issues = [Issue(code="lake_damaged", path=path, reason=why) for path, why in losses.items()]
+        upkeep.give_up(lake, contents, damaged, issues)
     warnings = [f"{path}: {why}" for path, why in losses.items()]
     return warnings + [f"{len(moved)} files that no manifest names were moved to {folder}, unread"] * bool(moved)
 

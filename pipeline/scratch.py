@@ -31,7 +31,8 @@ def of_state(root: Path, state: Manifest, settings: Settings, zone: str | None =
 
 def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
     """With the lake's runs, their looks at each source and their issues, but none of its records."""
-    return of_state(root, Manifest(issues=state.issues, checks=state.checks, runs=state.runs), settings)
+    kept = Manifest(issues=state.issues, checks=state.checks, runs=state.runs, resolutions=state.resolutions)
+    return of_state(root, kept, settings)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -116,11 +117,16 @@ def dicts(db, query, *parameters):
     return [row[0] for row in rows(db, f"select r from ({query}) r", *parameters)]
 
 
-def contents(db, relations=DATA_RELATIONS):
+def contents(db, relations=DATA_RELATIONS, rounded=False):
+    """`rounded` cuts numbers at six decimals, since a sum of floats depends on the order of its terms."""
     if isinstance(db, Path | str):
         with open_read_only(Path(db)) as opened:
-            return contents(opened, relations)
-    return {name: rows(db, f"select r::varchar from {name} r order by 1") for name in relations}
+            return contents(opened, relations, rounded)
+    found = {name: rows(db, f"select r::varchar from {name} r order by 1") for name in relations}
+    if not rounded:
+        return found
+    shorten = partial(re.compile(r"\d+\.\d+(e-\d+)?").sub, lambda number: f"{float(number[0]):.6f}")
+    return {name: sorted(shorten(text) for (text,) in own) for name, own in found.items()}
 
 
 @contextmanager

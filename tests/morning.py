@@ -16,7 +16,7 @@ def metrics(data="data"):
 
 def opening(file="data/report.html"):
     """The words of the page's verdict and its items."""
-    body = re.search(r'(?s)<div id="verdict".*?(?=<nav|<h2 id=)', Path(file).read_text())[0]
+    body = re.search(r'(?s)<div id="verdict".*?(?=<nav|<h2 id=|\Z)', Path(file).read_text())[0]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,9 @@ class Pool:
         return pool
 
     def resume(self, env=None):
-        subprocess.run([TOOL, "start", self.folder], check=True, stdout=subprocess.DEVNULL, env=os.environ | (env or {}))
+        subprocess.run(
+            [TOOL, "start", self.folder], check=True, stdout=subprocess.DEVNULL, env=os.environ | (env or {})
+        )
 
     def skip(self, seconds):
         subprocess.run([TOOL, "skip", self.folder, str(seconds)], check=True)
@@ -60,6 +63,10 @@ class Pool:
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
+
+    def answers(self, schedd):
+        command = [TOOL, "run", self.folder, "condor_q", "-name", schedd, "-totals"]
+        return subprocess.run(command, capture_output=True).returncode == 0
 
     def workdir(self, files):
         """A folder of the pool's user, with these files. Scripts are made executable."""
@@ -102,3 +109,12 @@ class Pool:
         master = psutil.Process(int((self.folder / "run" / "master.pid").read_text()))
         schedds = [child for child in master.children(recursive=True) if child.name() == "condor_schedd"]
         return next(child for child in schedds if ("ap2" in child.cmdline()) == name.startswith("ap2"))
+
+
+def is_asked_for_its_queue(processes):
+    """Whether one of these processes of condorlake is connected to a schedd, to ask that."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if '"question": "queue"' in " ".join(process.cmdline()) and process.net_connections():
+                return True
+    return False

@@ -108,6 +108,40 @@ def test_a_run_that_is_killed_is_a_failure(history):
     )
     assert subprocess.run([sys.executable, "-c", killed]).returncode == -9
     assert "stopped or killed" in cli("attention", "--check", status=1).stdout
+    # Earlier releases kept the number of the process, which in a container soon is another's.
+    record = Path("data/.last-run.json")
+    record.write_text(record.read_text().replace('"at":', '"pid":1,"at":'))
+    assert "stopped or killed" in cli("attention", "--check", status=1).stdout
+
+
+def test_a_run_that_is_at_work_is_no_failure_even_if_a_second_one_is_turned_away(history):
+    night()
+
+    def step(function, *arguments):
+        if function is run.read_files:
+            assert "another condorlake run" in cli("ingest", status=1).stderr
+            assert cli("attention", "--check").stdout.startswith(CALM) and metrics()["last_run_success"] == 1
+        return function(*arguments)
+
+    assert run.run(Path("data").resolve(), config.load(None), Request("ingest"), step).exit_status == 0
+
+
+@pytest.mark.parametrize("mistake", ["<b>timezon = 1", '[columns]\nowner = { attribute = "X" }'])
+def test_a_mistake_in_the_settings_leaves_no_calm_page(history, mistake):
+    good = Path("condorlake.toml").read_text()
+    write(Path(), {"condorlake.toml": f"umask = 0o027\n{good}"})
+    night()
+    write(Path(), {"condorlake.toml": f"{good}\n{mistake}"})
+    error = cli("nightly", env={"PREFECT_HOME": "home"}, status=2).stderr.removeprefix("condorlake: error: ").strip()
+    assert (
+        opening().startswith("The last run failed")
+        and error in opening()
+        and CALM not in Path("data/report.html").read_text()
+    )
+    assert (metrics()["last_run_success"], metrics()[HARVEST_ALARMS]) == (0, 1)
+    assert {Path("data", name).stat().st_mode & 0o777 for name in ("report.html", "metrics.prom")} == {0o640}
+    write(Path(), {"condorlake.toml": good})
+    assert "The last run failed" in cli("attention", "--check", status=1).stdout
 
 
 def test_a_damaged_warehouse_is_not_calm(history):

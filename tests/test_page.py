@@ -1,5 +1,6 @@
 import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,7 @@ def test_the_page_in_a_browser(tmp_path, browser):
     page.goto(file.as_uri())
     text = page.inner_text("body")
     assert (noise, requests) == ([], [page.url])
-    assert ATTACK in text and page.locator("script, img").count() == 0
+    assert ATTACK in text and page.locator("script:not([data-written-at]), img").count() == 0
     assert text.index("The data are as of") < text.index("Needs attention") < text.index("no gain constants")
     assert page.locator("svg g.failed").count() > 10 and "pooluser" in page.locator("article").first.inner_text()
     links = page.eval_on_selector_all("a", "links => links.map(link => link.hash)")
@@ -121,3 +122,20 @@ def test_long_lists_are_cut_saying_how_many_more_and_no_grid_means_no_globus_ter
     assert f"{26 * 26 - 12} more in the query" in page and "975 more sites" in page
     assert page.count("<td>site") == 25 and len(page) < 1_000_000
     assert "jobmanager" not in page.lower()
+
+
+def test_the_nightly_page_turns_out_of_date_by_itself_and_is_whole_without_its_script(tmp_path, browser):
+    now = int(time.time())
+    file = nightly_page(write(tmp_path / "in", {"history": finished(1, QDate=now - 90, CompletionDate=now - 60)}))
+    page = browser.new_page()
+    page.clock.install(time=now + 35 * 3600)
+    page.goto(file.as_uri())
+    fresh = page.inner_text("body")
+    assert page.inner_text("#verdict.calm h1") == "Nothing needs attention."
+    page.clock.fast_forward("02:00:00")
+    assert page.inner_text("#verdict.urgent h1") == page.title() == "This page is out of date."
+    assert "37 hours ago" in page.inner_text("#verdict")
+
+    plain = browser.new_page(java_script_enabled=False)
+    plain.goto(file.as_uri())
+    assert plain.inner_text("body") == fresh

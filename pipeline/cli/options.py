@@ -91,7 +91,9 @@ def moment(text: str | None, zone: str, is_end: bool = False) -> datetime | None
         is_month = re.fullmatch(MONTH, text)
         at = datetime.fromisoformat(f"{text}-01" if is_month else text)
         if is_end and len(text) <= len("2026-03-01"):
-            at += timedelta(days=monthrange(at.year, at.month)[1] if is_month else 1, microseconds=-1)
+            # Counted back from the next midnight, because a day's last hour may come twice.
+            at += timedelta(days=monthrange(at.year, at.month)[1] if is_month else 1)
+            return at.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) - timedelta(microseconds=1)
     except (ValueError, OverflowError):
         examples = '2026-03, 2026-03-01, "2026-03-01 14:00", yesterday or 7d'
         raise UsageError(f'"{text}" is not a time; write {examples}') from None

@@ -38,8 +38,10 @@ def nightly(data: Path, config: Path | None) -> int:
     \b
     Example: condorlake nightly --config condorlake.toml
     """
-    settings = options.settings_from(config)
-    with options.showing_progress():
+    from ..reports.morning import failure
+
+    with failure.told(data, "nightly"), options.showing_progress():
+        settings = options.settings_from(config)
         from ..flows import launch
 
         ending = launch.run_once(data, config, settings)
@@ -82,14 +84,18 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     \b
     Example: condorlake ingest /var/lib/condor/spool --timezone America/Chicago
     """
-    settings = options.settings_from(config, timezone)
+    from ..config import Pool, check_zone
     from ..lake import inbox
+    from ..reports.morning import failure
 
+    if timezone is not None:
+        check_zone(timezone, "--timezone")
+    with failure.told(data, "ingest"):
+        settings = options.settings_from(config)
     is_configured = bool(settings.sources or settings.pool)
     if not (paths or pool or is_configured or inbox.waiting(data / "lake")):
         raise UsageError("nothing to read; name files or folders, give --pool, or run `condorlake init`")
     from .. import run
-    from ..config import Pool
     from ..sources.files.discover import Place
     from ..sources.harvest import Request
 
@@ -97,7 +103,7 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     if paths or pool or not is_configured:
         places = tuple(Place(os.path.abspath(path)) for path in paths)
         request = Request("ingest", places, (settings.pools or (Pool(),)) if pool else (), timezone)
-    with options.showing_progress():
+    with failure.told(data, "ingest"), options.showing_progress():
         outcome = run.run(data, settings, request)
     for level, message in outcome.complaints:
         complain(message, level)

@@ -15,7 +15,7 @@ _IMPERSONAL = frozenset(
     """global_job_id submitter_job_id routed_from schedd status dag_status state alert kind command source site
     desired_sites execute_host execute_hosts machine slot address universe job_type jobmanager rm_contact
     outcome result cause inner_cause last_stage signal version event_name resource unit assigned dimension
-    stage section failure measure meaning routed_to pool direction protocol remedy""".split()
+    stage section failure measure meaning routed_to pool direction protocol remedy code negotiator""".split()
 )
 _IMPERSONAL_DIMENSIONS = "('pool', 'site', 'day', 'execute_host')"
 

@@ -18,7 +18,10 @@ def publish(draft: Path, target: Path) -> None:
     sync(target.parent)
 
 
-def write_whole(target: Path, data: bytes) -> None:
+def write_whole(target: Path, data: bytes, mode: int | None = None) -> None:
     draft = target.with_name(f".{target.name}.draft")
+    draft.touch(0o666 if mode is None else 0o600)
     draft.write_bytes(data)
+    if mode is not None:
+        draft.chmod(mode)
     publish(draft, target)

@@ -9,7 +9,27 @@ FORMAT = 2
 
 Table = Literal["ads", "events", "dags"]
 TABLES: tuple[Table, ...] = ("ads", "events", "dags")
-IssueKind = Literal["record", "value", "gap", "source", "note"]
+
+# The code and kind of each problem that lasts until a later harvest no longer finds it.
+LASTING = {
+    "source_failed": "source",
+    "folder_unreadable": "source",
+    "file_unreadable": "record",
+    "record_unfinished": "record",
+    "line_unfinished": "record",
+    "file_unrelated": "record",
+    "link_not_followed": "record",
+    "no_epoch_history": "note",
+    "no_remote_history": "note",
+}
+# Likewise of each that is a loss for good.
+LOSSES = {
+    "record_unreadable": "record",
+    "file_edited": "gap",
+    "file_truncated": "gap",
+    "history_gap": "gap",
+    "lake_damaged": "gap",
+}
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -34,6 +54,7 @@ class Span(Struct, array_like=True):
     start: int
     end: int
     digest: str
+    batch: int = 0  # that committed it
 
 
 class Stream(Entry, kw_only=True):
@@ -100,16 +121,35 @@ class Cursor(Entry, kw_only=True):
     is_running: bool = False  # a DAG that had not ended
     owner: int | None = None  # a DAG's
     leads: tuple[str, ...] = ()  # a DAG's own logs, and its sub-DAGs
+    unread: dict[str, tuple[int, ...]] = {}  # files of a DAG that could not be read, each with its signature then
     error: str | None = None  # why the file, as it is, cannot be read to its end
 
 
 class Issue(Entry, kw_only=True):
-    kind: IssueKind
+    code: str = ""  # a key of LASTING or LOSSES; `migrations` gives one to the issues of earlier releases
     path: str
     reason: str
+    kind: str = ""  # follows from the code
     position: int | None = None
     stream: int | None = None
     is_early: bool = False  # of an instalment: it is not loaded, and the run that ends the harvest reports it again
+    account: str | int | None = None  # of a file that a job or a DAG led to: whose it must be, by name or number
+
+    def __post_init__(self) -> None:
+        self.kind = self.kind or (LASTING | LOSSES)[self.code]
+
+    @property
+    def key(self) -> tuple[str, str, int | None]:
+        """The same for each report of one problem."""
+        return self.code, self.path, self.position if self.stream else None
+
+
+class Resolution(Entry, kw_only=True):
+    """The end of a lasting problem, which is named by the key of its issues."""
+
+    code: str
+    path: str
+    position: int | None = None
 
 
 class Check(Entry, kw_only=True):
@@ -140,6 +180,7 @@ class Manifest(Struct, omit_defaults=True):
     issues: list[Issue] = []
     checks: list[Check] = []
     runs: list[Run] = []
+    resolutions: list[Resolution] = []
     batch: int = 0
     is_checkpoint: bool = False  # it stands for every earlier manifest
     previous: str | None = None  # the digest of the manifest before it; format 1 has none
@@ -159,7 +200,7 @@ class Manifest(Struct, omit_defaults=True):
         return state
 
     def lists(self) -> list[list]:
-        return [self.parts, self.streams, self.cursors, self.issues, self.checks, self.runs]
+        return [self.parts, self.streams, self.cursors, self.issues, self.checks, self.runs, self.resolutions]
 
     def add(self, other: "Manifest") -> None:
         for own, more in zip(self.lists(), other.lists(), strict=True):
@@ -167,17 +208,23 @@ class Manifest(Struct, omit_defaults=True):
 
     def after(self, batch: int) -> "Manifest":
         later = ([entry for entry in entries if entry.batch > batch] for entries in self.lists())
-        parts, streams, cursors, issues, checks, runs = later
-        return Manifest(parts, streams, cursors, issues, checks, runs, self.batch)
+        parts, streams, cursors, issues, checks, runs, resolutions = later
+        return Manifest(parts, streams, cursors, issues, checks, runs, resolutions, self.batch)
 
     def instalments(self) -> "Manifest":
         """What was committed of a backlog by runs that did not get to their end."""
         later = self.after(max((run.batch for run in self.runs), default=0))
         return later if later.parts else Manifest()
 
+    def open_issues(self) -> list[Issue]:
+        """The latest report of each lasting problem that has not ended."""
+        ended = {(own.code, own.path, own.position): own.batch for own in self.resolutions}
+        latest = {issue.key: issue for issue in self.issues if issue.code in LASTING and not issue.is_early}
+        return [issue for key, issue in latest.items() if issue.batch > ended.get(key, 0)]
+
     @property
     def has_news(self) -> bool:
-        return bool(self.parts or self.streams or self.cursors or self.issues)
+        return bool(self.parts or self.streams or self.cursors or self.issues or self.resolutions)
 
 
 class Index(Struct):

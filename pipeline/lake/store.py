@@ -12,7 +12,7 @@ import msgspec
 import xxhash
 
 from ..errors import Failure
-from . import disk
+from . import disk, migrations
 from .manifest import FORMAT, TABLES, Index, Manifest
 
 PRIVACY_FILE = "privacy.json"
@@ -59,7 +59,8 @@ class Lake:
     def decode(self, batch: int) -> tuple[Manifest, str]:
         """A manifest and its digest. Raises OSError or ValueError."""
         data = self.manifest_file(batch).read_bytes()
-        return msgspec.json.decode(data, type=Manifest), _digest(data)
+        migrations.upgrade(manifest := msgspec.json.decode(data, type=Manifest))
+        return manifest, _digest(data)
 
     def _read_index(self, contents: Contents) -> None:
         try:
@@ -153,6 +154,8 @@ class Lake:
             for entry in entries:
                 # A checkpoint repeats earlier entries. Any other entry is this batch's, even if copied from an old one.
                 entry.batch = (entry.batch or batch) if manifest.is_checkpoint else batch
+        for span in (span for stream in manifest.streams for span in stream.spans):
+            span.batch = span.batch or batch
         for folder in {(self.root / part.file).parent for part in manifest.parts}:
             disk.sync(folder)
         data = msgspec.json.encode(manifest)

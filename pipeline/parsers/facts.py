@@ -21,7 +21,8 @@ Staged = dict[str, pa.Table]  # tonight's rows; models read each table as staged
 
 
 def choices_of(settings: Settings) -> Choices:
-    labels = {name: value for name, value in msgspec.structs.asdict(settings.attributes).items() if name != "drop"}
+    chosen = msgspec.structs.asdict(settings.attributes)
+    labels = {name: value for name, value in chosen.items() if name != "drop" and value is not None}
     return Choices(labels, [Field(EXTRA + name, own.type, own.attribute, "") for name, own in settings.columns.items()])
 
 

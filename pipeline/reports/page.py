@@ -1,5 +1,7 @@
-"""The morning page: one HTML file with no script, and nothing to fetch."""
+"""The morning page: one HTML file, with nothing to fetch."""
 
+import base64
+import hashlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,16 +19,17 @@ from ..warehouse.connection import Connection, identifier, literal, narrow, zone
 from . import sections
 from .diagnosis_layout import cause_line
 from .formats import cell, duration, heading, in_unit
-from .morning import charts, facts, verdict
+from .morning import charts, facts, failure, verdict
 from .morning.last_run import LastRun
 from .queue_layout import TABLES
 from .sections import Row, Section
 
-FILE_NAME = "report.html"
+FILE_NAME = failure.PAGE_NAME
 
 # Rows of each panel, and characters of each value: together they bound the page's size.
 _ROWS, _CARDS, _ITEMS = 12, 25, 50
 _CHARS = 2000
+_TEMPLATES = Path(__file__).with_name("templates")
 # These may come from the lake, and are all that there is to show without a warehouse.
 _OF_HARVESTS = ("sources", "runs")
 
@@ -89,14 +92,18 @@ def _fetch(db: Connection, chosen: dict[str, object]) -> tuple[verdict.Verdict, 
     return found, {name: panels[name] for name in names}
 
 
-def _draw(db: Connection, chosen: dict[str, object]) -> str:
-    """`facts.add` has been called on the database. `chosen` is the narrowing that the reader asked for."""
+def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | None = None) -> str:
+    """`facts.add` has been called on the database. `chosen` is the narrowing that the reader asked for.
+
+    After `good_for_hours`, a script in the page says that it is out of date. Without that, the page has no script.
+    """
     import jinja2  # not at the top: `ingest` imports this module, and never draws the page
 
     (found, panels), zone, displaced = _fetch(db, chosen), zone_of(db), catalog.displaced(db)
+    script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
     listings = sql_files.folder("reports/page_jobs")
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -124,6 +131,9 @@ def _draw(db: Connection, chosen: dict[str, object]) -> str:
         pivot=sections.pivot,
         now=datetime.now(ZoneInfo(zone)),
         zone=zone,
+        good_for_hours=good_for_hours,
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         cards=_CARDS,
         chars=_CHARS,
     )
@@ -145,7 +155,7 @@ def write_nightly(data: Path, settings: Settings, ended: LastRun | None = None) 
     """Raises Failure if the warehouse cannot be read, having written a page that says so."""
 
     def write_page(db: Connection) -> str | None:
-        disk.write_whole(data / FILE_NAME, _draw(db, {}).encode())
+        disk.write_whole(data / FILE_NAME, _draw(db, {}, settings.alerts.stale_hours).encode())
         return db.execute("select warehouse_error from last_run").fetchall()[0][0]
 
     if error := facts.of_folder(data, settings, write_page, ended):

@@ -48,6 +48,13 @@ def overview(page: Page, sections: dict[str, Section]) -> None:
         page.say("No queue snapshot was found. Harvest a pool, or ingest the output of condor_q -long.")
         return
     page.section(sections["snapshots"])
+    is_counted = [row["is_counted"] for row in sections["snapshots"].rows]
+    if not all(is_counted):
+        page.say(
+            "A snapshot is not counted once it is stale, or its schedd has left. --at TIME shows an earlier queue."
+        )
+    if not any(is_counted):
+        return
     for name, title in TABLES.items():
         types, lines = pivot(sections["tables"].rows, name)
         if lines or name in ("running", "pending"):

@@ -97,8 +97,9 @@ class Sink:
         if self._issue_counts[stream] == _MOST_ISSUES:
             reason += f"; after {_MOST_ISSUES} unreadable places, later ones in this stretch are not listed"
         if self._issue_counts[stream] <= _MOST_ISSUES:
-            where = access.printable(path)
-            self.issues.append(Issue(kind="record", path=where, position=position, stream=stream, reason=reason))
+            issue = Issue(code="record_unreadable", path=access.printable(path), reason=reason)
+            issue.stream, issue.position = stream, position
+            self.issues.append(issue)
 
     def add(self, stream: int, path: str, chunk: Chunk) -> None:
         if chunk.is_oversized:

@@ -15,7 +15,7 @@ from ..lake.manifest import Check, Issue, Manifest, Run, Stream
 from ..lake.store import Contents, Lake
 from ..parsers.facts import choices_of
 from ..tasks import Meter, Runner, Task, run_in_threads
-from . import clocks
+from . import clocks, problems
 from .chunks import Destination
 from .files.access import printable
 from .files.discover import Place
@@ -51,6 +51,7 @@ class Harvest:
         self.lake, self.contents, self.settings, self.request = lake, contents, settings, request
         self.state = contents.state  # as it was before tonight
         self.batch = Manifest()
+        self.unchanged_issues: list[Issue] = []  # of files that are as they were, and so were not opened
         self.to = Destination(lake.root, contents.index.writer, drop, choices_of(settings))
         self._runner, self._started_at = runner, time.time()
         self._ids = itertools.count(max((stream.id for stream in self.state.streams), default=0) + 1)
@@ -64,7 +65,7 @@ class Harvest:
         is_configured = self.request.is_configured
         self.batch.checks.append(Check(source=source, is_configured=is_configured, error=reason, is_partial=is_partial))
         if reason:
-            self.batch.issues.append(Issue(kind="source", path=source, reason=reason))
+            self.batch.issues.append(Issue(code="source_failed", path=source, reason=reason))
 
     def run(
         self, tasks: Sequence[Task], retries: int = 0, each: Callable[[Task, Manifest], None] | None = None
@@ -120,11 +121,8 @@ class Harvest:
         """Gives all that this run has read, its instalments included."""
         self._set_clocks()
         batch = self.batch
-        # What is wrong with a file is said once; a source that fails again, or another gap, is news.
-        once = ("record", "note")
-        earlier = (old for old in self.state.issues if not old.is_early)
-        said = {(old.path, old.reason) for old in earlier if old.kind in once and not old.stream}
-        batch.issues = [new for new in batch.issues if new.kind not in once or (new.path, new.reason) not in said]
+        batch.resolutions = problems.ended(self.state, batch, self.unchanged_issues, self.request.is_configured)
+        batch.issues = problems.news(self.state, batch.issues)
 
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())

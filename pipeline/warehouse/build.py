@@ -79,6 +79,10 @@ def _check_space(data: Path, needed: int) -> None:
         )
 
 
+def _has_late_records(db: Connection) -> bool:
+    return db.execute("from internal.late_ids limit 1").fetchone() is not None
+
+
 def _open(draft: Draft, settings: Settings, cleanup: ExitStack) -> Connection:
     work, published = draft.file.parent, draft.data / FILE_NAME
     shutil.rmtree(work, ignore_errors=True)
@@ -134,7 +138,8 @@ def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]
         runner.watch.record_days()
     kept.update(db, catalog.displaced(db), draft.since if runner.watch else None)
     for issue in draft.view_issues:
-        db.execute("insert into internal.findings values ('view', ?, ?)", (issue.path, issue.reason))
+        values = issue.kind, issue.code, issue.path, issue.reason
+        db.execute("insert into internal.findings (kind, code, path, reason) values (?, ?, ?, ?)", values)
 
 
 def _can_extend(old: Note, new: Note, state: Manifest) -> bool:
@@ -173,11 +178,13 @@ def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, fr
         with _explained(draft), ExitStack() as own_cleanup:
             draft.db = _open(draft, settings, own_cleanup)
             _fill(draft.db, draft, settings, own, has_new_views)
-            cleanup.push(own_cleanup.pop_all())
+            if not (draft.since and _has_late_records(draft.db)):
+                cleanup.push(own_cleanup.pop_all())
+                return draft
+        log.info("Rebuilding the warehouse from the lake, because new records are of jobs older than keep_days")
     except _Damaged:
         log.info("Rebuilding the warehouse from the lake, because it is damaged")
-        return load(data, state, settings, cleanup, from_nothing=True)
-    return draft
+    return load(data, state, settings, cleanup, from_nothing=True)
 
 
 def check(draft: Draft) -> None:

@@ -66,10 +66,11 @@ def create(
     own_views: Collection[str] = (),
     kept_in: str | None = None,
 ) -> None:
-    """Binding a view takes milliseconds, so a report on a few files asks only for what it needs.
+    """`kept_in` is the time zone by whose days a warehouse keeps sums; None for a database in memory.
 
-    `kept_in` is the time zone by whose days sums are kept, if they are.
+    Binding the views takes seconds, so in memory each is bound only when it is queried.
     """
+    options = "" if kept_in else "with (defer_binding)"
     available, existing, views = definitions(), _existing(db), sql_files.folder("views")
     with_extras = set(names.WITH_EXTRA_COLUMNS if extra_columns else ())
     displacing = with_extras | (views.keys() & set(own_views)) - names.RESERVED_VIEWS
@@ -79,7 +80,7 @@ def create(
             text = reading_ours(file.text, displacing)
             text = kept.reading_kept(db, kept_in, file, text) if kept_in else text
             macro = text.replace("create macro", "create macro if not exists")
-            db.execute(f"create view {name} as {text}" if file.name in views else macro)
+            db.execute(f"create view {name} {options} as {text}" if file.name in views else macro)
             if file.name in with_extras:
                 _with_extra_columns(db, file.name, extra_columns)
 

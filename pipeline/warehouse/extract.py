@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..config import Settings
-from ..lake.manifest import Manifest, Part
+from ..lake.manifest import LASTING, Manifest, Part
 from ..parsers import facts
 from ..parsers.dags import facts as dag_facts
 from ..parsers.dags.files import File
@@ -32,13 +32,18 @@ def moved_dags(news: Manifest) -> set[str]:
 
 def bookkeeping(news: Manifest) -> Staged:
     issues = [issue for issue in news.issues if not issue.is_early]
+    spans = [{"stream": own.id, "start": span.start, "batch": span.batch} for own in news.streams for span in own.spans]
     return {
         "streams": _table(
             news.streams, id=_INT, path=_TEXT, form=_TEXT, schedd=_TEXT, head=_TEXT, records=_INT, replaces=_INT,
             modified_at=_REAL, is_global=_FLAG, timezone=_TEXT, year=pa.int32(), length=_INT, batch=_INT,
         ),
         "cursors": _table(news.cursors, batch=_INT, path=_TEXT, kind=_TEXT, records=_INT),
-        "issues": _table(issues, batch=_INT, kind=_TEXT, path=_TEXT, reason=_TEXT, position=_INT, stream=_INT),
+        "spans": pa.Table.from_pylist(spans, pa.schema(dict.fromkeys(("stream", "start", "batch"), _INT))),
+        "issues": _table(
+            issues, batch=_INT, kind=_TEXT, code=_TEXT, path=_TEXT, reason=_TEXT, position=_INT, stream=_INT,
+        ).append_column("is_lasting", pa.array([issue.code in LASTING for issue in issues], _FLAG)),
+        "resolutions": _table(news.resolutions, batch=_INT, code=_TEXT, path=_TEXT, position=_INT),
         "checks": _table(news.checks, batch=_INT, source=_TEXT, is_configured=_FLAG, error=_TEXT),
         "harvests": _table(
             news.runs, batch=_INT, command=_TEXT, started_at=_REAL, ended_at=_REAL, files=_INT, ads=_INT, events=_INT,

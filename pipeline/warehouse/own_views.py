@@ -9,15 +9,19 @@ from .connection import Connection, first_line, identifier, literal
 from .sql_files import SqlFile
 
 
+def _issue(path: Path | str, reason: str) -> Issue:
+    return Issue(code="view_broken", kind="view", path=str(path), reason=reason)
+
+
 def read(folder: str | None) -> tuple[dict[Path, str], list[Issue]]:
     texts, issues = {}, []
     if folder and not Path(folder).is_dir():
-        issues.append(Issue(kind="record", path=folder, reason="the folder of views does not exist"))
+        issues.append(_issue(folder, "the folder of views does not exist"))
     for path in sorted(Path(folder).glob("*.[sS][qQ][lL]")) if folder else ():
         try:
             texts[path] = path.read_text("utf-8-sig")
         except (OSError, UnicodeDecodeError) as error:
-            issues.append(Issue(kind="record", path=str(path), reason=f"view not created: {error}"))
+            issues.append(_issue(path, f"view not created: {error}"))
     return texts, issues
 
 
@@ -43,4 +47,4 @@ def create(db: Connection, texts: dict[Path, str]) -> list[Issue]:
         if len(failed) in (0, len(waiting)):
             break
         waiting = failed
-    return [Issue(kind="record", path=str(path), reason=f"view not created: {why}") for path, why in failed.items()]
+    return [_issue(path, f"view not created: {why}") for path, why in failed.items()]

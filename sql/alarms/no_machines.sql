@@ -1,27 +1,15 @@
--- One row per pool whose latest sample has no machine, or far fewer cores than its samples of the week before.
-with samples as (
-    select pool_samples.pool, pool_samples.sampled_at, sum(pool_samples.total) as cores
-    from pool_samples
+-- One row per pool whose current sample has no machine, or far fewer cores than its samples of the week before.
+with pools as (
+    select
+        capacity.pool,
+        max(capacity.total) filter (where capacity.is_current) as cores_now,
+        median(capacity.total) filter (where not capacity.is_current) as usual_cores
+    from internal.capacity
     cross join internal.last_night
     where
-        pool_samples.resource = 'cpus'
-        and pool_samples.sampled_at between last_night.now_at - interval 192 hour and last_night.now_at
-    group by pool_samples.pool, pool_samples.sampled_at
-),
-
-ranked as (
-    select *, sampled_at = max(sampled_at) over (partition by pool) as is_latest from samples
-),
-
-pools as (
-    select
-        pool,
-        max(cores) filter (where is_latest) as cores_now,
-        median(cores) filter (where not is_latest) as usual_cores
-    from ranked
-    group by pool
-    -- A pool that has been renamed or dropped from the settings is no longer sampled.
-    having max(sampled_at) > (select max(samples.sampled_at) - interval 24 hour from samples)
+        capacity.resource = 'cpus'
+        and capacity.sampled_at between last_night.now_at - interval 192 hour and last_night.now_at
+    group by capacity.pool, capacity.pool_key
 )
 
 select

@@ -1,21 +1,22 @@
--- One row per source of which the last day's harvests could not read everything, and one for the logs and DAG files
--- that only a job's ad led to.
+-- One row per source of which not everything could be read, and one for the logs and DAG files that only a job's ad led
+-- to. A file that cannot be read counts for as long as that lasts; a record that is lost for good, for a day.
 with unread as (
-    select issues.path, issues.reason, issues.run
-    from internal.issues
-    inner join ingest_runs using (run)
-    left join internal.last_reads using (path)
+    select problems.path, problems.reason, problems.run
+    from internal.problems
     left join internal.streams using (stream)
     where
-        issues.kind = 'record'
-        and ingest_runs.ended_at > (select max(runs.ended_at) - interval 23 hour from ingest_runs as runs)
-        -- What could not be opened or finished then has been read since, or reported again.
-        and (issues.run < last_reads.run and (issues.position is null or issues.reason like 'unfinished last %'))
-        is not true
-        and (issues.reason like 'unfinished last record%' and issues.position < streams.read_to) is not true
+        problems.kind = 'record' and problems.resolved_at is null
+        and (
+            problems.code = 'file_unreadable'
+            or problems.first_seen_at > (select max(runs.ended_at) - interval 23 hour from ingest_runs as runs)
+        )
         -- The last record of a file that is being written is often unfinished.
         and (
-            issues.reason like 'unfinished last %' and streams.modified_at > ingest_runs.started_at - interval 10 minute
+            problems.code in ('record_unfinished', 'line_unfinished')
+            and streams.modified_at > (
+                select runs.started_at - interval 10 minute from ingest_runs as runs
+                where runs.run = problems.run
+            )
         ) is not true
 ),
 
@@ -34,7 +35,7 @@ select
     case when urgency = 1 then 'Source was read in part' else 'Files of jobs that could not be read' end as what,
     min(path || ': ' || reason) as detail,
     concat(
-        'select * from ingest_issues where kind = ''record'' and run >= ', min(run),
+        'select * from ingest_issues where kind = ''record'' and resolved_at is null and run >= ', min(run),
         ' and starts_with(path, ' || nullif(quoted(source), 'null') || ')'
     ) as query
 from placed

@@ -2,7 +2,7 @@
 with waiting as materialized (
     select count(*) as jobs, max(idle_seconds) as longest_seconds, max(snapshot_at) as seen_at
     from idle_reasons
-    where is_unmatchable is not true and holds_a_slot(universe)
+    where is_unmatchable is not true and holds_a_slot(universe) and waits_for is distinct from 'deferral'
     having
         jobs > 0 and not exists (
             select 1 from internal.pool_queue
@@ -46,7 +46,8 @@ select
             printf('no job is known to have run, and one has waited %.0f h', waiting.longest_seconds / 3600)
         )
     ) as detail,
-    'select * from idle_reasons where is_unmatchable is not true and holds_a_slot(universe)' as query
+    'select * from idle_reasons where is_unmatchable is not true and holds_a_slot(universe)'
+    || ' and waits_for is distinct from ''deferral''' as query
 from waiting
 cross join quiet
 cross join internal.state

@@ -4,7 +4,7 @@ select
     unnest(['_last_night', '_by_day']) as ending,
     unnest([
         greatest(began_at + interval 1 microsecond, $1::timestamptz),
-        greatest((now_at::date - 29)::timestamptz, $1::timestamptz)
+        greatest(day_start(now_at::date - 29), $1::timestamptz)
     ]) as since,
-    unnest([now_at, least((now_at::date + 1)::timestamptz - interval 1 microsecond, $2::timestamptz)]) as until
+    unnest([now_at, least(day_start(now_at::date + 1) - interval 1 microsecond, $2::timestamptz)]) as until
 from internal.last_night

@@ -1,4 +1,4 @@
--- One row per sample of the negotiator's accounting, and submitter or group. Amounts are slot weights: cores, by
+-- One row per sample of a negotiator's accounting, and submitter or group. Amounts are slot weights: cores, by
 -- default.
 -- column sampled_at: When the collector was asked; of a saved dump, when its ads were last updated.
 -- column name: As the negotiator has it: group.user@domain, or a group. <none> is the root of all groups.
@@ -7,5 +7,6 @@
 -- column quota: A group's effective quota.
 -- column requested: What a group's jobs ask for.
 -- column in_use: What its jobs hold.
+-- column negotiator: The negotiator's name. Each of a pool's negotiators keeps its own accounts.
 select * exclude (stream) from internal.share_records
 where in_period(sampled_at)

@@ -2,20 +2,25 @@
 -- a sample of machines from within a day, or if none matches and the job may flock or wait for a pilot.
 -- column matching_slots: Slots that match the job both ways as they are now, claimed or not.
 -- column free_slots: Those of the matching slots that are unclaimed.
--- column waits_for: requirements (no slot meets them), refused (by the slots), busy, quota, share or negotiator.
+-- column waits_for: requirements (no slot meets them), refused (by the slots), busy, quota, share, limit (a
+--   concurrency limit), deferral (it is not due yet) or negotiator.
 -- column reason: Why it waits, in words, with the clause to blame.
 -- column snapshot_at: When the job was seen idle.
 with shares as (
-    select * from fair_share
-    where sampled_at > (select last_night.began_at from internal.last_night)
-    qualify sampled_at = max(sampled_at) over (partition by pool)
+    select * from internal.current_shares
+),
+
+flocking as (
+    select schedd from internal.schedd_records
+    group by schedd
+    having arg_max(is_flocking, (seen_at, stream))
 ),
 
 quotas as (
     select lower(name) as group_name, max(quota) as quota, max(in_use) as in_use from shares
     where is_group
     group by all
-    -- Which pool serves a job is not known.
+    -- Which pool or negotiator serves a job is not known.
     having count(*) = 1
 ),
 
@@ -27,7 +32,7 @@ priorities as (
 ),
 
 sampled as (
-    select max(heard_at) as heard_at from internal.slot_records
+    select max(snapshot_at) as heard_at from internal.machine_snapshots
 ),
 
 placed as (
@@ -37,14 +42,19 @@ placed as (
         min(priorities.priority) filter (where idle.fitting_slots > 0) over () as best_priority,
         quotas.quota,
         quotas.in_use,
-        idle.is_negotiated and abs(epoch(sampled.heard_at) - epoch(idle.snapshot_at)) <= 86400
+        idle.is_negotiated and idle.deferred_until is null
+        and abs(epoch(sampled.heard_at) - epoch(idle.snapshot_at)) <= 86400
         and (
             idle.fitting_slots > 0
-            or not (state.has_other_slots or idle.may_leave is true or (len(idle.desired_sites) > 0) is true)
+            or not (
+                state.has_other_slots or flocking.schedd is not null or idle.may_leave is true
+                or (len(idle.desired_sites) > 0) is true
+            )
         ) as are_slots_known
     from internal.idle_queue as idle
     cross join sampled
     cross join internal.state
+    left join flocking using (schedd)
     left join priorities on coalesce(idle.accounting_group, idle.owner) = priorities.submitter
     left join quotas on lower(idle.acct_group) = quotas.group_name
 ),
@@ -53,6 +63,8 @@ judged as (
     select
         *,
         case
+            when deferred_until is not null then 'deferral'
+            when reached_limit is not null and (fitting_slots = 0 or lacking <> '') is not true then 'limit'
             when are_slots_known is not true then null
             when fitting_slots = 0 and wanted_slots > 0 then 'refused'
             when fitting_slots = 0 or lacking <> '' then 'requirements'
@@ -86,6 +98,8 @@ select
                 'no slot matches it both ways'
             )
         when 'refused' then concat('every slot that it could use refuses it', ', by ' || clauses)
+        when 'deferral' then 'it is deferred until ' || strftime(deferred_until, '%Y-%m-%d %H:%M')
+        when 'limit' then printf('the concurrency limit %s is reached', reached_limit)
         when 'quota' then printf('a slot is free, but group %s uses %g of its quota of %g', acct_group, in_use, quota)
         when 'negotiator' then 'a slot is free; the negotiator has not matched it yet, or a limit holds it back'
         when 'share'

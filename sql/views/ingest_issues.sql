@@ -1,12 +1,12 @@
--- One row per thing not read, or gap found.
-select kind, issues.path, issues.position, issues.reason, issues.run
-from internal.issues
-left join internal.last_reads using (path)
-left join internal.streams using (stream)
-where
-    -- A file that has been read again has either been finished or been reported again.
-    (issues.reason like 'unfinished last %' and issues.run < last_reads.run) is not true
-    -- A record may also have been finished in a file that has another name by now.
-    and (issues.reason like 'unfinished last record%' and issues.position < streams.read_to) is not true
-union
-select kind, path, null, reason, null from internal.findings
+-- One row per problem: a thing not read, or a gap found. One that goes on for several harvests is one row.
+-- column code: Which problem it is; docs/operating.md lists the codes.
+-- column run: The last run that reported it. NULL for one that was found while loading.
+-- column first_seen_at: When the harvest ended that first met it; for one that shows only in the records, the time of
+--   the first of those.
+-- column resolved_at: When a harvest found it mended, or no longer among its sources. NULL while it lasts, and for a
+--   loss that cannot be mended.
+select * exclude (stream) from internal.problems
+-- A record that has been finished since was only being written.
+where not (code in ('record_unfinished', 'line_unfinished') and resolved_at is not null)
+union all by name
+select * from internal.findings

@@ -3,7 +3,18 @@
 with idle as (
     select
         *,
-        seconds_between(coalesce(status_changed_at, submitted_at), snapshot_at) as idle_seconds,
+        case when usage.deferred_until > snapshot_at then usage.deferred_until end as deferred_until,
+        -- A deferred job begins to wait when it is due.
+        seconds_between(
+            greatest(coalesce(status_changed_at, submitted_at), case
+                when usage.deferred_until is not null then least(usage.deferred_until, snapshot_at)
+            end),
+            snapshot_at
+        ) as idle_seconds,
+        case
+            when usage.rejected_at > snapshot_at - interval 1 hour
+                then nullif(regexp_extract(usage.rejection, '^concurrency limit (.+) reached', 1), '')
+        end as reached_limit,
         is_negotiated(universe) as is_negotiated,
         list_filter(
             list_concat(
@@ -26,6 +37,7 @@ matched as materialized (
         idle.global_job_id, idle.schedd, idle.cluster_id, idle.proc_id, idle.owner, idle.workflow, idle.universe,
         idle.accounting_group, idle.acct_group, idle.acct_user, idle.desired_sites, idle.snapshot_at, idle.idle_seconds,
         idle.request_cpus, idle.request_memory_mb, idle.request_gpus, idle.is_negotiated, idle.requests,
+        idle.deferred_until, idle.reached_limit,
         job_matches.* exclude (stream, position),
         job_matches.stream is not null as has_requirements
     from idle

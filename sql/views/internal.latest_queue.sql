@@ -1,8 +1,10 @@
--- One row per job or job factory in each schedd's latest snapshot.
+-- One row per job or job factory in the current snapshots.
 select queue_records.*
 from internal.queue_records
 semi join snapshots
-    on queue_records.snapshot_at = snapshots.snapshot_at and queue_records.schedd is not distinct from snapshots.schedd
+    on
+        queue_records.snapshot_at = snapshots.snapshot_at and queue_records.schedd is not distinct from snapshots.schedd
+        and snapshots.is_current
 where in_scope(
     queue_records.snapshot_at,
     queue_records.schedd,

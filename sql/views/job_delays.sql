@@ -24,16 +24,16 @@ select
     end as outcome,
     node_jobs.is_replanned is true as is_replanned,
     timelines.first_event_at,
-    timelines.submitted_at,
+    timelines.queued_at as submitted_at,
     timelines.started_at,
     coalesce(timelines.terminated_at, timelines.removed_at) as ended_at,
     timelines.last_event_at,
     timelines.exit_code,
     timelines.exit_signal,
-    seconds_between(timelines.submitted_at, timelines.handed_off_at) as submit_seconds,
-    seconds_between(coalesce(timelines.handed_off_at, timelines.submitted_at), timelines.started_at) as pending_seconds,
+    seconds_between(timelines.queued_at, timelines.handed_off_at) as submit_seconds,
+    seconds_between(coalesce(timelines.handed_off_at, timelines.queued_at), timelines.started_at) as pending_seconds,
     seconds_between(timelines.last_started_at, timelines.terminated_at) as run_seconds,
-    seconds_between(timelines.submitted_at, timelines.terminated_at) as total_seconds,
+    seconds_between(timelines.queued_at, timelines.terminated_at) as total_seconds,
     node_jobs.kickstart_seconds
 from internal.timelines
 left join internal.node_jobs using (job_key)

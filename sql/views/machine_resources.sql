@@ -1,9 +1,10 @@
--- One row per machine and resource, in its latest snapshot. Backfill slots, which offer it all again, are left out.
+-- One row per machine and resource, in its latest snapshot, if that is current. Machines that are powered off are left
+-- out, and so are backfill slots, which offer it all again.
 -- column site: The first of the setting attributes.machine_site that the machine has.
 with per_slot as (
     select machine, site, snapshot_at, unnest(resources, recursive := true), unnest(capacity) as counted
     from internal.latest_slots
-    where not is_backfill
+    where not is_backfill and state is distinct from 'offline'
 )
 
 select

@@ -1,4 +1,4 @@
--- One row per job in each schedd's latest snapshot.
+-- One row per job in each schedd's latest snapshot, if that is current; see `snapshots`.
 select
     latest_queue.* exclude (usage, stream, position, unmaterialized_jobs)
     replace (coalesce(real_dag_path, dag_path) as dag_path)

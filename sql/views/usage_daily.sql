@@ -34,8 +34,8 @@ cut as (
     select
         *,
         (
-            epoch(case when day = last_day then counted_until else (day + 1)::timestamptz end)
-            - epoch(case when day = first_day then counted_from else day::timestamptz end)
+            epoch(case when day = last_day then counted_until else day_start(day + 1) end)
+            - epoch(case when day = first_day then counted_from else day_start(day) end)
         ) / 3600 as hours
     from by_day
 )

@@ -17,7 +17,8 @@ import pytest
 
 from tests.flows.test_nightly import free_port, is_listening
 from tests.helpers import COMMAND, life, one, terminal, wait_until, write
-from tests.pool import SCHEDDS
+from tests.morning import opening
+from tests.pool import SCHEDDS, is_asked_for_its_queue
 
 PATIENCE_SECONDS = 30
 INTERRUPTED = "condorlake: error: interrupted\n"
@@ -159,11 +160,7 @@ def test_a_frozen_schedd_is_not_waited_for(new_pool, start):
     schedds = [pool.schedd_process(name) for name in SCHEDDS]
 
     def is_asking(command):
-        for found in command.processes():
-            with suppress(psutil.NoSuchProcess):
-                if '"question": "queue"' in " ".join(found.cmdline()) and found.net_connections():
-                    return True
-        return False
+        return is_asked_for_its_queue(command.processes())
 
     try:
         for schedd in schedds:
@@ -198,6 +195,7 @@ def test_the_server_hears_of_a_hang_up(server, start, stuck_load):
     night = start(*COMMAND, "nightly", env={"PREFECT_API_URL": server.url})
     stuck_load(night)
     night.stop("hang-up")
+    assert "stopped or killed" in opening()
     wait_until(lambda: server.latest_state() == "CRASHED", "the run to be marked", PATIENCE_SECONDS)
 
 
@@ -226,6 +224,7 @@ def test_a_scheduled_run_ends_with_the_schedule(tmp_path, server, start, stuck_l
     server.post(f"deployments/{deployment['id']}/create_flow_run", state={"type": "SCHEDULED"})
     stuck_load(schedule)
     schedule.stop(way, status=0, said="")
+    assert "stopped or killed" in opening()
     wait_until(lambda: server.latest_state() in ("CRASHED", "CANCELLED"), "the run to be marked", PATIENCE_SECONDS)
     if way != "sigkill":
         assert not list(scratch.iterdir())

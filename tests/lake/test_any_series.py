@@ -1,4 +1,4 @@
-"""Random series of what happens to a data folder, against a count of what was written and committed."""
+"""Random series of what happens to a data folder, and of how much of each file a night finds written."""
 
 import gzip
 import lzma
@@ -7,13 +7,16 @@ import random
 import shutil
 from dataclasses import dataclass, field
 
+import duckdb
 import pytest
 
-from condorlake import repair
+from condorlake import export, repair
+from condorlake.config import Settings, Source, Warehouse
 from condorlake.errors import Failure
 from condorlake.lake import upkeep
 from condorlake.warehouse import load
-from tests.helpers import UTC, contents, dagman_out, finished, ingest, life, node_job, rows, write
+from tests.helpers import DATA_RELATIONS, UTC, contents, dagman_out, finished, ingest, life, node_job, rows, write
+from tests.lake.growing_files import CLOCK_CHANGES, final_files
 
 SERIES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120")) // 30
 STEPS = 26
@@ -144,3 +147,28 @@ def test_nothing_committed_is_lost_or_doubled_and_a_rebuild_gives_the_same_rows(
     }  # fmt: skip
     for step in (*rng.choices(list(weights), list(weights.values()), k=STEPS), site.night, site.rebuild):
         step()
+
+
+@pytest.mark.parametrize("seed", range(SERIES))
+def test_files_that_grow_at_their_own_pace_give_the_rows_of_one_reading_and_of_a_rebuild(tmp_path, seed):
+    rng, folder, data = random.Random(seed), tmp_path / "in", tmp_path / "data"
+    zone, changes_at = CLOCK_CHANGES[seed % len(CLOCK_CHANGES)]
+    # The jobs are of long ago, so each leaves the window as soon as its log shows it ended.
+    window = Warehouse(keep_days=30 if seed % 2 == 0 else None)
+    settings = Settings(timezone=zone, sources=(Source(str(folder), timezone="UTC"),), warehouse=window)
+    files, nights = final_files(rng, changes_at), 5
+    written = {name: [*sorted(rng.choices(stops, k=nights - 1)), len(text)] for name, (text, stops) in files.items()}
+    for night in range(nights):
+        write(folder, {name: text[: written[name][night]] for name, (text, _) in files.items()})
+        ingest(data, folder, settings=settings)
+        export.export(data, settings, selection=export.Selection(["jobs", "usage_daily"]))
+
+    relations = [*DATA_RELATIONS, "usage_daily", "site_health", "dag_executions"]
+    by_nights = contents(data, relations, rounded=True)
+    for table, total in (("jobs", "count(*)"), ("usage_daily", "round(sum(core_hours), 6)")):
+        exported = duckdb.sql(f"select {total} from '{data}/export/{table}/*.parquet'").fetchall()
+        assert exported == rows(data, f"set variable is_summing = true; select {total} from {table}")
+    ingest(tmp_path / "at once", folder, settings=settings)
+    assert contents(tmp_path / "at once", relations, rounded=True) == by_nights
+    repair.rebuild(data, settings)
+    assert contents(data, relations, rounded=True) == by_nights

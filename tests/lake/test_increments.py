@@ -105,7 +105,7 @@ def test_a_new_record_changes_the_old_days_of_its_job_and_no_others(tmp_path, mo
     export.export(data, UTC)
     second = {
         "history": _ran(7, 1, schedd="ce", SubmitterGlobalJobId=f"ap1#1.0#{T0 - 30 * DAY}"),
-        "queue": _held(5, T0 + DAY),
+        "queue": _held(5, T0 + DAY) + queued(10, ServerTime=T0 + DAY),
     }
     write(tmp_path / "1", {"log": first["log"] + life(8, start=DAY, node="A")})
     ingest(data, tmp_path / "1", write(tmp_path / "2", second))

@@ -54,7 +54,7 @@ def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, tmp_path):
 
 def test_a_frozen_or_dead_schedd_costs_only_itself(new_pool, tmp_path):
     pool = new_pool("MASTER_BACKOFF_CONSTANT = 3600")
-    write(tmp_path, {"condorlake.toml": "[pool]\ndeadline_seconds = 5"})
+    write(tmp_path, {"condorlake.toml": "[pool]\ndeadline_seconds = 5\nretries = 0"})
     for schedd in SCHEDDS:
         pool.finish(schedd=schedd)
     frozen = pool.schedd_process(AP2)
@@ -115,8 +115,8 @@ def test_a_capped_answer_and_history_that_rotated_away_are_gaps(new_pool):
 def test_init_warns_of_short_retention(new_pool, tmp_path):
     pool = new_pool()
     with (pool.folder / "client.conf").open("a") as file:
-        file.write("MAX_HISTORY_LOG = 20000\n")
-    assert "raise MAX_HISTORY_LOG" in pool.cli("init", "--config", "etc/site.toml").stderr
+        file.write("MAX_HISTORY_LOG = 20 * 1000\n")
+    assert "raise MAX_HISTORY_LOG (now 20000)" in pool.cli("init", "--config", "etc/site.toml").stderr
     assert "already exists" in pool.cli("init", "--config", "etc/site.toml", status=2).stderr
     pool.cli("ingest", "--config", "etc/site.toml")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..text import Problem
-from . import labels
+from . import charged, labels
 from .columns import Ads
 from .fields import FIELDS, Field
 from .kinds import KINDS, Kind, Signs
@@ -29,6 +29,8 @@ class Sorted:
 
 
 def _read(ads: Ads, field: Field, choices: Choices) -> pa.Array:
+    if field.name in charged.Charged._fields and field.name not in choices.labels:
+        return charged.read(ads, field.name)
     if field.type == "label":
         return labels.read(ads, choices.labels.get(field.name.removeprefix("usage."), field.attributes.split()))
     return ads.first_of(field.type, field.attributes.split() or [""])

@@ -63,7 +63,6 @@ _LINES = (
     ("started", r"\*\* \S+?(?:\.(?P<cluster>\d{1,10})\.\d+)? \(CONDOR_DAGMAN\) STARTING UP"),
     ("exited", rf"\*\*\*\* .*EXITING WITH STATUS {_CODE}"),
     ("version", r"\*\* \$CondorVersion: (?P<text>\S+)"),
-    ("pid", rf"\*\* PID = {_CODE}"),
     ("nodes", rf"(?:Dag contains|Of) {_CODE} (?:total (?:jobs|nodes)|nodes total)"),
     ("dag_file", r"Parsing (?!Splice |\d+ dagfiles)(?P<text>.+?) ?\.\.\.$"),
     ("rescue", r"USING RESCUE DAG (?P<text>.*)"),
@@ -139,7 +138,7 @@ class Step(NamedTuple):
 
 @dataclass
 class Execution:
-    key: str  # the same whenever this execution is read again
+    key: str  # made from its first line alone, so it is the same however much of the execution has been written
     started: str | None
     last_stamp: str | None = None
     cluster: int | None = None
@@ -251,8 +250,6 @@ def _note(reading: _Reading, kind: str, text: str | None, code: int | None, clus
             execution.nodes = execution.nodes or code
         case "dag_file":
             execution.dag_files.append(text or "")
-        case "pid":
-            execution.key = execution.key if reading.has_twin else f"{execution.key}/{code}"
         case "cleanup":
             execution.cluster = execution.cluster or cluster
         case "own_directories":

@@ -17,7 +17,7 @@ _PILOT_SIGNS = ("glidein_todie", "glidein_toretire", "glidein_factory", "is_glid
 _LEAVING_SIGNS = ("flockto", "wantflocking", "wantglidein")
 # What this module reads of an ad, beside all that the Requirements reach.
 JOB_NAMES = ("requirements", *_LEAVING_SIGNS)
-_SLOT_NAMES = ("requirements", "start", "withinresourcelimits", "state", "partitionableslot", "machine", *_PILOT_SIGNS)
+_SLOT_NAMES = ("requirements", "start", "withinresourcelimits", "state", "offline", "partitionableslot", "machine")
 
 # These change while a slot is in use or as time passes, so a clause that reads one cannot rule a slot out for good.
 _PASSING = re.compile(
@@ -39,11 +39,16 @@ class Verdict(NamedTuple):
 
 def slot_names(known: Sequence[str]) -> list[str]:
     """Of the names that the slots have, those that this module reads."""
-    return [*_SLOT_NAMES, *(name for name in known if name.startswith(("totalslot", "gpus_")))]
+    return [*_SLOT_NAMES, *_PILOT_SIGNS, *(name for name in known if name.startswith(("totalslot", "gpus_")))]
 
 
 def _is_set(ad: Ad, names: Sequence[str]) -> bool:
     return any(ad.get(name, "false").lower() not in ("false", "undefined", '""', "0") for name in names)
+
+
+def _is_free(ad: Ad) -> bool:
+    """A machine that is powered off is not free. It still matches, since the pool can wake it for a job."""
+    return ad.get("state", "").lower() in ('"unclaimed"', '"backfill"') and not _is_set(ad, ["offline"])
 
 
 def _devices(ad: Ad) -> dict[str, str]:
@@ -130,7 +135,7 @@ class Pool:
             devices[ad.get("machine")] |= _devices(ad)
         self._now = _Offer(ads, False, budget)
         self._empty = _Offer([_emptied(ad, devices[ad.get("machine")]) for ad in ads], True, budget)
-        self._is_free = np.array([ad.get("state", "").lower() in ('"unclaimed"', '"backfill"') for ad in ads])
+        self._is_free = np.array([_is_free(ad) for ad in ads])
         self._has_pilots = any(_is_set(ad, _PILOT_SIGNS) for ad in ads)
 
     def _refusal(self, empty: _Answers) -> str:

@@ -1,8 +1,9 @@
 """How the last run ended. It is kept beside the warehouse, because a run that fails changes nothing in that."""
 
-import os
+import fcntl
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,8 @@ import msgspec
 from ...lake import disk
 
 FILE_NAME = ".last-run.json"
+LOCK_NAME = ".lock"
+STOPPED = "it was stopped or killed before it ended"
 
 Status = Literal["done", "partial", "failed"]
 
@@ -25,7 +28,6 @@ class LastRun(msgspec.Struct, frozen=True):
 class Started(msgspec.Struct, frozen=True):
     command: str
     at: float
-    pid: int
 
 
 class Runs(msgspec.Struct, frozen=True):
@@ -33,28 +35,54 @@ class Runs(msgspec.Struct, frozen=True):
     under_way: Started | None = None
 
 
-def _is_alive(pid: int) -> bool:
+_own_starts: set[Started] = set()
+
+
+@contextmanager
+def _asking_the_lock(data: Path) -> Iterator[bool]:
+    """Gives whether a writer holds the lock. If none does, none can take it meanwhile."""
     try:
-        os.kill(pid, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)  # another account's process
-    return True
+        lock = (data / LOCK_NAME).open("rb")
+    except (FileNotFoundError, NotADirectoryError):
+        yield False
+        return
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            is_held = False
+        except BlockingIOError:
+            is_held = True
+        yield is_held
 
 
-def read(data: Path) -> Runs:
-    """A run whose process is gone, and that recorded no end, has failed."""
+def _read(data: Path, may_be_at_work: bool) -> Runs:
     try:
         runs = msgspec.json.decode((data / FILE_NAME).read_bytes(), type=Runs)
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return Runs()
-    if (started := runs.under_way) and not _is_alive(started.pid):
-        return Runs(LastRun(started.command, started.at, "failed", "it was stopped or killed before it ended"))
+    if (started := runs.under_way) and not may_be_at_work:
+        return Runs(LastRun(started.command, started.at, "failed", STOPPED))
     return runs
 
 
+def read(data: Path) -> Runs:
+    """A run that recorded no end, and no longer holds the lock, has failed."""
+    with _asking_the_lock(data) as is_held:
+        return _read(data, is_held)
+
+
+def is_left_untold(data: Path, since: float) -> bool:
+    """Whether no run has recorded its end since then, and no other process is at work on one."""
+    recorded = _read(data, may_be_at_work=True)
+    if recorded.under_way:
+        return recorded.under_way in _own_starts or not read(data).under_way
+    return not recorded.last or recorded.last.ended_at < since
+
+
 def record_start(data: Path, command: str) -> None:
-    runs = Runs(read(data).last, Started(command, time.time(), os.getpid()))
-    disk.write_whole(data / FILE_NAME, msgspec.json.encode(runs))
+    """The caller holds the lock."""
+    _own_starts.add(started := Started(command, time.time()))
+    disk.write_whole(data / FILE_NAME, msgspec.json.encode(Runs(_read(data, may_be_at_work=False).last, started)))
 
 
 def ended_now(command: str, status: Status, errors: Sequence[str]) -> LastRun:
@@ -62,5 +90,9 @@ def ended_now(command: str, status: Status, errors: Sequence[str]) -> LastRun:
     return LastRun(command, time.time(), status, error or None)
 
 
+def encoded(run: LastRun) -> bytes:
+    return msgspec.json.encode(Runs(run))
+
+
 def record_end(data: Path, run: LastRun) -> None:
-    disk.write_whole(data / FILE_NAME, msgspec.json.encode(Runs(run)))
+    disk.write_whole(data / FILE_NAME, encoded(run))

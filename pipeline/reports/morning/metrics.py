@@ -12,9 +12,8 @@ from .. import sections
 from ..formats import harmless
 from ..sections import Row
 from . import facts
+from .failure import METRICS_NAME
 from .last_run import LastRun
-
-FILE_NAME = "metrics.prom"
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
@@ -38,4 +37,4 @@ def render(db: Connection) -> str:
 
 
 def write(data: Path, settings: Settings, ended: LastRun) -> None:
-    disk.write_whole(data / FILE_NAME, facts.of_folder(data, settings, render, ended).encode())
+    disk.write_whole(data / METRICS_NAME, facts.of_folder(data, settings, render, ended).encode())

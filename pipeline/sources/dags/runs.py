@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
@@ -63,6 +65,15 @@ def _run(dag_path: str, witness: str, owner: int | None) -> Run | None:
     return Run(dag_path, outs, infos[0].st_uid if owner is None else owner, marks, newest)
 
 
+def marks_of(paths: Iterable[str]) -> dict[str, tuple[int, ...]]:
+    """The signature of each file, which also changes with its owner or mode. It is empty for one that is out of reach."""
+    marks = dict.fromkeys(paths, tuple[int, ...]())
+    for path in marks:
+        with suppress(OSError):
+            marks[path] = discover.signature(os.stat(path))
+    return marks
+
+
 def dag_path_of(dagman_out_path: str) -> str:
     return _OUT_SUFFIX.sub("", dagman_out_path)
 
@@ -103,7 +114,7 @@ class _Reader:
     spans: list[Span] = field(default_factory=list)  # the bytes of the first dagman.out, by which a move is noticed
 
     def report(self, path: str, reason: str) -> None:
-        self.issues[path] = Issue(kind="record", path=access.printable(path), reason=reason)
+        self.issues[path] = Issue(code="file_unreadable", path=access.printable(path), reason=reason)
 
     def _bytes(self, path: str, role: str) -> bytes | None:
         if role in _WHOLE:
@@ -212,6 +223,7 @@ def _read(order: Order, drop: tuple[str, ...], result: Manifest) -> list[File]:
             signature=run.signature,
             is_running=bool(latest and latest.exit_status is None),
             owner=run.owner,
+            unread=marks_of(map(access.printable, reader.issues)),
             leads=(*map(access.printable, own_logs), *(f"{path}.dagman.out" for path in subdags.values())),
         )
     )

@@ -119,14 +119,16 @@ class Planner:
             if stream.id in self._still_held or stream.form not in FORMATS or not FORMATS[stream.form].is_log:
                 continue
             if found.head == stream.head and found.info.st_size >= stream.length:
+                code = "file_edited"
                 reason = "edited in place: read again, and the records read before the edit are kept too"
             # DAGMan empties its node log at each rerun, and a rotation was complete when it was read.
             elif found.path.endswith(".nodes.log") or discover.is_rotation(found.path):
                 continue
             else:
+                code = "file_truncated"
                 reason = (
                     f"truncated, replaced or rotated away after {stream.records} records:"
                     " any that were written between the last run and then are missing"
                 )
-            issues.append(Issue(kind="gap", path=access.printable(found.path), reason=reason))
+            issues.append(Issue(code=code, path=access.printable(found.path), reason=reason))
         return issues

@@ -56,8 +56,9 @@ class Survey:
     linked_folders: list[str] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
 
-    def not_read(self, path: str, reason: str) -> None:
-        self.issues.append(Issue(kind="record", path=access.printable(path), reason=f"not read: {reason}"))
+    def not_read(self, path: str, reason: str, account: str | int | None = None) -> None:
+        where = access.printable(path)
+        self.issues.append(Issue(code="file_unreadable", path=where, reason=f"not read: {reason}", account=account))
 
 
 def signature(info: os.stat_result) -> tuple[int, ...]:
@@ -100,7 +101,7 @@ def _walk(folder: str, survey: Survey) -> Iterator[str]:
             raise SourceError(access.explain(error))
         if not isinstance(error, FileNotFoundError):
             reason = f"folder not searched: {access.explain(error)}"
-            survey.issues.append(Issue(kind="source", path=access.printable(error.filename), reason=reason))
+            survey.issues.append(Issue(code="folder_unreadable", path=access.printable(error.filename), reason=reason))
 
     for parent, folders, names in os.walk(folder, onerror=report):
         inner = {name: os.path.join(parent, name) for name in sorted(folders) if name != ".git"}
@@ -177,9 +178,9 @@ def search(place: Place, survey: Survey) -> bool:
             if file == path:
                 raise SourceError(access.explain(error)) from None
             if os.path.isfile(file):
-                survey.not_read(file, access.explain(error))
+                survey.not_read(file, access.explain(error), place.owner)
     for file in strangers if is_ours else ():
         # In a folder, a file named "history" may be anyone's, unless it is a rotation of one of ours.
         if not is_folder or survey.seen.intersection(rotations(before_rotation(file))):
-            survey.not_read(file, NOT_OURS)
+            survey.not_read(file, NOT_OURS, place.owner)
     return is_ours

@@ -3,15 +3,15 @@
 import os
 import posixpath
 import pwd
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...lake.manifest import Issue, Manifest
+from ...lake.manifest import Manifest
 from ...parsers.ads.columns import Ads
-from .discover import Place
+from .discover import Place, Survey
 
 # A dump that anyone could have written may name any owner, so only a schedd's own word is followed.
 _TRUSTED = ("queue", "history_reply", "history")
@@ -41,20 +41,22 @@ def _named(root: Path, harvested: Manifest, also: Callable[[Ads], None]) -> Iter
                 yield from ((account or owner or "", path) for path in files_of(folder, *logs))
 
 
-def places(root: Path, harvested: Manifest, also: Callable[[Ads], None]) -> tuple[list[Place], list[Issue]]:
-    """The files that the ads just read name. Those of other machines, and deleted ones, are passed over.
+def places(root: Path, harvested: Manifest, survey: Survey, also: Callable[[Ads], None]) -> list[Place]:
+    """The files that the ads just read name. `also` is shown the same ads, so that they are parsed once."""
+    return of_accounts(_named(root, harvested, also), survey)
 
-    `also` is shown the same ads, so that they are parsed once.
-    """
-    found, issues = [], []
-    for account, path in sorted(set(_named(root, harvested, also))):
+
+def of_accounts(files: Iterable[tuple[str | int, str]], survey: Survey) -> list[Place]:
+    """From pairs of an account and a path. The files of other machines, and deleted ones, are passed over."""
+    found = []
+    for account, path in sorted(set(files), key=str):
         try:
             os.stat(path)
-            found.append(Place(path, owner=pwd.getpwnam(account).pw_uid))
+            found.append(Place(path, owner=account if isinstance(account, int) else pwd.getpwnam(account).pw_uid))
         except KeyError:
-            issues.append(Issue(kind="record", path=path, reason=f'not read: no account here is named "{account}"'))
+            survey.not_read(path, f'no account here is named "{account}"', account)
         except PermissionError as error:
-            issues.append(Issue(kind="record", path=path, reason=f"not read: {error.strerror}"))
+            survey.not_read(path, str(error.strerror), account)
         except OSError:
             continue
-    return found, issues
+    return found

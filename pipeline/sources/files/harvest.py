@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ...errors import SourceError
-from ...lake.manifest import Issue, Manifest
+from ...lake.manifest import Cursor, Issue, Manifest
 from ...tasks import Task
 from ..dags import moves, runs, years
 from ..harvest import Harvest
@@ -26,7 +26,6 @@ class _Files:
         self.left_over = harvest.state.instalments()
         self._dags_seen: set[str] = set()
         self.runs: list[runs.Run] = []  # those read tonight
-        self._earlier_errors: list[Issue] = []
 
     def search_sources(self) -> list[Place]:
         """The places that the request names. Gives those that could be searched."""
@@ -41,7 +40,7 @@ class _Files:
             if len(strangers) == len(request.places) or request.is_configured:
                 self.harvest.checked(place.path, SourceError(discover.NOT_OURS))
             else:
-                self.survey.issues.append(Issue(kind="record", path=place.path, reason=discover.NOT_OURS))
+                self.survey.issues.append(Issue(code="file_unrelated", path=place.path, reason=discover.NOT_OURS))
         return searched
 
     def search_leads(self, places: list[Place]) -> None:
@@ -49,7 +48,7 @@ class _Files:
             try:
                 discover.search(place, self.survey)
             except SourceError as error:
-                self.survey.not_read(place.path, str(error))
+                self.survey.not_read(place.path, str(error), place.owner)
 
     def _apply_timezone_flag(self, paths: list[str]) -> None:
         """--timezone also corrects files that were read before."""
@@ -79,6 +78,13 @@ class _Files:
         batch.streams += [msgspec.structs.replace(stream, batch=0) for stream in left.streams]
         batch.issues += [msgspec.structs.replace(old, batch=0, is_early=False) for old in left.issues if old.is_early]
 
+    def _is_as_read(self, run: runs.Run, cursor: Cursor | None) -> bool:
+        """Whether a DAG's last reading stands: nothing has changed, and what it could not read is still so."""
+        if not cursor or cursor.signature != run.signature or cursor.unread != runs.marks_of(cursor.unread):
+            return False
+        self.harvest.unchanged_issues += [Issue(code="file_unreadable", path=path, reason="") for path in cursor.unread]
+        return True
+
     def read_found(self) -> list[Place]:
         """Read what the survey has found since the last call, and give the places that this leads to."""
         harvest, survey, cursors = self.harvest, self.survey, self.planner.cursors
@@ -89,18 +95,18 @@ class _Files:
         changed = [
             runs.Order(run, harvest.new_stream(run.dag_path, "dagman", run.modified_at))
             for path, run in (beside | named).items()
-            if path not in self._dags_seen and (path not in cursors or cursors[path].signature != run.signature)
+            if path not in self._dags_seen and not self._is_as_read(run, cursors.get(path))
         ]
         self.runs += [order.run for order in changed]
         self._dags_seen |= beside.keys() | named.keys()
         self._apply_timezone_flag([*survey.unchanged, *named, *(plan.found.path for plan in plans if plan.is_copy)])
         unchanged = (cursors[access.printable(path)] for path in survey.unchanged)
-        self._earlier_errors += [
-            Issue(kind="record", path=old.path, reason=old.error) for old in unchanged if old.error
+        harvest.unchanged_issues += [
+            Issue(code="file_unreadable", path=old.path, reason=old.error) for old in unchanged if old.error
         ]
         for plan in plans:
             if plan.found.form is None and plan.found.head:
-                survey.not_read(plan.found.path, discover.NOT_OURS)
+                survey.not_read(plan.found.path, discover.NOT_OURS, plan.found.owner)
         survey.changed, survey.unchanged, survey.dags = [], [], {}
 
         self._read(plans, changed)
@@ -109,14 +115,15 @@ class _Files:
         return [lead for lead in leads if lead.path not in survey.seen and os.path.exists(lead.path)]
 
     def followed(self) -> list[Place]:
-        """What tonight's ads name, and the DAGs that had not ended."""
+        """What tonight's ads name, the DAGs that had not ended, and all that could not be read before."""
         troubled = job_outputs.Finder()
         read = Manifest(self.left_over.parts + self.harvest.batch.parts, self.harvest.batch.streams)
-        places, issues = follow.places(self.harvest.lake.root, read, troubled.add)
+        places = follow.places(self.harvest.lake.root, read, self.survey, troubled.add)
         for result in self.harvest.run(job_outputs.divide(troubled.jobs(), self.harvest)):
             self.harvest.batch.add(result or Manifest())
-        self.survey.issues += issues
-        running = (cursor for cursor in self.harvest.state.cursors if cursor.is_running)
+        unread = ((old.account, old.path) for old in self.harvest.state.open_issues() if old.account is not None)
+        places += follow.of_accounts(unread, self.survey)
+        running = (cursor for cursor in self.harvest.state.cursors if cursor.is_running or cursor.unread)
         return places + [Place(cursor.path, cursor.owner) for cursor in running if os.path.exists(cursor.path)]
 
     def links_not_followed(self) -> Iterator[Issue]:
@@ -124,12 +131,13 @@ class _Files:
         for link in self.survey.linked_folders:
             if not os.path.join(target := os.path.realpath(link), "").startswith(folders):
                 reason = f"a link to the folder {access.printable(target)}, which is not followed; make that a source"
-                yield Issue(kind="record", path=access.printable(link), reason=reason)
+                yield Issue(code="link_not_followed", path=access.printable(link), reason=reason)
 
     def record_sources(self, searched: list[Place]) -> None:
         """A configured source has failed for as long as one of its files cannot be read to its end."""
-        issues = [*self.harvest.batch.issues, *self._earlier_errors] if self.harvest.request.is_configured else []
-        unread = {issue.path: issue.reason for issue in issues if issue.reason.startswith("not read")}
+        harvest = self.harvest
+        issues = [*harvest.batch.issues, *harvest.unchanged_issues] if harvest.request.is_configured else []
+        unread = {issue.path: issue.reason for issue in issues if issue.code == "file_unreadable"}
         for place in searched:
             if os.path.isdir(place.path):
                 own = [path for path in unread if path.startswith(place.path + "/") and POOL_FILE.search(path)]

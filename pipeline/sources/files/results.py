@@ -7,7 +7,7 @@ from ...parsers import limits
 from ...parsers.formats import FORMATS
 from . import access, discover
 from .cursors import Plan
-from .tasks import BROKEN, ReadFiles
+from .tasks import ReadFiles
 
 INSTALMENT_BYTES = 200 * limits.MIB  # of text
 
@@ -59,7 +59,7 @@ class Results:
 
     def whole(self) -> Manifest:
         """Everything that was added, and a cursor for each file."""
-        errors = {issue.path: issue.reason for issue in self._all.issues if issue.reason.startswith(BROKEN)}
+        errors = {issue.path: issue.reason for issue in self._all.issues if issue.code == "file_unreadable"}
         cursors = []
         for plan in self._plans:
             found, stream = plan.found, plan.stream

@@ -18,7 +18,6 @@ from .discover import Found
 
 PIECE_BYTES = 50 * limits.MIB  # a task's share of a large file, or of many small ones
 _WRITER_SECONDS = 3600
-BROKEN = "not read to its end"
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,17 @@ class Piece:
     is_last: bool
 
 
-def _unfinished(found: Found, form: Format, rest: bytes, ending: bytes | None) -> str | None:
-    """What to say of the bytes after a file's last finished record. A writer that is at work gets time."""
+def _unfinished(found: Found, form: Format, rest: bytes, ending: bytes | None) -> tuple[str, str] | None:
+    """The code and the reason of an issue about the bytes after a file's last finished record."""
     if not form.needs_end:
         is_cut = ending is not None and not rest.endswith(b"\n")
-        return "unfinished last line: its ad was read, but that value may be cut short" if is_cut else None
+        reason = "unfinished last line: its ad was read, but that value may be cut short"
+        return ("line_unfinished", reason) if is_cut else None
+    # A writer that is at work gets time.
     is_settled = found.is_packed or not form.is_log or discover.is_rotation(found.path)
     is_settled |= time.time() - found.info.st_mtime > _WRITER_SECONDS
     if ending is None and is_settled and form.begun.search(rest):
-        return "unfinished last record: the file ends inside it, so it was not read"
+        return "record_unfinished", "unfinished last record: the file ends inside it, so it was not read"
     return None
 
 
@@ -60,7 +61,7 @@ class ReadFiles:
     def _read(self, piece: Piece, sink: Sink, result: Manifest) -> None:
         found, hasher, end, oversized = piece.found, xxhash.xxh3_64(), piece.start, 0
         share = Stream(id=piece.stream, path="", form=self.form, modified_at=found.info.st_mtime)
-        form, issue = FORMATS[self.form], partial(Issue, kind="record", path=access.printable(found.path))
+        form, issue = FORMATS[self.form], partial(Issue, path=access.printable(found.path))
         try:
             with access.open_regular(found.path, found.owner) as opened:
                 if discover.signature(opened.info) != discover.signature(found.info):
@@ -74,8 +75,9 @@ class ReadFiles:
                     data, skipped = chunk.data, max(piece.skipped_bytes - chunk.position, 0)
                     if chunk.is_unfinished:
                         ending = form.closing(data) if piece.is_last else None
-                        if piece.is_last and (note := _unfinished(found, form, data, ending)):
-                            result.issues.append(issue(position=chunk.position, reason=note, stream=piece.stream))
+                        if piece.is_last and (cut := _unfinished(found, form, data, ending)):
+                            place = partial(issue, stream=piece.stream, position=chunk.position)
+                            result.issues.append(place(code=cut[0], reason=cut[1]))
                         if ending is None:
                             break
                         share.is_open_ended = form.table == "ads"
@@ -86,7 +88,8 @@ class ReadFiles:
         except access.READ_ERRORS as error:
             if getattr(error, "errno", None) in access.DISK_FULL:
                 raise
-            result.issues.append(issue(position=end, reason=f"{BROKEN}: {access.explain(error)}"))
+            reason = f"not read to its end: {access.explain(error)}"
+            result.issues.append(issue(code="file_unreadable", position=end, reason=reason, account=found.owner))
             if isinstance(error, OSError) and error.errno and end == piece.start:
                 return
         share.spans = [Span(piece.start, end, hasher.hexdigest())]

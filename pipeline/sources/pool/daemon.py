@@ -11,7 +11,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -31,7 +31,8 @@ Answer = dict[str, Any]
 _SLOTS_A_PAGE = 2000
 _EPOCH_NUMBERS = ("ClusterId", "ProcId", "NumShadowStarts", "EpochWriteDate", "HoldReasonCode")
 _EPOCH_PARTS = ("JobStatus", "InputPluginResultList", "OutputPluginResultList")
-_NOT_KEPT = "undefined in remote configuration"
+# What a schedd answers if it keeps no such file, and if it answers no question about its past.
+_NOT_KEPT, _TURNED_OFF = "undefined in remote configuration", "Remote history has been disabled"
 
 
 def _text(ad: Any) -> bytes:
@@ -145,8 +146,8 @@ def past(
     try:
         ads = _records(address, version, is_epoch, known, wanted, match=most)
     except (htcondor2.HTCondorException, OSError, RuntimeError) as error:
-        if is_epoch and re.search(_NOT_KEPT, str(error)):
-            return {"is_kept": False}
+        if _NOT_KEPT in str(error) or _TURNED_OFF in str(error):
+            return {"is_kept": False, "is_turned_off": _TURNED_OFF in str(error)}
         raise
     marks = [_mark(ad, is_epoch) for ad in ads]
     is_joined = bool(known) and known[0] in marks
@@ -192,15 +193,29 @@ def master(collector: str | None, name: str) -> Answer:
     return {"address": str(max(ads, key=lambda ad: ad["Name"] == name)["MyAddress"]) if ads else None}
 
 
-def parameters() -> Answer:
-    """HTCondor's configuration on this machine, by upper-case name."""
+def _number(text: str) -> int | None:
+    """HTCondor evaluates a numeric setting as an expression, such as 1024 * 1024."""
+    try:
+        value = classad2.ExprTree(text).eval()
+    except (classad2.ClassAdException, ValueError):
+        return None
+    return int(value) if type(value) in (int, float) else None
+
+
+def parameters(numeric: Sequence[str] = ()) -> Answer:
+    """HTCondor's configuration on this machine, by upper-case name; and the value of those that are `numeric`."""
     values = {name.upper(): htcondor2.param.get(name) for name in htcondor2.param}
-    return {"parameters": {name: str(value) for name, value in values.items() if value is not None}}
+    texts = {name: str(value) for name, value in values.items() if value is not None}
+    return {"parameters": texts, "numbers": {name: _number(texts[name]) for name in numeric if name in texts}}
 
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
-    signal.alarm(int(arguments.pop("deadline_seconds")) + 5)  # for when whoever asked is suspended
+    last_second = int(arguments.pop("deadline_seconds")) + 5
+    signal.alarm(last_second)  # for when whoever asked is suspended
+    if arguments["question"] != "parameters":
+        # Or the bindings would give up on a busy schedd after 20 s, and on a busy collector after 60 s.
+        htcondor2.param["Q_QUERY_TIMEOUT"] = htcondor2.param["QUERY_TIMEOUT"] = str(last_second)
     try:
         answer = globals()[arguments.pop("question")](**arguments)
     except (htcondor2.HTCondorException, OSError, RuntimeError, ValueError) as error:

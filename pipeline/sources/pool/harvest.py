@@ -64,22 +64,23 @@ def _read_pool(harvest: Harvest, pool: Pool) -> None:
     # The queue comes first, so that a job which leaves it meanwhile is in the history.
     first += [tasks.ReadQueue(to, pool, _stream(harvest, schedd.path, "queue"), schedd) for schedd in schedds]
     machines, shares, *snapshots = harvest.run(first, pool.retries)
-    awake = [schedd for schedd, snapshot in zip(schedds, snapshots, strict=True) if snapshot]
+    # A schedd that is too busy to list its queue may still give its history, which rotates away meanwhile.
     then = [
         tasks.ReadPast(
             to, pool, _stream(harvest, one.path, "history_reply"), one, _stream(harvest, one.path, "epoch_reply")
         )
-        for one in awake
+        for one in schedds
     ]
     for result in filter(None, (machines, shares, *snapshots)):
         harvest.batch.add(result)
     if machines and shares:
         harvest.checked(pool.label)
-    for schedd, past in zip(awake, harvest.run(then), strict=True):
+    for schedd, snapshot, past in zip(schedds, snapshots, harvest.run(then), strict=True):
         if past:
             errors, past.checks = [SourceError(check.error) for check in past.checks], []
             harvest.batch.add(past)
-            harvest.checked(schedd.path, next(iter(errors), None))
+            if snapshot:  # else the schedd has failed already
+                harvest.checked(schedd.path, next(iter(errors), None))
 
 
 def read(harvest: Harvest) -> None:

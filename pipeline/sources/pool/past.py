@@ -22,6 +22,7 @@ class Past:
     known: tuple[str, ...]  # the two newest records up to which nothing is left to ask for
     backlog: Backlog | None
     is_kept: bool = True
+    is_turned_off: bool = False  # the schedd answers no question about its past
     gaps: list[str] = field(default_factory=list)
 
     def read(self) -> None:
@@ -29,7 +30,7 @@ class Past:
         if self.backlog:
             self._read_backlog(self.backlog)
         answer = self._ask("past", most=pages.FIRST_ADS)
-        self.is_kept = answer["is_kept"]
+        self.is_kept, self.is_turned_off = answer["is_kept"], answer.get("is_turned_off", False)
         if not self.is_kept:
             return
         if answer["is_cut"]:

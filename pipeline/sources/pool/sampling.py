@@ -14,7 +14,7 @@ from ..chunks import read_chunks
 from .questions import ask
 
 # What pool_samples needs of a slot, besides its site and the amounts of its resources.
-_OF_A_SLOT = ("MyType", "Name", "Machine", "State", "PartitionableSlot", "BackfillSlot", "MachineResources")
+_OF_A_SLOT = ("MyType", "Name", "Machine", "State", "Offline", "PartitionableSlot", "BackfillSlot", "MachineResources")
 
 
 def _ads(root: Path, pool: Pool, drop: tuple[str, ...], question: str, **details: Any) -> list[str]:

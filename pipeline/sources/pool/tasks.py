@@ -18,6 +18,10 @@ NO_EPOCHS = (
     "keeps no epoch history, so earlier attempts of its jobs are estimated unless their logs are read;"
     " set JOB_EPOCH_HISTORY on the schedd"
 )
+NO_HISTORY = (
+    "gives no history over the network, so its finished jobs are missing unless its history file is a source;"
+    " on the schedd, HISTORY must be set, and HISTORY_HELPER_MAX_CONCURRENCY above 0"
+)
 
 
 @dataclass(frozen=True)
@@ -103,9 +107,11 @@ class ReadPast(Question):
             if not result.checks:
                 self._read(past, result)
             result.add(past.answers.close())
-            result.issues += [Issue(kind="gap", path=self.name, reason=reason) for reason in past.gaps]
-        if not epochs.is_kept:
-            result.issues.append(Issue(kind="note", path=self.name, reason=NO_EPOCHS))
+            result.issues += [Issue(code="history_gap", path=self.name, reason=reason) for reason in past.gaps]
+        if not jobs.is_kept:
+            result.issues.append(Issue(code="no_remote_history", path=self.name, reason=NO_HISTORY))
+        if not epochs.is_kept and not epochs.is_turned_off:
+            result.issues.append(Issue(code="no_epoch_history", path=self.name, reason=NO_EPOCHS))
         result.cursors = [
             msgspec.structs.replace(
                 schedd,

@@ -29,8 +29,8 @@ def _stretches(days: Iterable[date]) -> list[list[date]]:
 
 def _narrow(db: Connection, first: Day, last: Day, undated: bool | None = None) -> None:
     """None is no limit."""
-    db.execute("set variable since = ?::date::timestamptz", [first])
-    db.execute("set variable until = (?::date + 1)::timestamptz - interval 1 microsecond", [last])
+    db.execute("set variable since = day_start($1::date)", [first])
+    db.execute("set variable until = day_start($1::date + 1) - interval 1 microsecond", [last])
     db.execute("set variable undated = ?::boolean", [undated])
 
 

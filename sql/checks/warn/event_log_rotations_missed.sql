@@ -16,6 +16,8 @@ steps as (
 
 select
     'gap' as kind,
+    'rotations_missed' as code,
+    event_at as first_seen_at,
     path,
     printf('rotations %d to %d were deleted unread; raise EVENT_LOG_MAX_ROTATIONS', previous + 1, sequence - 1)
         as reason

@@ -1,6 +1,8 @@
 -- One row per log with events that no log or ad places on a schedd.
 select
     'unresolved' as kind,
+    'events_without_schedd' as code,
+    min(event_copies.event_at) as first_seen_at,
     streams.path,
     count(*) || ' events have no schedd: their submit event is missing or their id fits several jobs;'
     || ' ingest the jobs'' own logs or their history' as reason

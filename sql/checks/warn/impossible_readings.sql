@@ -2,6 +2,7 @@
 with readings as (
     select
         schedd,
+        dated_at,
         cluster_id || '.' || proc_id as job_id,
         case
             when has_impossible_cpu then 'more CPU time than five times their slot could give; it counts as unmeasured'
@@ -13,6 +14,8 @@ with readings as (
 
 select
     'value' as kind,
+    'value_impossible' as code,
+    min(dated_at) as first_seen_at,
     concat('schedd:', coalesce(schedd, 'unknown')) as path,
     printf('%d attempts, such as one of job %s, have %s', count(*), min(job_id), what) as reason
 from readings

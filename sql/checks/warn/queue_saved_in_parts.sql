@@ -18,8 +18,10 @@ queued as materialized (
     where snapshot_at in (select unnest([neighbours.snapshot_at, neighbours.later_at]) from neighbours)
 )
 
-select distinct
+select
     'value' as kind,
+    'queue_saved_in_parts' as code,
+    min(snapshot_at) as first_seen_at,
     path,
     'a queue of the same schedd with other jobs was saved within 30 s, and is a later snapshot;'
     || ' if they are parts of one, join the files' as reason
@@ -32,3 +34,4 @@ where not exists (
         earlier.schedd = neighbours.schedd and earlier.snapshot_at = neighbours.snapshot_at
         and later.snapshot_at = neighbours.later_at
 )
+group by path

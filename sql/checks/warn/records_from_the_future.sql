@@ -1,6 +1,8 @@
 -- One row per source with records that are dated after the harvest that read them.
 select
     'value' as kind,
+    'records_from_the_future' as code,
+    future_read_at as first_seen_at,
     path,
     printf(
         'records dated after they were read: %d; they do not move "last night". Check the clock and the time zone',

@@ -10,11 +10,10 @@ with records as (
         *,
         coalesce(written_at, banner_time) as ended_at,
         -- An attempt that was cut short has the exit with which its program died, or that of an earlier attempt. Up to
-        -- HTCondor 24.7 the attribute ToE tells; since then, only the reason for vacating.
+        -- HTCondor 24.7 the attribute ToE tells; since then, the reason for vacating, which each start deletes.
         coalesce(
             exit_report like '%OWN_ACCORD%',
-            (usage.vacate_code is null or (usage.vacated_at < last_started_at) is true)
-            and (usage.vacated_at > last_started_at) is not true
+            usage.vacate_code is null and (usage.vacated_at > last_started_at) is not true
         ) and not is_refusal(usage.vacate_code) as has_own_exit
     from staged_runs
 )

@@ -1,6 +1,11 @@
 -- One row per new ad of a queued job: the schedd and the snapshot to which it belongs.
 -- write: scratch
-with ads as (
+with first_readings as (
+    select min(stream) as stream from internal.streams
+    group by path
+),
+
+ads as (
     select
         staged_queue.stream,
         staged_queue.position,
@@ -10,9 +15,11 @@ with ads as (
             job_id_schedd(staged_queue.global_job_id),
             min(job_id_schedd(staged_queue.global_job_id)) over whole_dump
         ) as schedd,
-        -- A lone ad, such as a sandbox's .job.ad, is no snapshot of the whole queue.
+        -- A lone ad, such as a sandbox's .job.ad or the output of condor_q for one job, is no snapshot of the whole
+        -- queue. It is one if it overwrites an earlier dump: the queue has then shrunk to one job.
         streams.form <> 'queue' and streams.records <= 2 and count(*) over whole_dump = 1
-        and (staged_queue.server_time is null or streams.path like '%.job.ad') as is_stray,
+        and (staged_queue.server_time is null or streams.path like '%.job.ad' or first_readings.stream is not null)
+            as is_stray,
         case
             when streams.form = 'queue' then to_timestamp(epoch(streams.modified_at))
             else coalesce(
@@ -24,6 +31,7 @@ with ads as (
         end as seen_at
     from staged_queue
     inner join internal.streams using (stream)
+    left join first_readings using (stream)
     window whole_dump as (partition by staged_queue.stream)
 ),
 

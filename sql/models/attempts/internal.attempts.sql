@@ -5,6 +5,7 @@
 -- column job: Identifies the job, even if only a log knows it.
 -- column dated_at: Its start, else its end. It is stored so that DuckDB can skip by it.
 -- column job_ended_at: When the job ended for good. NULL while it may run again.
+-- column unrecorded_attempts: How many of the job's attempts before this one are known only by their count.
 -- column kept_share: The share of an earlier attempt that was not lost, because the job left a checkpoint.
 with of_ads as (
     select
@@ -17,7 +18,6 @@ with of_ads as (
             trust * 1e11 - coalesce(epoch(seen_at), 0)
         ),
         min(first_started_at) filter (where source <> 'startd') as first_started_at,
-        max(holds) as holds,
         bool_or(has_impossible_time) as has_impossible_time,
         max(site) filter (where source = 'history') as last_site,
         max(seen_at) filter (where source = 'queue' and outcome in ('running', 'evicted', 'held')) as queued_until,
@@ -55,9 +55,15 @@ ordered as (
         *,
         row_number() over in_order as place,
         lead(job) over in_order is null as is_last,
-        lag(ended_at) over in_order as previous_ended_at
+        lag(ended_at) over in_order as previous_ended_at,
+        -- A log has no sizes for an attempt that is running, or was lost with its machine.
+        min(cores) over of_job as least_cores,
+        min(gpus) over of_job as least_gpus,
+        min(memory_mb) over of_job as least_memory_mb
     from merged_attempts
-    window in_order as (partition by job order by coalesce(started_at, ended_at), from_last desc, logged_attempt asc)
+    window
+        of_job as (partition by job),
+        in_order as (partition by job order by coalesce(started_at, ended_at), from_last desc, logged_attempt asc)
 ),
 
 known as (
@@ -65,7 +71,8 @@ known as (
         job,
         own.source,
         -- Earlier attempts may have left no record, and the ads count them.
-        own.place + greatest(max(own.number - own.place) over (partition by job order by own.place), 0) as attempt,
+        greatest(max(own.number - own.place) over (partition by job order by own.place), 0) as unrecorded_attempts,
+        own.place + unrecorded_attempts as attempt,
         own.is_last,
         coalesce(
             own.queued_at,
@@ -87,8 +94,6 @@ known as (
                 then greatest(own.slot_seconds - seconds_between(own.slot_started_at, held_from), 0)
         end as slot_seconds,
         case
-            -- Before HTCondor 24, the record of an attempt that was stopped for a hold does not say so.
-            when own.outcome = 'evicted' and own.reason_code = 0 and own.source <> 'log' and whole.holds > 0 then 'held'
             when own.outcome is not null then own.outcome
             when own.is_last and whole.job_ended_at is null then 'running'
             else 'evicted'
@@ -96,9 +101,9 @@ known as (
         case when own.outcome not in ('succeeded', 'failed') then nullif(own.reason_code, 0) end as reason_code,
         case when own.outcome not in ('succeeded', 'failed') then own.reason end as reason,
         coalesce(own.site, case when own.is_last then whole.last_site end, own.grid_site) as site,
-        coalesce(own.cores, whole.cores, 1) * coalesce(whole.host_count, 1) as cores,
-        coalesce(own.gpus, whole.gpus, 0) * coalesce(whole.host_count, 1) as gpus,
-        coalesce(own.memory_mb, whole.memory_mb) * coalesce(whole.host_count, 1) as memory_mb,
+        coalesce(own.cores, whole.cores, own.least_cores, 1) * coalesce(whole.host_count, 1) as cores,
+        coalesce(own.gpus, whole.gpus, own.least_gpus, 0) * coalesce(whole.host_count, 1) as gpus,
+        coalesce(own.memory_mb, whole.memory_mb, own.least_memory_mb) * coalesce(whole.host_count, 1) as memory_mb,
         own.memory_usage_mb * coalesce(whole.host_count, 1) as memory_usage_mb,
         coalesce(whole.host_count, 1) as hosts,
         own.cpu_seconds as cpu_reading,

@@ -8,7 +8,11 @@ select
     timelines.proc_id,
     coalesce(timelines.terminated_at, timelines.removed_at) as job_ended_at,
     case when timelines.handed_off_at is not null then timelines.jobmanager end as grid_site,
-    logged_attempts.* exclude (resources, has_resources, end_number, is_last),
+    logged_attempts.* exclude (resources, has_resources, end_number, is_last, queued_at),
+    case
+        when logged_attempts.queued_at = timelines.submitted_at then timelines.queued_at
+        else logged_attempts.queued_at
+    end as queued_at,
     case
         when logged_attempts.end_number = 9 then 'removed'
         when logged_attempts.end_number = 12 then 'held'
@@ -17,7 +21,8 @@ select
             then coalesce(
                 exit_outcome(logged_attempts.exit_code, logged_attempts.exit_signal, timelines.success_exit_code),
                 case when logged_attempts.end_number = 5 then 'failed' end,
-                vacate_outcome(logged_attempts.reason_code),
+                -- Whatever the code says, a job that was held has an event for that.
+                nullif(vacate_outcome(logged_attempts.reason_code, null), 'held'),
                 'evicted'
             )
     end as outcome,

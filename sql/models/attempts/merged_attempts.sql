@@ -14,7 +14,7 @@ with ranked_ads as (
     where (started_at is not null or trust in (2, 3)) and is_refused is not true
 ),
 
-advertised as (
+summed_ads as (
     select
         job,
         started_at,
@@ -22,9 +22,15 @@ advertised as (
         max(seen_at) as seen_at,
         arg_min(source, case when source = 'history' then 3.5 else trust end) as source,
         arg_min(
-            columns('^(ended_at|seconds|site|execute_host|exit_code|exit_signal|cores|gpus|memory_mb|gpus_usage)$'),
+            columns('^(ended_at|site|execute_host|exit_code|exit_signal|cores|gpus|memory_mb|gpus_usage)$'),
             trust
         ),
+        -- An ad that does not know when the attempt ended has only some of its time.
+        coalesce(arg_min(seconds, trust) filter (where ended_at is not null), max(seconds)) as seconds,
+        min(holds) as least_holds,
+        bool_or(has_hold_code and trust in (2, 3)) as has_hold_code,
+        min(holds) filter (where trust in (2, 3)) as holds_before,
+        max(holds) filter (where trust in (1, 4) and outcome <> 'running') as holds_at_end,
         max(columns('^(number|memory_usage_mb|cpu_seconds|input_seconds|output_seconds)$')),
         -- The record of the attempt itself knows why it was cut short; a job's ad knows only what became of the job.
         arg_min(outcome, trust) filter (where trust < 4 and (trust > 1 or outcome in ('succeeded', 'failed')))
@@ -34,6 +40,22 @@ advertised as (
         arg_min(reason, trust_in_reason) as reason
     from ranked_ads
     group by job, started_at, from_last
+),
+
+-- A code that asks for a hold may get the job queued again instead, as with retry_request_memory or a cool-down. The
+-- count of holds in the job's next ad tells.
+advertised as (
+    select
+        *,
+        coalesce(holds_at_end, lead(least_holds) over in_order) - holds_before as new_holds,
+        case
+            when own_outcome = 'held' and not has_hold_code and new_holds = 0 then 'evicted'
+            -- Before HTCondor 24, the record of an attempt that was stopped for a hold does not say so.
+            when own_outcome is null and job_outcome is null and reason_code = 0 and new_holds > 0 then 'held'
+            else own_outcome
+        end as recorded_outcome
+    from summed_ads
+    window in_order as (partition by job order by coalesce(started_at, seen_at), from_last desc)
 ),
 
 starts as (
@@ -85,9 +107,8 @@ select
     case
         when ad.own_outcome in ('succeeded', 'failed') and ad.job_outcome in ('succeeded', 'failed') then ad.job_outcome
         when logged.outcome <> 'evicted' then logged.outcome
-        else coalesce(
-            ad.own_outcome, logged.outcome, ad.job_outcome, case when ad.ended_at is not null then 'evicted' end
-        )
+        when logged.outcome = 'evicted' and ad.own_outcome is null then 'evicted'
+        else coalesce(ad.recorded_outcome, ad.job_outcome, case when ad.ended_at is not null then 'evicted' end)
     end as outcome,
     coalesce(logged.reason_code, ad.reason_code) as reason_code,
     coalesce(logged.reason, ad.reason) as reason,

@@ -46,6 +46,7 @@ select
     coalesce(logged.cluster_id, ads.cluster_id) as cluster_id,
     coalesce(logged.proc_id, ads.proc_id) as proc_id,
     coalesce(logged.submitted_at, ads.submitted_at) as submitted_at,
+    ads.submitted_at as cluster_submitted_at,
     logged.address,
     ads.* exclude (schedd, cluster_id, proc_id, submitted_at)
 from logged

@@ -79,8 +79,9 @@ judged as (
             when terminated_at is not null then 5
             -- An eviction is also logged when a running job is held or removed.
             when
-                epoch(stop.happened_at) - epoch(first_end_at) <= 30 and stop.evictions - earlier_evictions <= 1
-                and (vacate_outcome(vacate_code) = 'evicted') is not true
+                (epoch(stop.happened_at) - epoch(first_end_at) <= 30 or stop.code = nullif(vacate_code, 0))
+                and stop.evictions - earlier_evictions <= 1
+                and (vacate_outcome(vacate_code, null) = 'evicted') is not true
                 then stop.number
             when first_end_at is not null or not is_last then 4
         end::smallint as end_number

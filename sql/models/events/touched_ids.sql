@@ -19,3 +19,10 @@ where not instants.is_new and instants.logged_at is distinct from event_copies.l
 union
 select cluster_id, proc_id from earlier.event_copies
 semi join ad_ids using (cluster_id, proc_id)
+union
+-- The submit event of a cluster dates the wait of the jobs that were materialized from it.
+select cluster_id, proc_id from earlier.event_copies
+where cluster_id in (
+    select staged_events.cluster_id from staged_events
+    where staged_events.event_number = 35
+)

@@ -40,10 +40,11 @@ ends as materialized (
 
 -- Only the few streams that end in the future are looked at record by record.
 judged as (
-    select path, last_at as dated_at, false as is_future from ends
+    select path, last_at as dated_at, false as is_future, last_possible from ends
     where has_future is not true
     union all
-    select ends.path, records.dated_at, epoch(records.dated_at) > ends.last_possible from records
+    select ends.path, records.dated_at, epoch(records.dated_at) > ends.last_possible, ends.last_possible
+    from records
     inner join ends using (stream)
     where ends.has_future
 )
@@ -51,6 +52,7 @@ judged as (
 select
     path,
     max(dated_at) filter (where not is_future) as newest_at,
-    count(*) filter (where is_future) as future_records
+    count(*) filter (where is_future) as future_records,
+    to_timestamp(min(last_possible) filter (where is_future) - 300) as future_read_at
 from judged
 group by path

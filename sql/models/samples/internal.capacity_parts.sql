@@ -5,7 +5,8 @@
 -- column slots_digest: The same for two copies of one dump.
 with parts as (
     select
-        stream, dump, min(position) as position, max(heard_at) as heard_at, bit_xor(hash(slot)) as slots_digest
+        stream, dump, min(position) as position, max(heard_at) as heard_at, bit_xor(hash(slot)) as slots_digest,
+        count(distinct machine) as machines
     from new_slots
     where not is_stray
     group by stream, dump
@@ -20,6 +21,7 @@ select
     stream,
     parts.position,
     parts.slots_digest,
+    parts.machines,
     case when streams.form in ('machines', 'sample') then streams.modified_at else parts.heard_at end as sampled_at,
     by_slot.site,
     by_slot.resource,

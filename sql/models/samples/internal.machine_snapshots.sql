@@ -1,9 +1,29 @@
--- One row per machine: which of the stored dumps has its latest snapshot. A lone ad never displaces a whole one.
+-- One row per machine that is still in its pool: which of the stored dumps has its latest snapshot. A lone ad never
+-- displaces a whole one.
 -- write: replace all
 with snapshots as (
     select machine, stream, dump, is_stray, max(heard_at) as snapshot_at from internal.slot_records
     group by machine, stream, dump, is_stray
+),
+
+dumps as (
+    select
+        snapshots.*,
+        streams.form = 'machines' as is_live,
+        max(snapshots.snapshot_at) over of_dump as dumped_at,
+        not snapshots.is_stray and (is_live or count(*) over of_dump > 1) as is_of_pool
+    from snapshots
+    inner join internal.streams using (stream)
+    anti join internal.dropped_collectors using (path)
+    window of_dump as (partition by snapshots.stream, snapshots.dump)
+),
+
+-- A later dump that shares a machine is of the same pool, so the machines that it lacks have left.
+replaced as (
+    select stream, dump from dumps
+    qualify not is_live and dumped_at < max(dumped_at) filter (where is_of_pool) over (partition by machine)
 )
 
-select * from snapshots
+select machine, stream, dump, is_stray, snapshot_at from dumps
+anti join replaced using (stream, dump)
 qualify row_number() over (partition by machine order by is_stray asc, snapshot_at desc, stream desc, dump desc) = 1

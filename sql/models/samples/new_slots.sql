@@ -6,7 +6,8 @@ with recursive ads as (
         staged_slots.name as slot,
         coalesce(staged_slots.machine, slot_host(staged_slots.name)) as machine,
         staged_slots.machine_site as site,
-        lower(staged_slots.state) as state,
+        -- The collector keeps the ad of a machine that is powered off, in the state that it last had.
+        case when staged_slots.is_offline then 'offline' else lower(staged_slots.state) end as state,
         case
             when staged_slots.is_partitionable then 'partitionable'
             when staged_slots.is_dynamic then 'dynamic'
@@ -85,12 +86,12 @@ select
     list_transform(resources, lambda item: {
         'resource': item.resource,
         'total': case
-            when is_backfill or (slot_type = 'dynamic' and has_parent_size) then 0
+            when is_backfill or state = 'offline' or (slot_type = 'dynamic' and has_parent_size) then 0
             when slot_type = 'partitionable' then coalesce(item.slot_total, item.amount)
             else coalesce(item.amount, item.slot_total)
         end,
         'free': case
-            when is_backfill or slot_type = 'dynamic' then 0
+            when is_backfill or state = 'offline' or slot_type = 'dynamic' then 0
             when slot_type = 'static' and state in ('claimed', 'preempting') then 0
             else coalesce(item.amount, 0)
         end

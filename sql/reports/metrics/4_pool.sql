@@ -6,7 +6,7 @@ with queued as (
     where
         exists (
             select 1 from snapshots
-            where in_period(snapshots.snapshot_at)
+            where snapshots.is_current and in_period(snapshots.snapshot_at)
         )
     group by states.status
 ),
@@ -21,14 +21,9 @@ ended as (
     having exists (select 1 from jobs)
 ),
 
-latest_samples as (
-    select * from pool_samples
-    qualify sampled_at = max(sampled_at) over (partition by pool)
-),
-
 machines as (
-    select resource, sum(total) as total, sum(in_use) as in_use from latest_samples
-    where resource in ('cpus', 'gpus')
+    select resource, sum(total) as total, sum(in_use) as in_use from internal.capacity
+    where is_current and resource in ('cpus', 'gpus')
     group by resource
 )
 

@@ -8,5 +8,5 @@ from internal.counted_queue
 -- Without a snapshot, 0 would be a guess.
 having exists (
     select 1 from snapshots
-    where in_period(snapshots.snapshot_at)
+    where snapshots.is_current and in_period(snapshots.snapshot_at)
 )

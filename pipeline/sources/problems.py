@@ -1,0 +1,56 @@
+"""Follow lasting problems from harvest to harvest: which of tonight's are news, and which earlier ones have ended."""
+
+import os
+from collections import defaultdict
+
+from ..lake.manifest import Issue, Manifest, Resolution
+from .files import access, discover
+
+
+def news(state: Manifest, issues: list[Issue]) -> list[Issue]:
+    """A problem that goes on as it was is recorded once. A source that fails again fails tonight's run too."""
+    said = {(old.key, old.reason) for old in state.open_issues() if old.kind != "source"}
+    return [new for new in issues if (new.key, new.reason) not in said]
+
+
+class _Looks:
+    """Where a harvest has looked."""
+
+    def __init__(self, batch: Manifest, is_configured: bool) -> None:
+        self._is_configured = is_configured
+        self._was_read: dict[str, bool] = defaultdict(lambda: True)
+        for check in batch.checks:
+            real = access.without_linked_folders(check.source) if os.path.isabs(check.source) else check.source
+            for source in {check.source, real}:
+                self._was_read[source] &= check.error is None or check.is_partial
+        for issue in batch.issues:
+            if issue.code == "folder_unreadable":
+                self._was_read[issue.path] = False
+
+    def would_have_found(self, issue: Issue) -> bool:
+        """Also true of a problem that no longer concerns us: its file is gone, or its source has left the settings."""
+        if not os.path.isabs(issue.path):
+            has_every_collector = all(own for name, own in self._was_read.items() if name.startswith("collector:"))
+            return self._was_read.get(issue.path, self._is_configured and has_every_collector)
+        folders = (issue.path[:at] for at, char in enumerate(issue.path) if char == "/")
+        sources = {issue.path, discover.before_rotation(issue.path), *folders} & self._was_read.keys()
+        if sources:
+            return all(self._was_read[source] for source in sources)
+        return self._is_configured or access.is_missing(issue.path)
+
+
+def ended(state: Manifest, batch: Manifest, unchanged: list[Issue], is_configured: bool) -> list[Resolution]:
+    """`unchanged` are the problems of files that were not opened tonight, because they are as they were."""
+    reported, looks = {issue.key for issue in (*batch.issues, *unchanged)}, _Looks(batch, is_configured)
+    read = {cursor.path for cursor in batch.cursors}
+    lengths = {stream.id: stream.length for stream in (*state.streams, *batch.streams)}
+
+    def is_over(issue: Issue) -> bool:
+        was_read = issue.kind == "record" and issue.path in read
+        if issue.code == "record_unfinished":
+            # It may also have been finished in a file that has another name by now.
+            return was_read or lengths.get(issue.stream or 0, 0) > (issue.position or 0)
+        return was_read or (issue.code != "line_unfinished" and looks.would_have_found(issue))
+
+    over = (issue.key for issue in state.open_issues() if issue.key not in reported and is_over(issue))
+    return [Resolution(code=code, path=path, position=position) for code, path, position in over]

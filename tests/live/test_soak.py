@@ -1,0 +1,12 @@
+"""Four nights of what `make soak` lives through thirty of."""
+
+import pytest
+
+from tests.soak.run import soak
+
+pytestmark = pytest.mark.live
+
+
+@pytest.mark.timeout(1800)
+def test_four_nights_on_a_real_pool(tmp_path):
+    assert soak(tmp_path / "soak", nights=4, seed=1) == []

@@ -1,0 +1,128 @@
+"""Live through some days on a real pool, run `nightly` each night, and check every morning. Needs root.
+
+Two data folders watch the same pool: one with the settings that `init` writes, and one over the network alone.
+CONDOR_POOL_SUITE picks the version of HTCondor; see .ci/condor-pool.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from tests.helpers import COMMAND, wait_until
+from tests.morning import opening
+from tests.pool import Pool
+from tests.soak import mornings
+from tests.soak.days import POOL_SETTINGS, Life, calendar
+
+_STOPS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM}
+
+
+class Watcher:
+    """A folder with settings and a data folder, as an operator has."""
+
+    def __init__(self, pool, folder):
+        self.pool, self.folder, self.data = pool, folder, folder / "data"
+        folder.mkdir(parents=True)
+        self.env = os.environ | pool.env | {"PREFECT_HOME": str(folder / "prefect")}
+
+    def start(self, *arguments):
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen([*COMMAND, *arguments], cwd=self.folder, env=self.env, **piped)
+
+    def run(self, *arguments, status=0):
+        said = (process := self.start(*arguments)).communicate()[0]
+        return said, [] if process.returncode == status else [f"{arguments[0]} exited {process.returncode}: {said}"]
+
+    def alarmed(self, words):
+        said, wrong = self.run("attention", "--check", status=1)
+        return wrong + ([] if words in said else [f'attention does not say "{words}": {said}'])
+
+    def stopped_night(self, number):
+        """The run gets the signal once it has begun to write to the lake."""
+        index = self.data / "lake" / "index.json"
+        before, process = index.read_bytes(), self.start("nightly")
+        wait_until(lambda: index.read_bytes() != before, "the run to begin", pause=0.02)
+        process.send_signal(number)
+        process.communicate()
+        wrong = self.alarmed("The last run failed")
+        if number == signal.SIGTERM and "The last run failed" not in (said := opening(self.data / "report.html")):
+            wrong.append(f"page: {said}")
+        return wrong
+
+    def night(self, life):
+        before = mornings.condor_q(self.pool)
+        wrong = self.run("nightly")[1]
+        if before != mornings.condor_q(self.pool):
+            wrong.append("the queue changed during the run, so the soak itself is at fault")
+        wrong += mornings.queue(self.data, before) + mornings.outcomes(self.data, life.jobs.all)
+        [(seen_at,)] = mornings.rows(self.data, "select epoch(max(snapshot_at)) from snapshots")
+        if life.jobs.now() - seen_at > 900:
+            wrong.append("the snapshots are not tonight's")
+        wrong += mornings.hours(self.data, life.jobs.all, seen_at)
+        return wrong + mornings.verdict(self.data, mornings.due_alarms(life))
+
+    def rebuild(self):
+        before = mornings.public_rows(self.data)
+        wrong = self.run("rebuild")[1]
+        after = mornings.public_rows(self.data)
+        return wrong + [f"rebuild: {name} has other rows" for name in before if before[name] != after[name]]
+
+
+def soak(output, nights, seed, say=print):
+    """Gives what was wrong. Each morning's pages are kept in `output`."""
+    pool, findings = Pool.start(POOL_SETTINGS, days_ago=nights + 2), []
+    try:
+        life, watchers = Life(pool, seed), [Watcher(pool, output / name) for name in ("init", "network")]
+        findings += watchers[0].run("init")[1]
+        (output / "network" / "condorlake.toml").write_text('timezone = "UTC"\n[pool]\n')
+
+        def on_both(when, check, *arguments):
+            pool.skip(0)  # gives the pool's time to the files that it has written
+            with ThreadPoolExecutor() as threads:
+                results = list(threads.map(lambda watcher: check(watcher, *arguments), watchers))
+            for watcher, wrong in zip(watchers, results, strict=True):
+                for line in wrong:
+                    findings.append(f"{when}, {watcher.folder.name}: {line}")
+                    say(findings[-1])
+
+        was_skipped = False
+        for night, special in enumerate(calendar(nights, random.Random(seed)), 1):
+            life.day(special)
+            when, stop = f"night {night}", next((_STOPS[name] for name in special & _STOPS.keys()), None)
+            say(f"{when} {sorted(special)}: {sum(len(job.attempts) for job in life.jobs.all)} attempts so far")
+            if was_skipped:
+                on_both(when, Watcher.alarmed, "stale")
+            if was_skipped := "skipped" in special:
+                continue
+            on_both(when, Watcher.stopped_night, stop) if stop else on_both(when, Watcher.night, life)
+            for watcher in watchers:
+                shutil.copy(watcher.data / "report.html", watcher.folder / f"morning-{night:02d}.html")
+        on_both("at the end", Watcher.rebuild)
+    finally:
+        pool.stop()
+        shutil.copytree(pool.folder / "log", output / "pool-logs", ignore=shutil.ignore_patterns(".*"))
+        shutil.rmtree(pool.folder, ignore_errors=True)
+    return findings
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path, help="a folder that does not exist yet")
+    parser.add_argument("--nights", type=int, default=30)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    say = partial(print, f"{options.output.name}:", flush=True)
+    findings = soak(options.output.resolve(), options.nights, options.seed, say)
+    say(f"{len(findings)} things were wrong. The pages and data folders are in {options.output}.")
+    sys.exit(bool(findings))
+
+
+if __name__ == "__main__":
+    main()
