@@ -1,4 +1,4 @@
--- One row per sample of a whole pool, and resource. Saved dumps have no pool's name, so pool_key tells their pools apart.
+-- One row per sample of a whole pool, and resource. Saved dumps have no pool's name, so pool_key tells them apart.
 -- column is_current: Whether it is its pool's latest sample, is not stale, and the pool is still harvested.
 with summed as (
     select
@@ -25,7 +25,8 @@ select
     of_pools.* exclude (path, machines),
     of_pools.sampled_at = max(of_pools.sampled_at)
     filter (where (of_pools.sampled_at > last_night.now_at) is not true) over (partition by of_pools.pool_key)
-    and is_fresh(of_pools.sampled_at) and (of_pools.sampled_at < dropped_collectors.dropped_at) is not true as is_current
+    and is_fresh(of_pools.sampled_at)
+    and (of_pools.sampled_at < dropped_collectors.dropped_at) is not true as is_current
 from of_pools
 left join internal.dropped_collectors using (path)
 left join internal.last_night on true

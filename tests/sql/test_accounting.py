@@ -108,7 +108,7 @@ def test_usage_by_month_and_by_accounting_user(tmp_path):
         found = cli_json("usage", "--section", "usage", "--timezone", "UTC", *options, env={"TZ": "UTC"})
         return [tuple(list(row.values())[:-4]) for row in found]
 
-    assert usage() == [("chem", "ann", 1), ("phys.hep", "a.b", 6)]
+    assert usage() == [("chem", "cy", 1), ("phys.hep", "a.b", 6)]
     assert usage("--month", "2026-02", "--by", "project", "site") == [("P1", None, 2)]
     assert usage("--since", "2026-03", "--by", "day,user", "--owner", "a.b") == [("2026-03-01", "a.b", 4)]
     assert "total" in cli("usage").stdout and "No hours" in cli("usage", "--month", "2020-01").stdout

@@ -28,7 +28,8 @@ _COMPARE = {
 }
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 _NAME = re.compile(r"(?:my\.|target\.)?[a-z_]\w*", re.IGNORECASE)
-# Every slot of HTCondor 25.12 and later has this in its test of disk, under various names. Any other use of the function stays refused.
+# Every slot of HTCondor 25.12 and later has this in its test of disk, under various names.
+# Any other use of the function stays refused.
 _CATALOG_SIZES = re.compile(
     r"evalInEachContext(\(member\([\w.]+, ?[\w.]+\) ?\? ?[\w.]+ ?: ?0, ?[\w.]+\))", re.IGNORECASE
 )

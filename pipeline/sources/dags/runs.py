@@ -66,7 +66,7 @@ def _run(dag_path: str, witness: str, owner: int | None) -> Run | None:
 
 
 def marks_of(paths: Iterable[str]) -> dict[str, tuple[int, ...]]:
-    """The signature of each file, which also changes with its owner or mode. It is empty for one that is out of reach."""
+    """Each file's signature, which also changes with its owner or mode. It is empty for one that is out of reach."""
     marks = dict.fromkeys(paths, tuple[int, ...]())
     for path in marks:
         with suppress(OSError):

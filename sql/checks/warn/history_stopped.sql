@@ -23,7 +23,11 @@ latest_snapshots as (
 ),
 
 queued as materialized (
-    select global_job_id, schedd, max(queue_records.snapshot_at) as seen_at, max(latest_snapshots.latest_at) as latest_at
+    select
+        global_job_id,
+        schedd,
+        max(queue_records.snapshot_at) as seen_at,
+        max(latest_snapshots.latest_at) as latest_at
     from internal.queue_records
     inner join looked_at using (schedd)
     inner join latest_snapshots using (schedd)
@@ -43,7 +47,7 @@ departures as (
     select global_job_id as job, schedd, seen_at as after_at, latest_at as gone_at from queued
     where seen_at < latest_at
     union all
-    select endings.job, schedd, endings.ended_at, endings.ended_at
+    select endings.job, schedd, endings.ended_at as after_at, endings.ended_at as gone_at
     from endings
     inner join looked_at using (schedd)
     -- A job can end and stay in the queue.

@@ -26,12 +26,13 @@ select
     'a queue of the same schedd with other jobs was saved within 30 s, and is a later snapshot;'
     || ' if they are parts of one, join the files' as reason
 from neighbours
-where not exists (
-    select 1
-    from queued as earlier
-    inner join queued as later using (schedd, cluster_id, proc_id)
-    where
-        earlier.schedd = neighbours.schedd and earlier.snapshot_at = neighbours.snapshot_at
-        and later.snapshot_at = neighbours.later_at
-)
+where
+    not exists (
+        select 1
+        from queued as earlier
+        inner join queued as later using (schedd, cluster_id, proc_id)
+        where
+            earlier.schedd = neighbours.schedd and earlier.snapshot_at = neighbours.snapshot_at
+            and later.snapshot_at = neighbours.later_at
+    )
 group by path

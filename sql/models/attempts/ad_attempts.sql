@@ -109,14 +109,17 @@ queued as (
             when is_running then seconds_between(last_started_at, snapshot_at)
             when stopped_at is not null then seconds_between(last_started_at, stopped_at)
             when usage.reconnects > 0
-                then greatest(usage.last_wall_seconds, usage.wall_seconds - seconds_between(started_at, last_started_at))
+                then greatest(
+                    usage.last_wall_seconds, usage.wall_seconds - seconds_between(started_at, last_started_at)
+                )
             when usage.last_wall_seconds > 0 then least(usage.last_wall_seconds, usage.wall_seconds)
             when starts > 1 or last_started_at > started_at
                 then least(seconds_between(last_started_at, status_changed_at), usage.wall_seconds)
             else usage.wall_seconds
         end as seconds,
         case
-            when is_running then seconds_before(usage.wall_seconds, started_at, last_started_at, usage.shadow_started_at)
+            when is_running
+                then seconds_before(usage.wall_seconds, started_at, last_started_at, usage.shadow_started_at)
             else usage.wall_seconds - seconds
         end as earlier_seconds,
         case when status = 'completed' and usage.is_signalled is not true then usage.last_exit_code end as exit_code,

@@ -1,5 +1,5 @@
--- One row per job of which an event or a first ad arrived after keep_days had removed its events. Only the lake then has
--- all that is known of the job, so a warehouse with such a row is not published, but rebuilt.
+-- One row per job of which an event or a first ad arrived after keep_days had removed its events. Only the lake then
+-- has all that is known of the job, so a warehouse with such a row is not published, but rebuilt.
 -- write: append
 with ads as (
     select global_job_id, cluster_id, proc_id, submitted_at from staged_jobs

@@ -10,5 +10,5 @@ with asked as (
 select distinct streams.path, ingest_runs.started_at as dropped_at
 from internal.streams
 anti join asked on streams.path = asked.source
-inner join ingest_runs on ingest_runs.run = (select max(asked.run) from asked)
+inner join ingest_runs on ingest_runs.run = (select max(latest.run) from asked as latest)
 where daemon_pool(streams.path) is not null

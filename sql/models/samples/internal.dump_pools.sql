@@ -1,5 +1,5 @@
--- One row per machine in any saved dump, and per file of such dumps, with its pool. Dumps that share a machine or a file
--- are of one pool, and it is named after the first of its files.
+-- One row per machine in any saved dump, and per file of such dumps, with its pool. Dumps that share a machine or a
+-- file are of one pool, and it is named after the first of its files.
 -- write: replace all
 -- read back: member varchar, pool_key varchar
 with recursive saved as (
