@@ -13,7 +13,8 @@ HOUR, DAY = 3600, 86400
 NIGHT = 2.5 * HOUR  # after midnight, when `nightly` runs
 _MOST_CORES = 12  # of the pool's 16, so that every job that can start does so at once
 
-# Small logs rotate every few days. A claim is not used twice, so each slot is of its job's size.
+# Small logs rotate every few days. A claim is not used twice, so each slot is of its job's size. A shadow
+# drops a starter whose update is overdue, which would happen whenever the clock is moved.
 POOL_SETTINGS = """
 MAX_HISTORY_LOG = 40000
 MAX_HISTORY_ROTATIONS = 6
@@ -22,6 +23,8 @@ MAX_EPOCH_HISTORY_ROTATIONS = 8
 EVENT_LOG_MAX_SIZE = 12000
 EVENT_LOG_MAX_ROTATIONS = 6
 CLAIM_WORKLIFE = 0
+STARTER_UPDATE_INTERVAL = 10000000
+STARTER_UPDATE_INTERVAL_MAX = 10000000
 NEGOTIATOR_CONSIDER_PREEMPTION = False
 GROUP_NAMES = physics, bio, bio.lab
 GROUP_QUOTA_physics = 6
