@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from . import markup, recognise, userprio
-from .ads import bracketed, converted
+from . import converted_ads, markup, recognise, userprio
+from .ads import bracketed
 from .ads import records as ad_records
 from .events import records as event_records
 from .recognise import Head
@@ -57,11 +57,11 @@ class Format:
 
 
 def _converted(
-    name: str, fits: Callable[[Head], bool], spans: markup.Spans, read: converted.Read, begun: bytes
+    name: str, fits: Callable[[Head], bool], spans: markup.Spans, read: converted_ads.Read, begun: bytes
 ) -> Format:
     """Ads in another syntax than `-long`, which is the one that the lake stores."""
     end = re.compile(rb"\n(?:</c>|\}|\]|,)")
-    return Format(name, fits, partial(converted.split, spans, read), end, re.compile(begun), spans)
+    return Format(name, fits, partial(converted_ads.split, spans, read), end, re.compile(begun), spans)
 
 
 _ATTRIBUTE = re.compile(rb"\w *=")

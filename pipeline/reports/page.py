@@ -147,7 +147,7 @@ def render(db: Connection, data: Path | None = None) -> str:
 
 def write(db: Connection, output: Path, data: Path | None) -> None:
     if data is None:
-        facts.create_views(db)
+        catalog.create(db)
     disk.write_whole(output, render(db, data).encode())
 
 

@@ -126,6 +126,7 @@ def test_a_day_in_words_is_that_whole_day_in_the_zone(text, days_ago):
     zone = "Pacific/Auckland"
     start, end = moment(text, zone), moment(text, zone, is_end=True)
     assert start <= datetime.now(ZoneInfo(zone)) - timedelta(days_ago) <= end
+    start, end = (at.astimezone(ZoneInfo(zone)) for at in (start, end))
     assert (start.hour, end.hour, end.date()) == (0, 23, start.date())
 
 

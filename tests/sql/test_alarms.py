@@ -152,6 +152,19 @@ def test_a_running_dagman_hides_no_stall_and_the_hours_are_a_setting(load):
     assert told(load(files, msgspec.structs.replace(UTC, alerts=Alerts(stalled_hours=8)))) == []
 
 
+def test_a_failed_dag_whose_files_were_not_read(load):
+    def dagman(cluster, code, **more):
+        own = {"Cmd": "/usr/bin/condor_dagman", "JobUniverse": 7, "JobBatchName": f"run.dag+{cluster}"}
+        return ran(cluster, 1, "ap", code=code, **own | more)
+
+    calm = dagman(1, 0) + dagman(2, 1, ended=T0 - 2 * DAY) + dagman(3, 1, DAGManJobId=1)
+    assert told(load(history=calm)) == []
+    db = load(history=calm + dagman(4, 1))
+    [row] = alarms(db)
+    assert (row["urgency"], row["kind"], row["detail"].partition(".dag+4")[0]) == (2, "dag", "run")
+    assert [job["cluster_id"] for job in dicts(db, row["query"])] == [4]
+
+
 def test_starved_users_and_groups(load):
     def waits(cluster, owner, group):
         return queued(cluster, Owner=owner, AcctGroup=group, QDate=T0 - 2 * DAY)

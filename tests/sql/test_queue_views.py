@@ -151,8 +151,10 @@ def test_a_sandboxs_own_ads_displace_no_snapshot(load):
 
 def test_a_queue_saved_in_parts_is_reported(load):
     later = {"ServerTime": T0 + 3605}
-    assert rows(load(a=queued(1), b=queued(1, **later) + queued(2, **later)), "from ingest_issues") == []
-    assert "join the files" in one(load(a=queued(1), b=queued(2, **later)), "select reason from ingest_issues")
+    first = queued(1) + queued(2)
+    assert rows(load(a=first, b=queued(2, **later) + queued(3, **later)), "from ingest_issues") == []
+    parts = load(a=first, b=queued(3, **later) + queued(4, **later))
+    assert "join the files" in one(parts, "select reason from ingest_issues")
 
 
 def test_sites_are_split_at_commas_only(load):

@@ -17,7 +17,6 @@ from ...lake.manifest import Manifest
 from ...lake.store import Lake
 from ...warehouse import catalog, sql_files
 from ...warehouse.connection import Connection, explain, narrow, open_read_only
-from .. import sections
 from . import last_run
 from .last_run import LastRun, Runs
 
@@ -44,13 +43,6 @@ def _copy_harvests(db: Connection, data: Path, state: Manifest, stale_hours: flo
             db.register("copied", of_lake.sql(f"from {name}").to_arrow_table())
             db.execute(f"create or replace temp table {name} as from copied")
     db.unregister("copied")
-
-
-def create_views(db: Connection) -> None:
-    """Those that the verdict and the metrics read, in a database that has only tables."""
-    catalog.create(db, sql_files.folder("queries")["morning_alarms"].mentions)
-    for report in ("attention", "metrics"):
-        sections.prepare(db, report)
 
 
 def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehouse_error: str | None = None) -> None:
@@ -98,6 +90,6 @@ def of_folder(
     except duckdb.Error as error:
         reason = explain(error)
     with scratch.of_harvests(data / "lake", _read_lake(data)[0], settings) as db:
-        create_views(db)
+        catalog.create(db)
         add(db, data, ended, reason)
         return use(db)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .. import markup
-from ..records import Records
-from ..text import Problem, decode
-from . import records as ad_records
+from . import markup
+from .ads import records as ad_records
+from .records import Records
+from .text import Problem, decode
 
 Read = Callable[[str], dict[str, Any]]  # one ad's text to its attributes; raises ValueError
 
