@@ -4,7 +4,7 @@ with unread as (
     anti join dag_executions as executions
         on
             executions.status <> 'running'
-            and (executions.dagman_cluster_id <> dagman.cluster_id) is not true
+            and (dagman.cluster_id <> executions.dagman_cluster_id) is not true
             and executions.started_at between dagman.submitted_at - interval 5 second and dagman.ended_at
     where
         dagman.is_dagman and dagman.dagman_cluster_id is null and dagman.status = 'completed'
