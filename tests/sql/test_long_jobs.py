@@ -57,6 +57,9 @@ def test_a_job_that_is_removed_while_held_keeps_the_time_of_its_reconnected_atte
         ("evicted", 2),
         ("held", 12),
     ]
+    assert one(db, HOURS) == (14, 0)
+    assert one(load(history=removed, epoch_history=second), HOURS) == (14, 2)
+    assert one(load(history=removed), HOURS)[0] == 14
 
 
 def test_a_snapshot_that_saw_the_hold_outweighs_a_later_one(load):

@@ -4,6 +4,8 @@
 -- column trust: Where ads disagree, the lowest wins.
 -- column is_refused: The latest start was a claim that the startd refused, and so no attempt.
 -- column earlier_seconds: The wall time of all attempts before this one; after a refusal, all of the job's.
+-- column least_seconds: Set where the ad tells only that the attempt took at least this long: it was reconnected to,
+--   and its end is not dated. The rest of its time is then among earlier_seconds.
 -- column holds: How often the job had been held when the ad was written. NULL if it was, and the ad has no count.
 
 -- A restarted schedd reconnects to its running jobs with new shadows. It then adds most of the attempt's time so far to
@@ -178,6 +180,7 @@ select
     coalesce(holds, case when hold_code is null then 0 end) as holds,
     is_refusal(vacate_code) and outcome in ('evicted', 'held', 'removed') as is_refused,
     earlier_seconds + case when is_refused then seconds else 0 end as earlier_seconds,
+    case when reconnects > 0 and stopped_at is null and outcome <> 'running' then seconds end as least_seconds,
     attempt_started_at as started_at,
     case
         when stopped_at is not null then stopped_at

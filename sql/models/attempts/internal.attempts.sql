@@ -23,7 +23,7 @@ with of_ads as (
         max(seen_at) filter (where source = 'queue' and outcome in ('running', 'evicted', 'held')) as queued_until,
         arg_max(
             {
-                'started_at': started_at, 'number': number,
+                'started_at': started_at, 'number': number, 'least_seconds': least_seconds,
                 'seconds': earlier_seconds, 'core_seconds': earlier_core_seconds
             },
             epoch(started_at) * 10 - trust
@@ -119,6 +119,12 @@ summed as (
     select
         job,
         coalesce(sum(known.slot_seconds) filter (where known.is_earlier), 0) as earlier_seconds,
+        -- What the ad may count as earlier, and another source shows to be of the ad's own attempt.
+        greatest(
+            arg_min(known.slot_seconds - jobs_known.before_latest.least_seconds, known.attempt)
+            filter (where not known.is_earlier),
+            0
+        ) as misplaced_seconds,
         coalesce(sum(known.slot_seconds * known.cores) filter (where known.is_earlier), 0) as earlier_core_seconds,
         count(*) filter (where known.is_earlier) as earlier_attempts,
         arg_max(known.site, known.slot_seconds) filter (where known.is_earlier) as earlier_site,
@@ -133,7 +139,7 @@ summed as (
 estimated as (
     select
         job,
-        whole.before_latest.seconds - summed.earlier_seconds as slot_seconds,
+        whole.before_latest.seconds - summed.earlier_seconds - summed.misplaced_seconds as slot_seconds,
         coalesce(whole.first_started_at, whole.before_latest.started_at - to_seconds(slot_seconds)) as held_from,
         (whole.before_latest.core_seconds - summed.earlier_core_seconds) / slot_seconds as mean_cores,
         coalesce(
@@ -148,7 +154,8 @@ estimated as (
         true as is_estimate
     from jobs_known as whole
     inner join summed using (job)
-    where whole.before_latest.seconds > summed.earlier_seconds and holds_a_slot(whole.universe)
+    where
+        whole.before_latest.seconds > summed.earlier_seconds + summed.misplaced_seconds and holds_a_slot(whole.universe)
 ),
 
 every_row as (
