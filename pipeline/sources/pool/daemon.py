@@ -213,9 +213,10 @@ if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
     last_second = int(arguments.pop("deadline_seconds")) + 5
     signal.alarm(last_second)  # for when whoever asked is suspended
-    if arguments["question"] != "parameters":
-        # Or the bindings would give up on a busy schedd after 20 s, and on a busy collector after 60 s.
-        htcondor2.param["Q_QUERY_TIMEOUT"] = htcondor2.param["QUERY_TIMEOUT"] = str(last_second)
+    if "address" in arguments:
+        # The bindings give up on a busy schedd after 20 s times this, whatever Q_QUERY_TIMEOUT says. A collector keeps
+        # its own time-out, after which the pool's next collector is tried.
+        htcondor2.param["TOOL_TIMEOUT_MULTIPLIER"] = str(last_second // 20 + 1)
     try:
         answer = globals()[arguments.pop("question")](**arguments)
     except (htcondor2.HTCondorException, OSError, RuntimeError, ValueError) as error:
