@@ -125,7 +125,8 @@ def contents(db, relations=DATA_RELATIONS, rounded=False):
     found = {name: rows(db, f"select r::varchar from {name} r order by 1") for name in relations}
     if not rounded:
         return found
-    shorten = partial(re.compile(r"\d+\.\d+(e-\d+)?").sub, lambda number: f"{float(number[0]):.6f}")
+    # In two steps, so that 5.3746875 and 5.374687499999999 go the same way.
+    shorten = partial(re.compile(r"\d+\.\d+(e-\d+)?").sub, lambda number: f"{round(float(number[0]), 9):.6f}")
     return {name: sorted(shorten(text) for (text,) in own) for name, own in found.items()}
 
 
