@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import helpers
+from tests import databases, helpers
 from tests.pool import Pool
 
 settings.register_profile(
@@ -63,7 +63,7 @@ def load(tmp_path):
         def of_files(files=None, settings=helpers.UTC, modified=None, **more):
             folder = tmp_path / f"input{len(list(tmp_path.glob('input*')))}"
             helpers.write(folder, (files or {}) | more, modified)
-            return stack.enter_context(helpers.database(folder, settings=settings))
+            return stack.enter_context(databases.database(folder, settings=settings))
 
         yield of_files
 

@@ -12,15 +12,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-import pyarrow as pa
-
-from condorlake import run, scratch
+from condorlake import run
 from condorlake.config import Settings
 from condorlake.reports.morning import last_run
 from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
-from condorlake.warehouse import catalog, models
-from condorlake.warehouse.connection import connect, open_read_only
+from condorlake.warehouse.connection import open_read_only
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "data" / "sample"
@@ -128,26 +125,6 @@ def contents(db, relations=DATA_RELATIONS, rounded=False):
     # In two steps, so that 5.3746875 and 5.374687499999999 go the same way.
     shorten = partial(re.compile(r"\d+\.\d+(e-\d+)?").sub, lambda number: f"{round(float(number[0]), 9):.6f}")
     return {name: sorted(shorten(text) for (text,) in own) for name, own in found.items()}
-
-
-@contextmanager
-def database(*paths, settings=UTC):
-    with scratch.of_files([Place(str(path)) for path in paths], settings, None) as (db, _):
-        catalog.create(db, extra_columns=settings.columns)
-        yield db
-
-
-def model_rows(name, **given):
-    """What one model's SELECT makes of the given rows. internal.x and earlier.x are given as internal_x and earlier_x."""
-    with connect() as db:
-        db.execute("set timezone = 'UTC'; create schema internal; create schema earlier")
-        catalog.create(db, [macro.name for macro in catalog.macros_of_models()])
-        for table, own in given.items():
-            db.register("given", pa.Table.from_pylist(own))
-            db.execute(
-                f"create table {re.sub('^(internal|earlier)_', lambda found: found[1] + '.', table)} as from given"
-            )
-        return db.sql(f"from (\n{models.models()[name].file.code}) order by all").to_arrow_table().to_pylist()
 
 
 def write(folder, files, modified=None):

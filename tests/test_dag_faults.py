@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.helpers import FIXTURES, contents, database, dicts, ingest, one, rows
+from tests.databases import database
+from tests.helpers import FIXTURES, contents, dicts, ingest, one, rows
 
 FAULTS = FIXTURES / "faults" / "dags"
 

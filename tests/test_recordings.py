@@ -6,7 +6,8 @@ from collections import Counter
 
 import pytest
 
-from tests.helpers import FIXTURES, SAMPLE, contents, database, dicts, ingest, one, rows
+from tests.databases import database
+from tests.helpers import FIXTURES, SAMPLE, contents, dicts, ingest, one, rows
 
 
 @pytest.fixture(scope="module", params=["sample", "whole"])

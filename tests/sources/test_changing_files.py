@@ -18,13 +18,13 @@ from condorlake.sources.files import tasks as files
 from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
 from condorlake.tasks import run_in_threads
+from tests.databases import database
 from tests.helpers import (
     SAMPLE,
     T0,
     UTC,
     contents,
     dagman_out,
-    database,
     finished,
     ingest,
     life,

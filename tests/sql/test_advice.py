@@ -1,4 +1,5 @@
-from tests.helpers import FIXTURES, T0, database, finished, rows
+from tests.databases import database
+from tests.helpers import FIXTURES, T0, finished, rows
 
 HOUR = 3600
 

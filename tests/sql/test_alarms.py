@@ -7,7 +7,8 @@ import pytest
 
 from condorlake.config import Alerts
 from tests import pool_generator
-from tests.helpers import FIXTURES, T0, UTC, ad, database, dicts, finished, ingest, one, queued, rows, slot, write
+from tests.databases import database
+from tests.helpers import FIXTURES, T0, UTC, ad, dicts, finished, ingest, one, queued, rows, slot, write
 
 HOUR, DAY = 3600, 86400
 MORNING = FIXTURES / "faults" / "morning"

@@ -5,7 +5,8 @@ import msgspec
 
 from condorlake.config import Alerts
 from condorlake.parsers import limits
-from tests.helpers import FIXTURES, T0, UTC, Raw, ad, cli, contents, database, ingest, queued, rows, slot, write
+from tests.databases import database
+from tests.helpers import FIXTURES, T0, UTC, Raw, ad, cli, contents, ingest, queued, rows, slot, write
 
 REASONS = "select cluster_id, matching_slots, is_unmatchable, waits_for from idle_reasons order by 1"
 

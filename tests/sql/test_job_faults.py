@@ -5,7 +5,8 @@ import shutil
 import pytest
 from pytest import approx
 
-from tests.helpers import FIXTURES, database, ingest, one, rows
+from tests.databases import database
+from tests.helpers import FIXTURES, ingest, one, rows
 
 FOLDER = FIXTURES / "faults" / "jobs"
 WASTE = "select sum(allocated_core_hours), sum({}_core_hours) from job_waste"

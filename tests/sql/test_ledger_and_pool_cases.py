@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.helpers import FIXTURES, database, rows
+from tests.databases import database
+from tests.helpers import FIXTURES, rows
 
 CASES = {
     f"{file.parent.name}/{case['name']}": case

@@ -17,7 +17,8 @@ from condorlake.warehouse import catalog, models, note, sql_files
 from condorlake.warehouse import load as loading
 from condorlake.warehouse.connection import open_read_only
 from condorlake.warehouse.names import RESERVED_COLUMNS
-from tests.helpers import ROOT, SAMPLE, UTC, contents, finished, ingest, life, model_rows, one, queued, rows, write
+from tests.databases import model_rows
+from tests.helpers import ROOT, SAMPLE, UTC, contents, finished, ingest, life, one, queued, rows, write
 
 
 def test_a_model_from_a_few_given_rows():

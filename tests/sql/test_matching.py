@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.helpers import T0, model_rows
+from tests.databases import model_rows
+from tests.helpers import T0
 
 DAY = 86400
 SIGNS = {

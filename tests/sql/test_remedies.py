@@ -7,12 +7,12 @@ import time
 import pytest
 
 from condorlake.config import Settings
+from tests.databases import database
 from tests.helpers import (
     T0,
     Raw,
     cli,
     dagman_out,
-    database,
     dicts,
     event,
     execute,
