@@ -1,3 +1,3 @@
 """Everything an HTCondor pool did, in one DuckDB file and in Parquet."""
 
-__version__ = "1.0.0"
+__version__ = "1.2.0"

@@ -13,7 +13,7 @@ from .export import pseudonyms
 from .lake import audit, privacy, staging
 from .lake.store import Contents, Lake
 from .reports.morning.last_run import LOCK_NAME
-from .warehouse import names, note
+from .warehouse import build_info
 
 _WAIT_SECONDS = 1  # a report holds the lock for a moment, to learn whether a run is at work
 
@@ -21,7 +21,6 @@ _WAIT_SECONDS = 1  # a report holds the lock for a moment, to learn whether a ru
 @contextmanager
 def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
     """Only one run writes at a time. The lock goes when its process does. Gives a stack for the run's own clean-up."""
-    names.check_extra_columns(settings.columns)
     os.umask(settings.umask)
     data.mkdir(parents=True, exist_ok=True)
     with ExitStack() as cleanup:
@@ -40,9 +39,9 @@ def open_lake(data: Path) -> tuple[Lake, Contents]:
     contents = lake.read()
     found = audit.examine(lake, contents)
     audit.require_sound(lake, contents, found)
-    if reason := note.mismatch(data, contents.state):
+    if reason := build_info.mismatch(data, contents.state):
         raise Failure(f"{reason}. Nothing was changed")
-    audit.delete_spare(lake, contents, found, note.loaded_through(data))
+    audit.delete_spare(lake, contents, found, build_info.loaded_through(data))
     lake.begin(contents)
     return lake, contents
 

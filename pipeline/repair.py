@@ -14,7 +14,7 @@ from .lake.store import Contents, Lake
 from .reports import page
 from .sources.harvest import Harvest, Request
 from .sources.pool.harvest import retirements
-from .warehouse import build, note
+from .warehouse import build, build_info
 from .warehouse.connection import FILE_NAME
 
 _OLD_WAREHOUSE = "set-aside-{}.duckdb"
@@ -63,9 +63,9 @@ def rebuild(data: Path, settings: Settings, skip_damaged: bool = False) -> list[
     lake = _existing_lake(data)
     with data_folder.locked(data, settings) as cleanup:
         contents = lake.read()
-        is_other_lake = note.mismatch(data, contents.state)
+        is_other_lake = build_info.mismatch(data, contents.state)
         warnings = _set_aside(lake, contents, skip_damaged)
-        has_lost_records = contents.state.set_aside_at > note.loaded_through(data)
+        has_lost_records = contents.state.set_aside_at > build_info.loaded_through(data)
         if (is_other_lake or has_lost_records) and (data / FILE_NAME).exists():
             kept = data / _OLD_WAREHOUSE.format(time.strftime("%Y%m%dT%H%M%S"))
             if not kept.exists():
@@ -84,7 +84,7 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
         lake, contents = data_folder.open_lake(data)
         rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).drop)
         warnings = _build(data, contents.state, settings, cleanup)
-        audit.delete_spare(lake, contents, audit.examine(lake, contents), note.loaded_through(data))
+        audit.delete_spare(lake, contents, audit.examine(lake, contents), build_info.loaded_through(data))
         export.refresh(data, settings)
         if (data / page.FILE_NAME).exists():
             page.write_nightly(data, settings)

@@ -21,7 +21,7 @@ from .sources.harvest import Harvest, Request
 from .sources.pool import harvest as pool
 from .sources.pool import samples
 from .tasks import Runner, progress, run_in_threads
-from .warehouse import build, note
+from .warehouse import build, build_info
 from .warehouse.build import Draft
 
 Step = Callable[..., Any]  # step(function, *arguments) calls the function, and gives its result
@@ -92,18 +92,18 @@ def commit(data: Path, harvest: Harvest) -> Outcome:
     if outcome.has_every_source_failed:
         raise Failure("; ".join(outcome.failures))
     if outcome.batch.batch - harvest.contents.first_needed >= upkeep.COMPACT_AFTER_BATCHES:
-        upkeep.compact(harvest.lake, harvest.contents, note.loaded_through(data))
+        upkeep.compact(harvest.lake, harvest.contents, build_info.loaded_through(data))
     return outcome
 
 
 def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack) -> Draft:
-    """Run sql/models/ over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
+    """Run the models over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
     progress.info("Loading the warehouse")
     return build.load(data, outcome.lake.state, settings, cleanup)
 
 
 def check(draft: Draft) -> Draft:
-    """Run sql/checks/ on the copy. Some checks stop publication, and the others add to ingest_issues."""
+    """Run the checks on the copy. Some checks stop publication, and the others add to ingest_issues."""
     build.check(draft)
     return draft
 

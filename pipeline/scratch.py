@@ -1,4 +1,4 @@
-"""A warehouse in memory, for a report on just some files. It has tables only; `catalog.create` adds views."""
+"""A warehouse that lasts for one command: of just some files, or with no records at all."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -13,26 +13,29 @@ from .lake.store import Contents, Lake
 from .sources.files import harvest as files
 from .sources.files.discover import Place
 from .sources.harvest import Harvest, Request
-from .warehouse import build, load
-from .warehouse.connection import Connection, connect, literal
-from .warehouse.note import Note
+from .warehouse import extract, load
+from .warehouse.build_info import BuildInfo
+from .warehouse.connection import FILE_NAME, Connection, attach_for_writing, connect, literal
+from .warehouse.schema import create, template
 
 
-def of_state(root: Path, state: Manifest, settings: Settings, zone: str | None = None) -> Connection:
-    """With what `state` says that the lake at `root` holds."""
+def _load(db: Connection, root: Path, state: Manifest, settings: Settings, zone: str | None) -> None:
     zone = zone or settings.timezone or machine_zone()
-    spill = root / "spill" if state.parts else tempfile.gettempdir()
-    db = connect(memory_limit=f"{settings.warehouse.memory_mb}MiB", temp_directory=str(spill))
     db.execute(f"set timezone = {literal(zone)}")
-    load.load(db, load.prepare(db, settings, zone, Note(0)), root, state, 0, settings)
-    build.point_at_lake(db, root, state)
-    return db
+    # With no zone recorded, views that sum by day do not look for kept sums, of which there are none here.
+    load.load(db, load.prepare(db, settings, None, BuildInfo(state.batch)), root, state, 0, settings)
 
 
 def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
-    """With the lake's runs, their looks at each source and their issues, but none of its records."""
+    """With the lake's runs, their looks at each source and their issues, but none of its records.
+
+    It stands in for a warehouse that cannot be read. The disk may be full then, so it is in memory.
+    """
+    db = connect()
+    create.everything(db, extract.empty_tables(settings), settings.columns)
     kept = Manifest(issues=state.issues, checks=state.checks, runs=state.runs, resolutions=state.resolutions)
-    return of_state(root, kept, settings)
+    _load(db, root, kept, settings, None)
+    return db
 
 
 @contextmanager
@@ -43,12 +46,16 @@ def of_files(
     whole = msgspec.structs.replace(settings.warehouse, keep_days=None)
     settings = msgspec.structs.replace(settings, follow=False, warehouse=whole)
     with tempfile.TemporaryDirectory(prefix="condorlake-", dir=within) as folder:
-        lake, contents = Lake(Path(folder)), Contents()
+        lake, contents = Lake(Path(folder, "lake")), Contents()
         lake.begin(contents)
         request = Request("report", tuple(places), timezone=zone)
         harvest = Harvest(lake, contents, settings, request, settings.attributes.drop or ())
         files.read(harvest)
         batch = harvest.commit()
-        with of_state(lake.root, batch, settings, zone) as db:
+        template.copy_to(file := Path(folder, FILE_NAME), settings)
+        with connect(memory_limit=f"{settings.warehouse.memory_mb}MiB", temp_directory=f"{folder}/spill") as db:
+            attach_for_writing(db, file)
+            db.execute("pragma disable_checkpoint_on_shutdown")
+            _load(db, lake.root, batch, settings, zone)
             load.check(db, batch)
             yield db, batch

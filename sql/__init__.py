@@ -1,1 +1,1 @@
-"""The warehouse's SQL and its column descriptions; `condorlake.warehouse.catalog` reads them."""
+"""The SQL of the warehouse and of the reports, by subject. docs/sql.md explains the folders and the headers."""

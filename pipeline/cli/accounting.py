@@ -55,12 +55,8 @@ def usage(month: str | None, by: tuple[str, ...], more: tuple[str, ...], **given
         if given["since"] or given["until"]:
             raise UsageError("give --month, or --since and --until, but not both")
         given |= {"since": month, "until": month}
-    columns = _columns(by + more)
-
-    def choose_columns(db: Any) -> None:
-        db.execute("set variable dimensions = ?", [columns])
-
-    run_report("usage", None, check=choose_columns, paths=(), **given)
+    dimensions = _columns(by + more)
+    run_report("usage", None, prepare=lambda _: {"dimensions": dimensions}, paths=(), **given)
 
 
 @command()

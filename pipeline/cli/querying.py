@@ -14,7 +14,7 @@ from .options import command, complain
 
 _TABLE_ROWS = 1000
 # These set nothing but this connection's own view of the data.
-_HARMLESS_SET = re.compile(r"(?is)\s*(?:--[^\n]*\s+)*(?:re)?set\s+(?:variable\s|time\s*zone\b)")
+_HARMLESS_SET = re.compile(r"(?is)\s*(?:--[^\n]*\s+)*(?:re)?set\s+(?:variable\s|schema\b|time\s*zone\b)")
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(=\S*)?")
 _EXPLAIN = re.compile(r"(?is)\s*explain\s+(?:analy[sz]e\s+)?(?:select|from|with\b(?!.*\b(?:copy|attach)\b))")
 

@@ -1,7 +1,7 @@
 """Commands that report."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from . import options
 from .options import command, complain, say
 
 if TYPE_CHECKING:
-    from ..reports.sections import Section
+    from ..reports.sections import Parameters, Section
     from ..warehouse.connection import Connection
 
 layout_options = options.together(
@@ -59,8 +59,6 @@ def _dag_path(given: str | None) -> str | None:
 
 @contextmanager
 def _database(
-    report: str,
-    wanted: Sequence[str],
     paths: tuple[Path, ...],
     data: Path,
     config: Path | None,
@@ -77,7 +75,6 @@ def _database(
         if paths:
             from .. import scratch
             from ..outcome import Outcome
-            from ..reports import sections
             from ..sources.files.discover import Place
 
             places = [Place(os.path.abspath(path)) for path in paths]
@@ -87,9 +84,8 @@ def _database(
                 raise Failure("; ".join(outcome.failures))
             for level, message in outcome.complaints:
                 complain(message, level)
-            sections.prepare(db, report, wanted)
         else:
-            db = stack.enter_context(connection.open_read_only(data))
+            db = stack.enter_context(connection.open_for_reports(data))
         zone, dag = connection.zone_of(db), scope.pop("dag", None)
         since, until = (
             options.moment(scope.pop("since", None), zone),
@@ -108,19 +104,18 @@ def run_report(
     form: str,
     section: str | None,
     limit: int | None,
-    check: "Callable[[Connection], None] | None" = None,
+    prepare: "Callable[[Connection], Parameters | None] | None" = None,
     **where: Any,
 ) -> None:
-    """`rows` is how many a table shows by default; `check` may refuse the database, or set its variables."""
+    """`rows` is how many a table shows by default; `prepare` may refuse the database, and gives the parameters."""
     from ..reports import sections
 
     names = sections.names(report)
     _check_section(section, names)
     wanted = [section or names[0]] if section or form == "csv" else names
-    with _database(report, wanted, **where) as db:
-        if check:
-            check(db)
-        show(report, sections.fetch(db, report, most_rows(form, limit, rows), wanted), form, section)
+    with _database(**where) as db:
+        parameters = prepare(db) if prepare else None
+        show(report, sections.fetch(db, report, most_rows(form, limit, rows), wanted, parameters), form, section)
 
 
 @command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), report_options)
@@ -174,7 +169,7 @@ def diagnose(**given: Any) -> None:
             raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
 
     if given["paths"] or given["dag"]:
-        run_report("diagnose", None, check=has_a_run, **given)
+        run_report("diagnose", None, prepare=has_a_run, **given)
     else:
         run_report("failures", 10, **given)
 
@@ -190,7 +185,7 @@ def job(job_id: str, schedd: str | None, **given: Any) -> None:
     """
     from ..reports import jobs
 
-    run_report("job", 200, check=lambda db: jobs.choose(db, job_id, schedd), **given)
+    run_report("job", 200, prepare=lambda db: jobs.choose(db, job_id, schedd), **given)
 
 
 @command(
@@ -208,7 +203,7 @@ def report(output: Path, **where: Any) -> None:
     from ..reports import page
 
     _check_output(output)
-    with _database("page", (), **where) as db:
+    with _database(**where) as db:
         page.write(db, output, None if where["paths"] else where["data"])
     say(f"Wrote {output}.")
 

@@ -174,4 +174,4 @@ def export(
     names = [name for table in tables for name in table.split(",")]
     selection = exporting.Selection(names, options.moment(since, zone), options.moment(until, zone, is_end=True))
     written = exporting.export(data, settings, output, selection)
-    say(f"Wrote {written} changed files to {output or data / 'export'}.")
+    say(f"Wrote {written} changed {'file' if written == 1 else 'files'} to {output or data / 'export'}.")

@@ -7,15 +7,16 @@ from datetime import datetime
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from ..config import Settings
 from ..errors import Failure, UsageError
 from ..lake import privacy
 from ..lake.store import PRIVACY_FILE, Lake
-from ..warehouse import catalog
-from ..warehouse.connection import explain, narrow, open_read_only
+from ..warehouse.connection import explain, first_line, narrow, open_for_reports
+from ..warehouse.schema import sql_files
 from . import files, pseudonyms, receipts
-from .relation import RELATIONS, Relation
+from .relation import Relation
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Selection:
 def export(data: Path, settings: Settings, output: Path | None = None, selection: Selection | None = None) -> int:
     """Make `output` hold the selection, and give the number of files that had to be written."""
     selection, output, lake = selection or Selection(), output or data / "export", Lake(data / "lake")
-    with open_read_only(data, settings.warehouse.memory_mb) as db:
+    with open_for_reports(data, settings.warehouse.memory_mb) as db:
         in_force = privacy.in_force(lake, settings)
         is_undecided = settings.export.pseudonymise is None and not (lake.root / PRIVACY_FILE).exists()
         if is_undecided and not in_force.pseudonymise and any(map(pseudonyms.has_files, {output, data / "export"})):
@@ -39,29 +40,30 @@ def export(data: Path, settings: Settings, output: Path | None = None, selection
         privacy.remember(lake, in_force)
         output.mkdir(parents=True, exist_ok=True)
         with files.locked(output):
-            # The warehouse of an earlier release lacks the newer views.
-            present = {name for (name,) in db.execute("show tables").fetchall()}
-            ours = (catalog.relations().keys() & present) - set(catalog.own_view_names(db))
+            [(own_views,)] = db.execute("select own_views from internal.state").fetchall()
+            ours = {name: file for name, file in sql_files.public_relations().items() if name not in own_views}
             # What was exported on request before is kept current too, or it would outlive a change of settings.
             earlier = [folder.name for folder in output.iterdir() if folder.name in ours]
-            if in_force.pseudonymise:
-                db.execute("set variable salt = ?", [privacy.pseudonym_key(lake)])
+            key = privacy.pseudonym_key(lake) if in_force.pseudonymise else None
+            if key:
                 for folder in {output, *filter(lambda own: os.access(own, os.W_OK), [data / "export"])}:
                     pseudonyms.remove_clear_files(folder)
                 earlier = [name for name in earlier if name != "job_ads"]
             narrow(db, since=selection.since, until=selection.until)
             written, held = 0, receipts.read(data, output)
-            for name in selection.relations or dict.fromkeys([*(name for name in RELATIONS if name in ours), *earlier]):
+            by_default = [name for name, file in ours.items() if "export" in file.header]
+            for name in selection.relations or dict.fromkeys([*by_default, *earlier]):
                 try:
-                    relation = Relation(db, name, output / name, in_force.pseudonymise, name in ours)
+                    relation = Relation(db, name, ours.get(name), output / name, key)
                     last = held.pop(name, None)
                     if selection.since or selection.until:
                         written += relation.write()
                     else:
                         count, held[name] = relation.update(last)
                         written += count
-                except duckdb.Error as error:
-                    raise Failure(f"{name}: not exported: {explain(error)}") from error
+                except (duckdb.Error, pa.ArrowException) as error:
+                    reason = explain(error) if name in ours else f"{first_line(error)}; change the view's column"
+                    raise Failure(f"{name}: not exported: {reason}") from error
             receipts.write(data, output, held)
     return written
 

@@ -17,7 +17,7 @@ FILE_NAME = ".exports.json"
 class Receipt(msgspec.Struct, frozen=True):
     """Of one table's folder."""
 
-    mark: str  # a digest of the warehouse's edition, the columns and the key of pseudonyms
+    fingerprint: str  # of how the relation is defined, its columns and the key of pseudonyms
     loaded_through: int
     files: dict[str, tuple[int, int]]  # the size and time of each, by its name less .parquet
 

@@ -1,51 +1,24 @@
 """Export one table or view into its folder."""
 
+import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import xxhash
 
 from ..errors import UsageError
-from ..warehouse import catalog, note, sql_files
 from ..warehouse.connection import Connection, identifier, literal
 from ..warehouse.increments import days
-from . import files, pseudonyms, receipts
+from ..warehouse.schema import create, sql_files
+from ..warehouse.schema.sql_files import SqlFile
+from . import columns, files, pseudonyms, receipts
+from .columns import Column
 from .receipts import Receipt
 
-
-class Dating(NamedTuple):
-    time: str  # whose day names a row's file
-    subject: str  # of sql/queries/changed_days.sql, which tells the files that may have changed
-
-
-# Exported by default.
-RELATIONS: dict[str, Dating | None] = {
-    "jobs": Dating("ended_at", "job_end"),
-    "job_runs": Dating("ended_at", "run"),
-    "queue_snapshots": Dating("snapshot_at", "snapshot"),
-    "events": Dating("event_at", "event"),
-    "job_delays": Dating("first_event_at", "first_event"),
-    "resource_usage": Dating("ended_at", "job_end"),
-    "dag_attempts": Dating("started_at", "node_attempt"),
-    "dag_nodes": Dating("started_at", "node"),
-    "job_attempts": Dating("coalesce(started_at, ended_at)", "attempt"),
-    "job_waste": Dating("ended_at", "job_end"),
-    "transfers": Dating("started_at", "transfer"),
-    "pool_samples": Dating("sampled_at", "sample"),
-    "fair_share": Dating("sampled_at", "sample"),
-    "usage_daily": Dating("day", "in_slot"),
-} | dict.fromkeys(
-    """queue source_files ingest_runs ingest_issues overview overview_alerts jobmanager_summary jobmanager_summary_daily
-    delay_medians delay_medians_daily dag_runs dag_edges dag_diagnoses machine_resources waste site_health
-    memory_suggestions""".split()
-)
-
 _WHOLE, _UNDATED = "all", "undated"
-_TRIMMED = ("event", "snapshot")  # keep_days removes these by the clock, which no load notes
 
 
 def _days_of(names: Collection[str]) -> set[days.Day]:
@@ -56,33 +29,47 @@ def _days_of(names: Collection[str]) -> set[days.Day]:
     return found
 
 
-class Relation:
-    def __init__(self, db: Connection, name: str, folder: Path, is_pseudonymised: bool, is_ours: bool) -> None:
-        self._db, self._folder, self._is_default = db, folder, is_ours and name in RELATIONS
-        self._dating = RELATIONS.get(name) if is_ours else None
-        columns = db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall()
-        if not columns:
-            raise UsageError(f'no table or view is named "{name}"; docs/dictionary.md lists them')
-        self._descriptions = [description or "" for _, _, description in columns]
-        self._metadata = {"description": catalog.relations()[name].description if is_ours else name}
-        self._metadata |= {pseudonyms.MARK: "true"} if is_pseudonymised else {}
+def _columns(db: Connection, name: str, source: str, is_ours: bool) -> list[Column]:
+    described = dict(db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall())
+    if not described:
+        raise UsageError(f'no table or view is named "{name}"; docs/dictionary.md lists them')
+    relation = db.sql(f"from {source}")
+    kinds = dict(zip(relation.columns, map(str, relation.types), strict=True))
+    sources = create.public_columns(relation.columns) if is_ours else {own: own for own in kinds}
+    return [Column(public, inner, kinds[inner], described[public] or "") for public, inner in sources.items()]
 
-        extra = pseudonyms.extra_columns(db) if is_pseudonymised else set()
-        chosen = (
-            pseudonyms.of(name, column, kind, extra) if is_pseudonymised else identifier(column)
-            for column, kind, _ in columns
-        )
-        time = self._dating and self._dating.time
-        db.execute("set variable is_by_day = ?::boolean", [True if time else None])
-        partition = f"coalesce({time}::date::varchar, '{_UNDATED}')" if time else f"'{_WHOLE}'"
-        # A view by day narrows itself, and may have a part of the first day.
-        in_range = f"in_scope({time}, null, null, null)" if time and time != "day" else "true"
-        self._query = f"select {', '.join(chosen)}, {partition} as _partition from {identifier(name)} where {in_range}"
+
+class Relation:
+    """`file` is None for an operator's own view. With a `key`, users' text is replaced by pseudonyms."""
+
+    def __init__(self, db: Connection, name: str, file: SqlFile | None, folder: Path, key: str | None) -> None:
+        self._db, self._name, self._folder, self._key = db, name, folder, key
+        header = file.header if file else {}
+        self._is_ours, self._has_known_days = file is not None, "days from" in header
+        source = f"internal.{header.get('export reads', name)}" if file else f"main.{identifier(name)}"
+        own = _columns(db, name, source, self._is_ours)
+        self._descriptions = [column.description for column in own]
+        [(about,)] = db.execute(sql_files.query("view_description"), {"relation": name}).fetchall()
+        self._metadata = {"description": about or name} | ({pseudonyms.MARK: "true"} if key else {})
+
+        values = [
+            columns.pseudonymised(name, column, header.get("personal", "")) if key else columns.typed(column)
+            for column in own
+        ]
+        self._parameters = {"key": key} if values != list(map(columns.typed, own)) else {}
+        time = header["dated by"] if header.get("export") == "daily" else None
+        self._is_daily, partition, in_range = time is not None, f"'{_WHOLE}'", "true"
+        if time:
+            is_a_day = any((column.source, column.kind) == (time, "DATE") for column in own)
+            partition = f"coalesce(({time})::date::varchar, '{_UNDATED}')"
+            in_range = f"{'is_day_in_period' if is_a_day else 'in_period'}({time})"
+        listed = ", ".join(f"{value} as {identifier(column.name)}" for value, column in zip(values, own, strict=True))
+        self._query = f"select {listed}, {partition} as _partition from {source} where {in_range}"
 
     def _write_shown(self, or_empty: bool = False) -> dict[str, bool]:
         """Make a file hold each day that the connection shows. Gives their names, and whether each was written."""
         db, folder = self._db, self._folder
-        db.execute(f"create or replace temp table _exported as {self._query}")
+        db.execute(f"create or replace temp table _exported as {self._query}", self._parameters)
         plain = db.sql("select * exclude (_partition) from _exported limit 0").to_arrow_table().schema
         described = zip(plain, self._descriptions, strict=True)
         schema = pa.schema([field.with_metadata({"description": text}) for field, text in described], self._metadata)
@@ -115,12 +102,11 @@ class Relation:
         self._remove(receipts.listing(self._folder).keys() - held.keys())
         return sum(held.values())
 
-    def _write_changed_days(self, last: Receipt, subject: str) -> int:
+    def _write_changed_days(self, last: Receipt, changed: set[days.Day]) -> int:
         held = receipts.listing(self._folder)
         touched = [name for name in held.keys() | last.files.keys() if held.get(name) != last.files.get(name)]
-        changed = days.changed(self._db, subject, last.loaded_through) | _days_of(touched)
         written = 0
-        for stretch in days.narrowed_to(self._db, changed):
+        for stretch in days.narrowed_to(self._db, changed | _days_of(touched)):
             shown = self._write_shown()
             self._remove({str(day or _UNDATED) for day in stretch} - shown.keys())
             written += sum(shown.values())
@@ -132,15 +118,17 @@ class Relation:
 
     def update(self, last: Receipt | None) -> tuple[int, Receipt]:
         """Make the folder hold every row. Gives the number of files written, and the receipt for the next time."""
-        [(state, salt)] = self._db.execute("select state, getvariable('salt') from internal.state").fetchall()
-        mark = note.digest(state.get("edition"), self._query, salt)
-        through, subject = state["loaded_through"], self._dating and self._dating.subject
-        is_known = self._is_default and state.get("edition")  # release 1.0's warehouse has none
-        last = last if is_known and last and last.mark == mark and last.loaded_through <= through else None
+        [(through, of_all)] = self._db.execute("select loaded_through, fingerprints from internal.state").fetchall()
+        definition = json.loads(of_all).get(self._name) if self._is_ours else None
+        fingerprint = sql_files.digest(definition, self._query, self._metadata, self._descriptions, self._key)
+        if not (definition and last and last.fingerprint == fingerprint and last.loaded_through <= through):
+            last = None
+        changed = days.changed(self._db, self._name, last.loaded_through) if last and self._is_daily else None
         if last and last.loaded_through == through and last.files == receipts.listing(self._folder):
             written = 0
-        elif last and subject and not (state["keep_days"] and subject in _TRIMMED):
-            written = self._write_changed_days(last, subject)
+        elif last and changed is not None:
+            written = self._write_changed_days(last, changed)
         else:
-            written = self.write(days.cuts(self._db) if is_known and subject else None)
-        return written, Receipt(mark, through, receipts.listing(self._folder))
+            # Only a `days from` line promises that the relation can be worked out a few days at a time.
+            written = self.write(days.cuts(self._db) if self._is_daily and self._has_known_days else None)
+        return written, Receipt(fingerprint, through, receipts.listing(self._folder))

@@ -30,9 +30,9 @@ def _placed(table: pa.Table, places: pa.Table) -> pa.Table:
     return table.append_column("stream", places["stream"]).append_column("position", places["position"])
 
 
-def _problems(problems: list[Problem], places: pa.Table) -> Staged:
+def _problems(problems: list[Problem], places: pa.Table) -> pa.Table:
     reasons = pa.table({"reason": pa.array([problem.reason for problem in problems], pa.string())})
-    return {"problems": _placed(reasons, places.take(pa.array([problem.at for problem in problems], pa.int64())))}
+    return _placed(reasons, places.take(pa.array([problem.at for problem in problems], pa.int64())))
 
 
 def _texts(records: pa.Table) -> pa.StringArray:
@@ -45,16 +45,16 @@ def joined(pieces: list[Staged]) -> Staged:
     return {name: pa.concat_tables(piece[name] for piece in pieces if name in piece) for name in names}
 
 
-def _parse_isolating(records: pa.Table, parse: Callable[[slice], Staged], start: int, end: int) -> Staged:
+def _parse_isolating(records: pa.Table, parse: Callable[[slice], Staged], report_in: str, rows: range) -> Staged:
     """Parse the records. One that makes a parser raise is found by halving and reported, or it would stop every run."""
     try:
-        return parse(slice(start, end))
+        return parse(slice(rows.start, rows.stop))
     except (ValueError, OverflowError, LookupError) as error:
-        if end - start == 1:
+        if len(rows) == 1:
             reason = f"unreadable record, kept in the lake only: {type(error).__name__}"
-            return _problems([Problem(start, reason)], records.drop_columns("text"))
-    middle = (start + end) // 2
-    return joined([_parse_isolating(records, parse, start, middle), _parse_isolating(records, parse, middle, end)])
+            return {report_in: _problems([Problem(rows.start, reason)], records.drop_columns("text"))}
+    halves = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    return joined([_parse_isolating(records, parse, report_in, half) for half in halves])
 
 
 def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, already: ParsedAds | None = None) -> Staged:
@@ -63,9 +63,9 @@ def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, already:
         ads = Ads(texts, already if len(texts) == len(records) else None)
         found = ad_facts.extract(ads, is_history[rows], choices)
         placed = {kind: _placed(table, places.take(found.rows[kind])) for kind, table in found.tables.items()}
-        return placed | _problems(found.problems, places)
+        return placed | {"ad_problems": _problems(found.problems, places)}
 
-    return _parse_isolating(records, parse, 0, len(records))
+    return _parse_isolating(records, parse, "ad_problems", range(len(records)))
 
 
 def of_events(records: pa.Table, choices: Choices) -> Staged:
@@ -77,15 +77,14 @@ def of_events(records: pa.Table, choices: Choices) -> Staged:
     def parse(rows: slice) -> Staged:
         places = records[rows].drop_columns("text")
         table, problems = event_facts.extract(_texts(records[rows]), sites)
-        return {"events": _placed(table, places)} | _problems(problems, places)
+        return {"events": _placed(table, places), "event_problems": _problems(problems, places)}
 
-    return _parse_isolating(records, parse, 0, len(records))
+    return _parse_isolating(records, parse, "event_problems", range(len(records)))
 
 
-def nothing(choices: Choices) -> Staged:
+def empty_tables(choices: Choices) -> Staged:
     """Every table that records can give, with no rows."""
     places = pa.schema([("stream", pa.int64()), ("position", pa.int64())]).empty_table()
     tables = ad_facts.empty(choices) | {"events": event_facts.SCHEMA.empty_table()}
-    return (
-        {name: _placed(table, places) for name, table in tables.items()} | _problems([], places) | dag_facts.extract([])
-    )
+    problems = dict.fromkeys(("ad_problems", "event_problems"), _problems([], places))
+    return {name: _placed(table, places) for name, table in tables.items()} | problems | dag_facts.extract([])

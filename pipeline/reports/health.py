@@ -5,15 +5,16 @@ from pathlib import Path
 
 import duckdb
 
-from .. import scratch
-from ..config import Settings
+from ..config import Settings, machine_zone
 from ..errors import Failure
 from ..lake import audit, parts
 from ..lake.manifest import Manifest
 from ..lake.store import Contents, Lake
-from ..warehouse import note
-from ..warehouse.connection import explain, open_read_only
+from ..warehouse import build_info
+from ..warehouse.connection import connect, explain, literal, open_for_reports
+from ..warehouse.schema import sql_files
 from . import sections
+from .morning import harvests
 from .sections import Section
 
 _FROM_LAKE = ("sources", "runs")
@@ -29,9 +30,9 @@ class Health:
 def _lake_problems(data: Path, lake: Lake, contents: Contents, thoroughly: bool) -> list[str]:
     state = contents.state
     problems = parts.damage_reports(lake.root, state.parts, thoroughly)
-    if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or note.mismatch(data, state):
+    if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or build_info.mismatch(data, state):
         problems.append(reason)
-    elif (published := note.read(data)) and state.after(published.loaded_through).has_news:
+    elif (published := build_info.read(data)) and state.after(published.loaded_through).has_news:
         problems.append("the warehouse is behind the lake: a run is under way, or the last one did not publish")
     return problems
 
@@ -40,19 +41,21 @@ def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) 
     lake = Lake(data / "lake")
     if not lake.exists:
         raise Failure(
-            note.mismatch(data, Manifest())
+            build_info.mismatch(data, Manifest())
             or f"{data}: nothing was harvested here; run `condorlake nightly`, or name another folder with --data"
         )
     contents = lake.read()
     of_lake = _lake_problems(data, lake, contents, thoroughly)
-    with scratch.of_harvests(lake.root, contents.state, settings) as db:
-        sections.prepare(db, "status", ["sources"])
+    with connect() as db:
+        db.execute(f"set timezone = {literal(settings.timezone or machine_zone())}")
+        db.execute(sql_files.query("source_health_of"))
+        harvests.add(db, contents.state, settings.alerts.stale_hours)
         found = sections.fetch(db, "status", most, ["sources"]) | sections.fetch(db, "status", _RUNS_SHOWN, ["runs"])
 
     stale = (row for row in found["sources"].rows if row["is_stale"])
     problems = [f"{row['source']}: stale" + f" ({row['error']})" * bool(row["error"]) for row in stale] + of_lake
     try:
-        with open_read_only(data) as db:
+        with open_for_reports(data) as db:
             found |= sections.fetch(db, "status", most, [n for n in sections.names("status") if n not in _FROM_LAKE])
     except Failure as error:
         problems.append(str(error))

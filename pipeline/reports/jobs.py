@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from ..errors import Failure, UsageError
-from ..warehouse import catalog, sql_files
 from ..warehouse.connection import Connection
+from ..warehouse.schema import sql_files
+from .sections import Parameters
 
 
 class UnknownJob(Failure):
@@ -25,12 +26,12 @@ def parse_id(job_id: str) -> JobId:
     return JobId(int(found[1] or found[3]), int(found[2] or found[4] or 0), found[0] if found[3] else None)
 
 
-def choose(db: Connection, job_id: str, schedd: str | None) -> None:
-    """Set the variables that the queries of sql/reports/job/ read."""
+def choose(db: Connection, job_id: str, schedd: str | None) -> Parameters:
+    """Gives the parameter $job, which the queries of sql/reports/job/ take."""
     cluster, proc, global_id = parse_id(job_id)
-    catalog.create(db, ["known_jobs"])
     wanted = {"cluster": cluster, "proc": proc, "global_job_id": global_id, "schedd": schedd}
-    found = db.execute(sql_files.query("find_job"), wanted).fetchall()
+    result = db.execute(sql_files.query("find_job"), wanted)
+    columns, found = [column[0] for column in result.description], result.fetchall()
     if not found:
         raise UnknownJob(
             f"job {job_id}{f' on {schedd}' * bool(schedd)} is not in the warehouse; harvest its schedd or logs"
@@ -39,6 +40,4 @@ def choose(db: Connection, job_id: str, schedd: str | None) -> None:
         choices = ", ".join(row[0] or f"--schedd {row[1]}" for row in found[:8])
         by_schedd = "--schedd, or " if len({row[1] for row in found}) > 1 else ""
         raise UsageError(f"{job_id} fits {len(found)} jobs; give {by_schedd}one of: {choices}")
-    names = ("job_id", "job_schedd", "job_key", "job_dag", "job_node", "job_managed_dag", "job_cluster", "job_proc")
-    for name, value in zip(names, (*found[0], cluster, proc), strict=True):
-        db.execute(f"set variable {name} = ?", [value])
+    return {"job": dict(zip(columns, found[0], strict=True))}

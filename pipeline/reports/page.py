@@ -2,11 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,12 +11,13 @@ from zoneinfo import ZoneInfo
 from ..config import Settings
 from ..errors import Failure
 from ..lake import disk
-from ..warehouse import catalog, sql_files
-from ..warehouse.connection import Connection, identifier, literal, narrow, zone_of
+from ..warehouse.connection import Connection, narrow, scope_of, zone_of
+from ..warehouse.schema import sql_files
+from ..warehouse.schema.sql_files import SqlFile
 from . import sections
 from .diagnosis_layout import cause_line
 from .formats import cell, duration, heading, in_unit
-from .morning import charts, facts, failure, verdict
+from .morning import charts, facts, failure, two_cores, verdict
 from .morning.last_run import LastRun
 from .queue_layout import TABLES
 from .sections import Row, Section
@@ -54,42 +52,22 @@ def text(value: Any, most: int = 300) -> str:
     return words if len(words) <= most else words[: most - 1] + "…"
 
 
-def _panels(db: Connection, names: Iterable[str], chosen: dict[str, object]) -> dict[str, Panel]:
+def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
     """A section named *_by_day covers up to 30 days, one named *_last_night 24 hours, and the rest what `db` does."""
-    scope, panels = verdict.scope_of(db), {}
+    scope, paste = scope_of(db), verdict.paster(db)
     periods = db.execute(sql_files.query("page_periods"), [chosen.get("since"), chosen.get("until")]).fetchall()
-    for name in names:
-        own = scope | next(
-            ({"since": since, "until": until} for end, since, until in periods if name.endswith(end)), {}
-        )
-        narrow(db, **own)
-        section = sections.fetch(db, "page", wanted=[name])[name]
-        panels[name] = Panel(section, own, verdict.pasteable(section.sql.partition("\n")[2], own))
-        db.execute("reset variable since; reset variable until")
-        narrow(db, **scope)
-    return panels
 
+    def fetch(connection: Connection, file: SqlFile) -> Panel:
+        period = ({"since": since, "until": until} for end, since, until in periods if file.name.endswith(end))
+        narrow(connection, **(own := scope | next(period, {})))
+        section = sections.fetch_one(connection, file)
+        connection.execute("reset variable since; reset variable until")
+        narrow(connection, **scope)
+        return Panel(section, own, paste(section.sql, own))
 
-def _twin(db: Connection) -> Connection:
-    """A second connection that shows the same, less the temporary tables."""
-    twin, [(database,)] = db.cursor(), db.execute("select current_database()").fetchall()
-    twin.execute(f"use {identifier(database)}; set timezone = {literal(zone_of(db))}; set enable_progress_bar = false")
-    narrow(twin, **verdict.scope_of(db))
-    twin.execute(sql_files.query("week_began_at"))
-    return twin
-
-
-def _fetch(db: Connection, chosen: dict[str, object]) -> tuple[verdict.Verdict, dict[str, Panel]]:
-    """DuckDB plans a query on one core, so the sections that read no temporary table are fetched beside the rest."""
-    [(has_warehouse,)] = db.execute("select warehouse_error is null from last_run").fetchall()
-    names = sections.names("page") if has_warehouse else list(_OF_HARVESTS)
-    own = [name for name in names if sections.reads("page", name).intersection(facts.TEMPORARY)]
-    others = iter([name for name in names if name not in own])  # each is taken by whichever connection is free
-    with _twin(db) as twin, ThreadPoolExecutor(1) as thread:
-        beside = thread.submit(_panels, twin, others, chosen)
-        found, panels = verdict.fetch(db, _ITEMS), _panels(db, chain(own, others), chosen)
-        panels |= beside.result()
-    return found, {name: panels[name] for name in names}
+    [(has_warehouse,)] = db.execute("select warehouse_error is null from report.last_run").fetchall()
+    files = {name: file for name, file in sections.files("page").items() if has_warehouse or name in _OF_HARVESTS}
+    return dict(zip(files, two_cores.run(db, list(files.values()), fetch), strict=True))
 
 
 def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | None = None) -> str:
@@ -99,9 +77,9 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
     """
     import jinja2  # not at the top: `ingest` imports this module, and never draws the page
 
-    (found, panels), zone, displaced = _fetch(db, chosen), zone_of(db), catalog.displaced(db)
+    found, panels, zone, paste = verdict.fetch(db, _ITEMS), _panels(db, chosen), zone_of(db), verdict.paster(db)
     script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
-    listings = sql_files.folder("reports/page_jobs")
+    listings = sections.files("page_jobs")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -120,13 +98,13 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
     environment.globals |= {
         "charts": charts,
         "last_day": found.summary["data_at"] and found.summary["data_at"].date(),
-        "listing": lambda name, scope: verdict.pasteable(catalog.reading_ours(listings[name].code, displaced), scope),
+        "listing": lambda name, scope: paste(listings[name].code, scope),
     }
     return environment.get_template("page.html").render(
         verdict=found,
         urgencies=verdict.URGENCIES,
         p=panels,
-        scope=verdict.scope_of(db),
+        scope=scope_of(db),
         tables=TABLES,
         pivot=sections.pivot,
         now=datetime.now(ZoneInfo(zone)),
@@ -142,12 +120,10 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
 def render(db: Connection, data: Path | None = None) -> str:
     """`data` is the folder whose warehouse this is, if it is one's."""
     facts.add(db, data)
-    return _draw(db, verdict.scope_of(db))
+    return _draw(db, scope_of(db))
 
 
 def write(db: Connection, output: Path, data: Path | None) -> None:
-    if data is None:
-        catalog.create(db)
     disk.write_whole(output, render(db, data).encode())
 
 
@@ -156,7 +132,7 @@ def write_nightly(data: Path, settings: Settings, ended: LastRun | None = None) 
 
     def write_page(db: Connection) -> str | None:
         disk.write_whole(data / FILE_NAME, _draw(db, {}, settings.alerts.stale_hours).encode())
-        return db.execute("select warehouse_error from last_run").fetchall()[0][0]
+        return db.execute("select warehouse_error from report.last_run").fetchall()[0][0]
 
     if error := facts.of_folder(data, settings, write_page, ended):
         raise Failure(error)

@@ -5,14 +5,16 @@ layouts.py, or the page's template, places it. With `-- rows: all` it is never c
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..warehouse import catalog, sql_files
 from ..warehouse.connection import Connection
+from ..warehouse.schema import sql_files
+from ..warehouse.schema.sql_files import SqlFile
 
 Row = dict[str, Any]
+Parameters = Mapping[str, object]  # the value of each $name in a section
 
 
 @dataclass(frozen=True)
@@ -26,37 +28,40 @@ class Section:
     has_own_layout: bool
 
 
-def _files(report: str) -> dict[str, sql_files.SqlFile]:
-    return {re.sub(r"^\d+_", "", name): file for name, file in sql_files.folder(f"reports/{report}").items()}
+def name_of(file: SqlFile) -> str:
+    """The number at the start of a file's name only sets the order."""
+    return re.sub(r"^\d+_", "", file.name)
+
+
+def files(report: str) -> dict[str, SqlFile]:
+    return {name_of(file): file for file in sorted(sql_files.of_report(report), key=lambda file: file.name)}
 
 
 def names(report: str) -> list[str]:
-    return list(_files(report))
+    return list(files(report))
 
 
-def reads(report: str, name: str) -> set[str]:
-    """The tables and views that a section reads, also through other views, among other words."""
-    own = _files(report)[name].mentions
-    return {*own, *(used for view in sql_files.in_order(catalog.definitions(), own) for used in view.mentions)}
+def fetch_one(db: Connection, file: SqlFile, most: int | None = None, parameters: Parameters | None = None) -> Section:
+    limit = None if file.header.get("rows") == "all" else most
+    values = {name: (parameters or {})[name] for name in file.parameters}
+    result = db.execute(file.code if limit is None else f"{file.code}limit {limit + 1}", values)
+    columns = [column[0] for column in result.description]
+    rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+    is_cut, has_own_layout = limit is not None and len(rows) > limit, file.header.get("layout") == "own"
+    return Section(
+        name_of(file), file.description.rstrip("."), file.code, columns, rows[:limit], is_cut, has_own_layout
+    )
 
 
-def prepare(db: Connection, report: str, wanted: Sequence[str] = ()) -> None:
-    """Create the views that these sections read, or that all do, in a database that has only tables."""
-    catalog.create(db, [used for name in wanted or names(report) for used in _files(report)[name].mentions])
-
-
-def fetch(db: Connection, report: str, most: int | None = None, wanted: Sequence[str] = ()) -> dict[str, Section]:
-    found, displaced = {}, catalog.displaced(db)
-    for name in wanted or names(report):
-        file = _files(report)[name]
-        limit = None if file.header.get("rows") == "all" else most
-        sql = catalog.reading_ours(f"-- {file.description}\n{file.code}", displaced)
-        result = db.execute(sql if limit is None else f"{sql}limit {limit + 1}")
-        columns = [column[0] for column in result.description]
-        rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
-        is_cut, has_own_layout = limit is not None and len(rows) > limit, file.header.get("layout") == "own"
-        found[name] = Section(name, file.description.rstrip("."), sql, columns, rows[:limit], is_cut, has_own_layout)
-    return found
+def fetch(
+    db: Connection,
+    report: str,
+    most: int | None = None,
+    wanted: Sequence[str] = (),
+    parameters: Parameters | None = None,
+) -> dict[str, Section]:
+    of_report = files(report)
+    return {name: fetch_one(db, of_report[name], most, parameters) for name in wanted or of_report}
 
 
 def pivot(rows: list[Row], section: str) -> tuple[list[str | None], dict[str | None, dict[str | None, float]]]:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -26,8 +27,8 @@ from ..reports.terminal import Page
 from ..sources.files import access, follow
 from ..sources.files.discover import Place
 from ..sources.pool.questions import ask
-from ..warehouse import sql_files
-from ..warehouse.connection import Connection, open_read_only
+from ..warehouse.connection import Connection, open_for_reports
+from ..warehouse.schema import sql_files
 from . import host, live_job
 from .bundle import DEADLINE_SECONDS, Bundle, Unavailable
 
@@ -65,15 +66,22 @@ class _Ad:
         return decode(access.read_tail(place.path, place.owner, _OUTPUT_BYTES))
 
 
-def _texts(db: Connection, query: str) -> str:
-    text = "".join(row[0] for row in db.execute(sql_files.query(query)).fetchall())
+class _Known(NamedTuple):
+    """A warehouse that has the job."""
+
+    db: Connection
+    parameters: sections.Parameters
+
+
+def _texts(known: _Known, query: str) -> str:
+    text = "".join(row[0] for row in known.db.execute(sql_files.query(query), known.parameters).fetchall())
     if not text:
         raise Unavailable("it holds none")
     return text
 
 
-def _laid_out(db: Connection, only_diagnosis: bool = False) -> str:
-    found = sections.fetch(db, "job")
+def _laid_out(known: _Known, only_diagnosis: bool = False) -> str:
+    found = sections.fetch(known.db, "job", parameters=known.parameters)
     if only_diagnosis and not (found["diagnosis"].rows or found["cause"].rows):
         raise Unavailable("the job is not known to be held, removed or failed")
     page = Page(file := io.StringIO(), piped_width=160)
@@ -84,14 +92,12 @@ def _laid_out(db: Connection, only_diagnosis: bool = False) -> str:
     return file.getvalue()
 
 
-def _quotes_the_job(db: Connection) -> bool:
-    with suppress(duckdb.Error):  # the warehouse of an earlier release
-        found = sections.fetch(db, "job", wanted=["diagnosis", "cause"])
-        return any(row["evidence_path"] for section in found.values() for row in section.rows)
-    return False
+def _quotes_the_job(known: _Known) -> bool:
+    found = sections.fetch(known.db, "job", wanted=["diagnosis", "cause"], parameters=known.parameters)
+    return any(row["evidence_path"] for section in found.values() for row in section.rows)
 
 
-def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> Connection | None:
+def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> _Known | None:
     """A warehouse of just this job's ad, logs and DAG, as they are now."""
     (folder / "ad").write_text(ad.text + "\n", "utf-8")
     places = [Place(str(folder / "ad"))]
@@ -100,10 +106,8 @@ def _from_files(stack: ExitStack, ad: _Ad, folder: Path, settings: Settings) -> 
             ad.place(path) for path in follow.files_of(ad.get("Iwd"), ad.get("UserLog"), ad.get("DAGManNodesLog"))
         ]
     db = stack.enter_context(scratch.of_files(places, settings, None, folder))[0]
-    sections.prepare(db, "job")
     with suppress(jobs.UnknownJob):
-        jobs.choose(db, ad.get("GlobalJobId") or f"{ad.get('ClusterId')}.{ad.get('ProcId')}", None)
-        return db
+        return _Known(db, jobs.choose(db, ad.get("GlobalJobId") or f"{ad.get('ClusterId')}.{ad.get('ProcId')}", None))
     return None
 
 
@@ -120,8 +124,8 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
 
     databases = {}
     try:
-        warehouse = stack.enter_context(open_read_only(data))
-        jobs.choose(warehouse, (ad and ad.get("GlobalJobId")) or job_id, order.schedd)
+        db = stack.enter_context(open_for_reports(data))
+        warehouse = _Known(db, jobs.choose(db, (ad and ad.get("GlobalJobId")) or job_id, order.schedd))
         databases["the lake"] = warehouse
         with suppress(Unavailable):
             ad = ad or _Ad(_texts(warehouse, "job_ad_text"))
@@ -151,16 +155,16 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
         bundle.add("job/analysis.txt", "the Python bindings", partial(live_job.count_matches, ad.text, order.pool))
     else:
         bundle.missing["job/analysis.txt"] = "the job was not found in a live pool"
-    for origin, db in databases.items():
-        bundle.add("job/queue.txt", origin, partial(_texts, db, "job_queue_line"))
-        bundle.add("job/events.log", origin, partial(_texts, db, "job_event_texts"))
+    for origin, known in databases.items():
+        bundle.add("job/queue.txt", origin, partial(_texts, known, "job_queue_line"))
+        bundle.add("job/events.log", origin, partial(_texts, known, "job_event_texts"))
     # A job that has ended has no newer state, and its files may be gone since the lake read them.
     is_queued = bool(live and live.is_queued)
-    for origin, db in sorted(databases.items(), key=lambda own: not is_queued and not _quotes_the_job(own[1])):
-        bundle.add("job/diagnosis.txt", origin, partial(_laid_out, db, only_diagnosis=True))
+    for origin, known in sorted(databases.items(), key=lambda own: not is_queued and not _quotes_the_job(own[1])):
+        bundle.add("job/diagnosis.txt", origin, partial(_laid_out, known, only_diagnosis=True))
     # The lake knows the job's past as well as its logs.
-    for origin, db in reversed(databases.items()):
-        bundle.add("job/story.txt", origin, partial(_laid_out, db))
+    for origin, known in reversed(databases.items()):
+        bundle.add("job/story.txt", origin, partial(_laid_out, known))
     return ad
 
 

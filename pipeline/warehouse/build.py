@@ -5,25 +5,25 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
-from msgspec.structs import replace
 
+from .. import __version__
 from ..config import Settings, machine_zone
 from ..errors import Failure
-from ..lake import disk, parts
+from ..lake import disk
 from ..lake.manifest import Issue, Manifest
 from ..tasks import progress
-from . import catalog, descriptions, note, own_views
+from . import build_info, extract, own_views, upgrade
 from . import load as loading
-from .connection import FILE_NAME, Connection, connect, first_line, literal
-from .increments import kept, spare
+from .build_info import BuildInfo
+from .connection import FILE_NAME, Connection, attach_for_writing, connect, first_line, literal
+from .increments import kept, spare, spread
 from .increments.watch import Watch
-from .note import Note
+from .schema import create, models, sql_files, template
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +40,21 @@ class Draft:
     """The next warehouse, which no reader sees yet."""
 
     data: Path
-    note: Note
     state: Manifest
-    since: int  # the last batch that the copied warehouse had; 0 if it is built from nothing
+    info: BuildInfo
+    copied: BuildInfo | None  # of the published warehouse, if this begins as a copy of it
+    emptied: set[str]  # the subjects whose tables are made again in that copy
     db: Connection | None = None  # None if nothing is new
     view_issues: list[Issue] = field(default_factory=list)
 
     @property
     def file(self) -> Path:
         return self.data / ".work" / FILE_NAME
+
+    @property
+    def since(self) -> int:
+        """The last batch that it had before this load."""
+        return self.copied.loaded_through if self.copied else 0
 
 
 @contextmanager
@@ -58,16 +64,9 @@ def _explained(draft: Draft) -> Iterator[None]:
     except duckdb.Error as error:
         message = f"{draft.data / FILE_NAME}: not published: {first_line(error)}"
         if draft.since and isinstance(error, _DAMAGE) and "No space" not in str(error):
-            note.discard(draft.data)
+            build_info.discard(draft.data)
             raise _Damaged(f"{message}; the next run rebuilds it") from error
         raise Failure(message) from error
-
-
-def point_at_lake(db: Connection, root: Path, state: Manifest) -> None:
-    # Every run reports a damaged file; listed here, it would also stop the rest from being published.
-    sound = [part for part in state.parts if not parts.is_damaged(root, part, thoroughly=False)]
-    for table in ("ads", "events"):
-        catalog.point_at_lake(db, table, [root / part.file for part in sound if part.table == table])
 
 
 def _check_space(data: Path, needed: int) -> None:
@@ -94,90 +93,95 @@ def _open(draft: Draft, settings: Settings, cleanup: ExitStack) -> Connection:
     _check_space(draft.data, (draft.since and published.stat().st_size - spare.size(draft.data)) + 2 * new_bytes)
     if draft.since:
         spare.copy(published, draft.file)
+    else:
+        template.copy_to(draft.file, settings)
     memory = f"{settings.warehouse.memory_mb}MiB"
     db = connect(memory_limit=memory, temp_directory=str(work / "spill"), preserve_insertion_order=False)
     cleanup.callback(db.close)
-    # The older storage version is what lets DuckDB 1.4 open the file. The draft needs no crash recovery.
-    options = "storage_version 'v1.4.0', recovery_mode 'no_wal_writes', block_size 65536"
-    # Each insert compresses its table's last row group again, so those are small. Merely trying zstd doubles that time.
-    db.execute(f"attach {literal(str(draft.file))} as warehouse ({options}, row_group_size 32768)")
-    db.execute("use warehouse; set timezone = 'UTC'; set disabled_compression_methods = 'zstd'")
-    db.execute("set checkpoint_threshold = '256MiB'")  # a checkpoint takes longer the larger the file is
+    attach_for_writing(db, draft.file)
     return db
 
 
-def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str], has_new_views: bool) -> None:
-    root = draft.data / "lake"
-    if draft.since:
-        catalog.drop_all(db) if has_new_views else catalog.drop_views(db, catalog.own_view_names(db))
-    zone = settings.timezone or machine_zone()
-    runner = loading.prepare(db, settings, zone, draft.note)
-    runner.create_tables()
-    if has_new_views:
-        descriptions.write(db, settings.columns, "table")
-    else:
+def _zone(settings: Settings) -> str:
+    return settings.timezone or machine_zone()
+
+
+def _outdated_sums(draft: Draft) -> set[str]:
+    """The views kept by day of which every day must be worked out again."""
+    old, new = draft.copied.fingerprints if draft.copied else {}, draft.info.fingerprints
+    return {view.name for view in kept.views() if view.name not in old or old[view.name] != new.get(view.name)}
+
+
+def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]) -> None:
+    is_redefined = draft.copied and draft.copied.definitions != draft.info.definitions
+    outdated = _outdated_sums(draft)
+    if is_redefined:
+        sums = {kept.table(view) for view in kept.views() if view.name not in outdated}
+        keeping = {"changed_days", *sums, *upgrade.tables_to_keep(draft.emptied)}
+        create.everything(db, extract.empty_tables(settings), settings.columns, keeping)
+    runner = loading.prepare(db, settings, _zone(settings), draft.info)
+    if is_redefined:
+        runner.run({}, also=[name for name, model in models.in_order().items() if model.is_summary])
+    if draft.copied and not draft.emptied:
         runner.watch = Watch(db)
+    loading.load(db, runner, draft.data / "lake", draft.state, draft.since, settings, draft.emptied)
 
-    def define_views() -> None:
-        with db.cursor() as beside:
-            beside.execute("use warehouse")
-            point_at_lake(beside, root, draft.state)
-            if has_new_views:
-                catalog.create(beside, None, settings.columns, [path.stem.lower() for path in own], zone)
-                descriptions.write(beside, settings.columns, "view")
-
-    # Defining the views takes most of a second on one core, so it runs beside the load.
-    with ThreadPoolExecutor(1) as thread:
-        views = thread.submit(define_views)
-        loading.load(db, runner, root, draft.state, draft.since, settings)
-        views.result()
-    draft.view_issues += own_views.create(db, own)
-    progress.info("Summing by day")
-    db.execute(f"set timezone = {literal(zone)}")
-    if runner.watch:
-        runner.watch.record_days()
-    kept.update(db, catalog.displaced(db), draft.since if runner.watch else None)
+    names, broken = own_views.create(db, own)
+    db.execute("update internal.state set own_views = ?", [names])
+    draft.view_issues += broken
     for issue in draft.view_issues:
         values = issue.kind, issue.code, issue.path, issue.reason
         db.execute("insert into internal.findings (kind, code, path, reason) values (?, ?, ?, ?)", values)
 
+    progress.info("Summing by day")
+    db.execute(f"set timezone = {literal(_zone(settings))}")
+    if runner.watch:
+        trimmed = sql_files.by_name()["keep_days"].listed("deletes from") if settings.warehouse.keep_days else []
+        spread.record(db, draft.info.loaded_through, runner.watch.finish(), trimmed)
+    kept.update(db, outdated, draft.since)
 
-def _can_extend(old: Note, new: Note, state: Manifest) -> bool:
+
+def _can_extend(old: BuildInfo, state: Manifest) -> bool:
     # A file merged from batches on both sides of what was loaded cannot be loaded in part.
     is_straddled = any((part.first_batch or part.batch) <= old.loaded_through < part.batch for part in state.parts)
-    return old.rows_digest == new.rows_digest and state.revised_at <= old.loaded_through and not is_straddled
+    return 0 < old.loaded_through >= state.revised_at and not is_straddled
+
+
+def _plan(data: Path, state: Manifest, settings: Settings, own: dict[Path, str], old: BuildInfo | None) -> Draft:
+    subjects = upgrade.subject_digests(settings)
+    emptied = upgrade.subjects_to_redo(old.subjects, subjects, settings) if old and _can_extend(old, state) else None
+    if old and emptied is None:
+        log.info("Rebuilding the warehouse from the lake, because it, the settings or the program have changed")
+        old = None
+    elif emptied:
+        log.info("Making these tables again, because the program has changed: %s", ", ".join(sorted(emptied)))
+    build_id = old.build_id if old and not emptied else uuid.uuid4().hex
+    program = sql_files.program_digest(), __version__, duckdb.__version__
+    lake_files = [str(data), *(part.file for part in state.parts)]
+    info = BuildInfo(
+        state.batch,
+        build_info.lineage(state, state.batch),
+        subjects,
+        sql_files.digest(program, settings.columns, {str(path): text for path, text in own.items()}),
+        sql_files.digest(settings.alerts, _zone(settings), settings.warehouse.views, lake_files),
+        build_id,
+        upgrade.fingerprints(build_id, _zone(settings), settings),
+    )
+    return Draft(data, state, info, old, emptied or set())
 
 
 def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, from_nothing: bool = False) -> Draft:
     """The caller holds the lock; `cleanup` removes the draft if it is not published."""
     own, view_issues = own_views.read(settings.warehouse.views)
-    lake_files = [str(data), *(part.file for part in state.parts)]
-    new = Note(
-        state.batch,
-        note.lineage(state, state.batch),
-        note.rows_digest(settings),
-        note.views_digest(settings, own),
-        note.digest(settings.warehouse.views, lake_files),
-    )
-    old = None if from_nothing else note.read(data)
-    if old and not _can_extend(old, new, state):
-        log.info("Rebuilding the warehouse from the lake, because it, the settings or the program have changed")
-        old = None
-    has_new_views = not old or old.views_digest != new.views_digest
-    new = replace(new, edition=old.edition if old and not has_new_views else uuid.uuid4().hex)
-    draft = Draft(data, new, state, old.loaded_through if old else 0)
-    if (
-        old
-        and not has_new_views
-        and old.settings_digest == new.settings_digest
-        and not state.after(draft.since).has_news
-    ):
+    draft = _plan(data, state, settings, own, None if from_nothing else build_info.read(data))
+    old, new = draft.copied, draft.info
+    if old and (old.definitions, old.inputs) == (new.definitions, new.inputs) and not state.after(draft.since).has_news:
         return draft
     draft.view_issues = view_issues
     try:
         with _explained(draft), ExitStack() as own_cleanup:
             draft.db = _open(draft, settings, own_cleanup)
-            _fill(draft.db, draft, settings, own, has_new_views)
+            _fill(draft.db, draft, settings, own)
             if not (draft.since and _has_late_records(draft.db)):
                 cleanup.push(own_cleanup.pop_all())
                 return draft
@@ -212,5 +216,5 @@ def publish(draft: Draft) -> bool:
         if draft.since:
             spare.keep(draft.data / FILE_NAME)
         disk.publish(draft.file, draft.data / FILE_NAME)
-        note.write(draft.data, draft.note)
+        build_info.write(draft.data, draft.info)
     return draft.db is not None

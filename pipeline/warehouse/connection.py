@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from .. import __version__
 from ..errors import Failure
 
 Connection = duckdb.DuckDBPyConnection
@@ -30,15 +31,40 @@ def first_line(error: BaseException) -> str:
     return str(error).partition("\n")[0]
 
 
-def explain(error: duckdb.Error) -> str:
-    """For a query of ours that fails, as one may on the warehouse of an earlier release."""
+def explain(error: Exception) -> str:
+    """For a query of ours that fails, as one may on a damaged warehouse."""
     return f"{first_line(error)}; `condorlake rebuild` makes the warehouse anew"
 
 
 def connect(**options: object) -> Connection:
     db = duckdb.connect(config={**_OFFLINE, **options})  # type: ignore[dict-item]
-    db.execute("set enable_progress_bar = false")
+    # That optimizer takes longer than all the rest of planning on our larger views, and gains them nothing.
+    db.execute("set enable_progress_bar = false; set disabled_optimizers = 'projection_pullup'")
     return db
+
+
+def attach_for_writing(db: Connection, file: Path) -> None:
+    # The older storage version is what lets DuckDB 1.4 open the file. Nothing that we write needs crash recovery.
+    options = "storage_version 'v1.4.0', recovery_mode 'no_wal_writes', block_size 65536"
+    # Each insert compresses its table's last row group again, so those are small. Merely trying zstd doubles that time.
+    db.execute(f"attach {literal(str(file))} as warehouse ({options}, row_group_size 32768)")
+    db.execute("use warehouse; set timezone = 'UTC'; set disabled_compression_methods = 'zstd'")
+    db.execute("set checkpoint_threshold = '256MiB'")  # a checkpoint takes longer the larger the file is
+
+
+def twin_of(db: Connection) -> Connection:
+    """A second connection that shows the same, less the temporary tables. DuckDB plans each query on one core."""
+    twin, [(database,)] = db.cursor(), db.execute("select current_database()").fetchall()
+    twin.execute(f"use {identifier(database)}.internal; set timezone = {literal(zone_of(db))}")
+    twin.execute("set enable_progress_bar = false")
+    narrow(twin, **scope_of(db))
+    return twin
+
+
+def scope_of(db: Connection) -> dict[str, object]:
+    """The variables that `narrow` has set."""
+    values = db.execute(f"select {', '.join(f'getvariable({literal(name)})' for name in SCOPE)}").fetchall()[0]
+    return {name: value for name, value in zip(SCOPE, values, strict=True) if value is not None}
 
 
 def zone_of(db: Connection) -> str:
@@ -84,4 +110,18 @@ def open_read_only(data: Path, memory_mb: int | None = None) -> Connection:
         way_out = "close the program that has it open for writing" if "lock" in cause else "run `condorlake rebuild`"
         raise Failure(f"{file}: cannot be opened ({cause}); {way_out}") from None
     db.execute(f"set timezone = {literal(zone)}")
+    return db
+
+
+def open_for_reports(data: Path, memory_mb: int | None = None) -> Connection:
+    """Likewise, but a name means our view of that name, even if the operator has one too."""
+    db = open_read_only(data, memory_mb)
+    [(state,)] = db.execute("select state from internal.state").fetchall()
+    if state.get("version") != __version__:
+        db.close()
+        raise Failure(
+            f"{data / FILE_NAME}: made by another version of condorlake; the next `nightly` or `ingest` brings it up"
+            " to date, and so does `condorlake rebuild`"
+        )
+    db.execute("use warehouse.internal")
     return db

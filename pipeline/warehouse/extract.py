@@ -1,4 +1,4 @@
-"""Parse the lake's manifests and records into the Arrow tables that models read as staged_<name>."""
+"""Parse the lake's records into the Arrow tables that models read as staged_<name>."""
 
 import itertools
 from collections.abc import Sequence
@@ -11,64 +11,33 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..config import Settings
-from ..lake.manifest import LASTING, Manifest, Part
+from ..lake.manifest import Manifest, Part
 from ..parsers import facts
 from ..parsers.dags import facts as dag_facts
 from ..parsers.dags.files import File
 from ..parsers.facts import Staged
 from ..parsers.matching import facts as match_facts
-
-_TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
-
-
-def _table(entries: Sequence[object], **columns: pa.DataType) -> pa.Table:
-    return pa.table({name: pa.array([getattr(one, name) for one in entries], kind) for name, kind in columns.items()})
+from . import bookkeeping
 
 
-def moved_dags(news: Manifest) -> set[str]:
-    """Both ends of each move. The DAGs at these paths are forgotten, and all of their readings are loaded again."""
-    return {path for stream in news.streams if stream.moved_to for path in (stream.path, *stream.moved_to)}
-
-
-def bookkeeping(news: Manifest) -> Staged:
-    issues = [issue for issue in news.issues if not issue.is_early]
-    spans = [{"stream": own.id, "start": span.start, "batch": span.batch} for own in news.streams for span in own.spans]
-    return {
-        "streams": _table(
-            news.streams, id=_INT, path=_TEXT, form=_TEXT, schedd=_TEXT, head=_TEXT, records=_INT, replaces=_INT,
-            modified_at=_REAL, is_global=_FLAG, timezone=_TEXT, year=pa.int32(), length=_INT, batch=_INT,
-        ),
-        "cursors": _table(news.cursors, batch=_INT, path=_TEXT, kind=_TEXT, records=_INT),
-        "spans": pa.Table.from_pylist(spans, pa.schema(dict.fromkeys(("stream", "start", "batch"), _INT))),
-        "issues": _table(
-            issues, batch=_INT, kind=_TEXT, code=_TEXT, path=_TEXT, reason=_TEXT, position=_INT, stream=_INT,
-        ).append_column("is_lasting", pa.array([issue.code in LASTING for issue in issues], _FLAG)),
-        "resolutions": _table(news.resolutions, batch=_INT, code=_TEXT, path=_TEXT, position=_INT),
-        "checks": _table(news.checks, batch=_INT, source=_TEXT, is_configured=_FLAG, error=_TEXT),
-        "harvests": _table(
-            news.runs, batch=_INT, command=_TEXT, started_at=_REAL, ended_at=_REAL, files=_INT, ads=_INT, events=_INT,
-            dags=_INT,
-        ),
-        "moved_dags": pa.table({"dag_path": pa.array(sorted(moved_dags(news)), _TEXT)}),
-    }  # fmt: skip
-
-
-def nothing(settings: Settings) -> Staged:
+def empty_tables(settings: Settings) -> Staged:
     """Every staged table, with no rows."""
     return (
-        facts.nothing(facts.choices_of(settings))
-        | bookkeeping(Manifest())
+        facts.empty_tables(facts.choices_of(settings))
+        | bookkeeping.tables(Manifest())
         | {"matches": match_facts.SCHEMA.empty_table()}
+        | {"recomputed_ids": pa.schema(dict.fromkeys(("cluster_id", "proc_id"), pa.int64())).empty_table()}
     )
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Row groups of a part, and of some streams only if `streams` is given."""
+    """Row groups of a part. `streams` and `tables` narrow it to some streams, and to some of the staged tables."""
 
     part: Part
     groups: Sequence[int] | None = None
     streams: frozenset[int] | None = None
+    tables: frozenset[str] | None = None
 
 
 class Extractor:
@@ -115,4 +84,5 @@ class Extractor:
             records = records.filter(pc.is_in(records["stream"], pa.array(piece.streams)))
         if piece.part.table == "events":
             return facts.of_events(records, self._choices)
-        return self._ads(records) if piece.part.table == "ads" else self._dags(records)
+        found = self._ads(records) if piece.part.table == "ads" else self._dags(records)
+        return {name: table for name, table in found.items() if not piece.tables or name in piece.tables}

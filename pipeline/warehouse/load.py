@@ -1,44 +1,58 @@
-"""Load batches of the lake into an open database. Loading in any number of steps gives the same rows."""
+"""Load batches of the lake into an open warehouse. Loading in any order and any number of steps gives the same rows."""
 
 import logging
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
+import pyarrow as pa
 
+from .. import __version__
 from ..config import Settings
 from ..errors import Failure
 from ..lake import parts, staging
 from ..lake.manifest import Manifest
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
-from . import catalog, extract, matches, models, sql_files
+from . import bookkeeping, extract, matches
+from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
-from .note import Note
+from .runner import Runner
+from .schema import create, sql_files
 
 log = logging.getLogger(__name__)
 
 # The models run once for each wave, which holds at most this much text of one table. It bounds memory.
 WAVE_BYTES = {"ads": 200 << 20, "dags": 64 << 20, "events": 180 << 20}
+_WAVE_IDS = 200_000
+
+# What a subject reads again after an upgrade has emptied its tables: a table of the lake, or only some of the staged
+# tables that come from it. To the other subjects, that is as if those records had arrived late.
+_READ_AGAIN: dict[str, tuple[str, frozenset[str] | None]] = {
+    "events": ("events", None),
+    "dags": ("dags", None),
+    "pool": ("ads", frozenset({"slots", "accounting"})),
+}
 
 
-def prepare(db: Connection, settings: Settings, zone: str, note: Note) -> models.Runner:
-    """Make a new or an existing database ready for the models."""
-    db.execute("create schema if not exists internal")
-    for table in sql_files.folder("tables").values():
-        db.execute(table.text)
-    catalog.create(db, [macro.name for macro in catalog.macros_of_models()])
-    state: dict[str, object] = {"loaded_through": note.loaded_through, "lineage": note.lineage, "timezone": zone}
-    state |= {
-        "edition": note.edition,
+def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInfo) -> Runner:
+    """Make a new or an existing warehouse ready for the models. `zone` is that of its kept sums."""
+    state = {
+        "loaded_through": info.loaded_through,
+        "lineage": info.lineage,
+        "version": __version__,
+        "timezone": zone,
         "keep_days": settings.warehouse.keep_days,
-        **msgspec.structs.asdict(settings.alerts),
+        "fingerprints": msgspec.json.encode(info.fingerprints).decode(),
     }
-    db.execute(f"insert into internal.state by name select {', '.join(f'${key} as {key}' for key in state)}", state)
-    return models.Runner(db, extract.nothing(settings))
+    db.execute("set search_path = 'internal,staging'; truncate state; truncate thresholds; truncate findings")
+    for table, row in (("state", state), ("thresholds", msgspec.structs.asdict(settings.alerts))):
+        db.execute(f"insert into {table} by name select {', '.join(f'${key} as {key}' for key in row)}", row)
+    return Runner(db, extract.empty_tables(settings))
 
 
 def _waves(pieces: list[Piece]) -> Iterator[list[Piece]]:
@@ -67,13 +81,41 @@ def _parse(extractor: Extractor, wave: list[Piece], threads: ThreadPoolExecutor)
     return joined(parsed)
 
 
+def _loaded_before(state: Manifest, loaded_through: int, emptied: Collection[str]) -> list[Piece]:
+    wanted = dict(_READ_AGAIN[subject] for subject in emptied if subject in _READ_AGAIN)
+    earlier = (part for part in state.parts if part.batch <= loaded_through)
+    return [Piece(part, tables=wanted[part.table]) for part in earlier if part.table in wanted]
+
+
+def _recompute_every_job(db: Connection, runner: Runner) -> None:
+    for ids in db.sql(sql_files.query("all_job_ids")).to_arrow_table().combine_chunks().to_batches(_WAVE_IDS):
+        runner.run({"recomputed_ids": pa.table(ids)})
+
+
+def point_at_lake(db: Connection, root: Path, state: Manifest) -> None:
+    """The views list committed files only, so they never read what a running harvest is writing."""
+    # Every run reports a damaged file; listed here, it would also stop the rest from being published.
+    sound = [part for part in state.parts if not parts.is_damaged(root, part, thoroughly=False)]
+    for table in ("ads", "events"):
+        paths = (str(root / part.file) for part in sound if part.table == table)
+        create.lake_view(db, table, [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths])
+
+
 def load(
-    db: Connection, runner: models.Runner, root: Path, state: Manifest, loaded_through: int, settings: Settings
+    db: Connection,
+    runner: Runner,
+    root: Path,
+    state: Manifest,
+    loaded_through: int,
+    settings: Settings,
+    emptied: Collection[str] = (),
 ) -> None:
-    """Add the batches of `state` after `loaded_through`."""
+    """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again."""
     news, extractor = state.after(loaded_through), Extractor(root, settings, state)
-    runner.run(extract.bookkeeping(news))
-    again = extractor.readings_at(extract.moved_dags(news), loaded_through)
+    runner.run(bookkeeping.tables(news))
+    again = _loaded_before(state, loaded_through, emptied)
+    if "dags" not in emptied:
+        again += extractor.readings_at(bookkeeping.moved_dags(news), loaded_through)
     waves = list(_waves([*again, *map(Piece, news.parts)]))
     meter = Meter(len(waves))
     with ThreadPoolExecutor(cores()) as threads:
@@ -81,18 +123,23 @@ def load(
             runner.run(_parse(extractor, wave, threads))
             records = sum(piece.part.rows for piece in wave)
             meter.advance(1, f"Loading the warehouse: wave {number} of {len(waves)}, {records} records")
-    runner.create_tables()
-    if news.streams or news.parts:
+    if {"ledger", "dags"}.intersection(emptied):
+        _recompute_every_job(db, runner)
+    if news.streams or news.parts or emptied:
         matches.update(db, runner, root, state)
     if settings.warehouse.keep_days:
-        db.execute(sql_files.folder("edits")["keep_days"].text)
+        db.execute(sql_files.query("keep_days"))
+    point_at_lake(db, root, state)
+    for file in sql_files.with_key("write"):
+        if file.header["write"] == "constant":
+            create.constant(db, file)
 
 
 def check(db: Connection, news: Manifest) -> None:
-    """A check under stop/ forbids publication; one under warn/ adds to ingest_issues."""
+    """A row of a check that says `stop` forbids publication. The rows of the others go to ingest_issues."""
     first_stream = min((stream.id for stream in news.streams), default=1 << 62)
-    for name, stop in sql_files.folder("checks/stop").items():
-        if row := db.execute(stop.text, {"first_stream": first_stream}).fetchone():
-            raise Failure(f"check {name} failed on {row[0]}, so nothing was published; run `condorlake rebuild`")
-    for warning in sql_files.folder("checks/warn").values():
-        db.execute(f"insert into internal.findings by name {warning.text}")
+    for file in sql_files.of_kind("checks"):
+        if file.header["check"] != "stop":
+            db.execute(f"insert into internal.findings by name {file.code}")
+        elif row := db.execute(file.code, {"first_stream": first_stream}).fetchone():
+            raise Failure(f"check {file.name} failed on {row[0]}, so nothing was published; run `condorlake rebuild`")

@@ -11,7 +11,7 @@ from ..lake import parts
 from ..lake.manifest import Manifest
 from ..parsers.matching import facts
 from .connection import Connection
-from .models import Runner
+from .runner import Runner
 
 
 def _may_hold(group: pq.RowGroupMetaData, streams: list[int]) -> bool:
@@ -45,14 +45,9 @@ def _records(root: Path, state: Manifest, places: pa.Table) -> Iterator[pa.Table
         yield pq.ParquetFile(path).read_row_group(group).filter(is_wanted)
 
 
-def _places(db: Connection, runner: Runner, model: str) -> pa.Table:
-    runner.create(model)
-    return db.table(model).to_arrow_table()
-
-
 def update(db: Connection, runner: Runner, root: Path, state: Manifest) -> None:
     """The result depends only on the latest snapshots, so it is worked out once, after the last wave."""
-    jobs, slots = _places(db, runner, "jobs_to_match"), _places(db, runner, "slots_to_match")
+    jobs, slots = (db.sql(f"from {name}").to_arrow_table() for name in ("jobs_to_match", "slots_to_match"))
     found = facts.SCHEMA.empty_table()
     if len(jobs) and len(slots):
         offered = list(_records(root, state, slots))

@@ -1,4 +1,4 @@
-"""The operator's own views: one SELECT a file, named as the file."""
+"""The operator's own views: one SELECT a file, named as the file. One with the name of a view of ours replaces it."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import duckdb
 
 from ..lake.manifest import Issue
 from .connection import Connection, first_line, identifier, literal
-from .sql_files import SqlFile
+from .schema import sql_files
 
 
 def _issue(path: Path | str, reason: str) -> Issue:
@@ -29,13 +29,20 @@ def _create(db: Connection, name: str, text: str) -> None:
     statements = db.extract_statements(text)
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
         raise duckdb.InvalidInputException("the file must hold exactly one SELECT")
-    db.execute(f"create view {identifier(name)} as {statements[0].query}")
-    db.execute(f"comment on view {identifier(name)} is {literal(SqlFile(name, text).description or name)}")
+    description = " ".join(line[2:].strip() for line in sql_files.opening_comment(text))
+    db.begin()
+    try:
+        db.execute(f"create or replace view {identifier(name)} as {statements[0].query}")
+        db.execute(f"describe {identifier(name)}")  # fails if it reads the view that it has replaced
+        db.execute(f"comment on view {identifier(name)} is {literal(description or name)}")
+    except duckdb.Error:
+        db.rollback()
+        raise
+    db.commit()
 
 
-def create(db: Connection, texts: dict[Path, str]) -> list[Issue]:
-    """A broken one becomes an issue."""
-    # They may use each other in any order, so go round until a round creates none.
+def _create_all(db: Connection, texts: dict[Path, str]) -> dict[Path, str]:
+    """They may use each other in any order, so go round until a round creates none. Gives why the rest failed."""
     waiting = dict.fromkeys(texts, "")
     while True:
         failed = {}
@@ -45,6 +52,22 @@ def create(db: Connection, texts: dict[Path, str]) -> list[Issue]:
             except duckdb.Error as error:
                 failed[path] = first_line(error)
         if len(failed) in (0, len(waiting)):
-            break
+            return failed
         waiting = failed
-    return [_issue(path, f"view not created: {why}") for path, why in failed.items()]
+
+
+def create(warehouse: Connection, texts: dict[Path, str]) -> tuple[list[str], list[Issue]]:
+    """Gives the names of the views created, and an issue for each broken one."""
+    if not texts:
+        return [], []
+    ours = sql_files.public_relations()
+    with warehouse.cursor() as db:
+        db.execute("use warehouse.main")
+        for path in (path for path in texts if path.stem.lower() not in ours):
+            db.execute(f"drop view if exists {identifier(path.stem)}")
+        failed = _create_all(db, texts)
+        if any(path.stem.lower() in ours for path in texts):
+            # A view that was created before one of ours was replaced has the columns of ours.
+            failed = _create_all(db, texts)
+    created = [path.stem.lower() for path in texts if path not in failed]
+    return created, [_issue(path, f"view not created: {why}") for path, why in failed.items()]

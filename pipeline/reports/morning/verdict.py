@@ -1,12 +1,13 @@
 """The verdict and its items, each with some of its jobs; and the same as plain text for mail."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import duckdb
 
-from ...warehouse import catalog
-from ...warehouse.connection import SCOPE, Connection, literal
+from ...warehouse.connection import Connection, literal, scope_of
+from ...warehouse.schema import sql_files
 from .. import sections
 from ..formats import cell, harmless
 from ..sections import Row
@@ -24,15 +25,17 @@ class Verdict:
     more: int  # items left out
 
 
-def scope_of(db: Connection) -> dict[str, object]:
-    values = {name: db.execute("select getvariable(?)", [name]).fetchall()[0][0] for name in SCOPE}
-    return {name: value for name, value in values.items() if value is not None}
+def paster(db: Connection) -> Callable[[str, dict[str, object]], str]:
+    """Gives paste(query, scope): the query, after the statements that make it give the same in `condorlake sql`."""
+    [(own_views,)] = db.execute("select own_views from internal.state").fetchall()
+    is_any_replaced = not sql_files.public_relations().keys().isdisjoint(own_views or ())
+    schema = "set schema = 'internal';\n" if is_any_replaced else ""
 
+    def paste(query: str, scope: dict[str, object]) -> str:
+        variables = "".join(f"set variable {name} = {literal(str(value))};\n" for name, value in scope.items())
+        return schema + variables + query.strip()
 
-def pasteable(query: str, scope: dict[str, object]) -> str:
-    """The query, after statements that narrow it as this connection is narrowed."""
-    settings = "".join(f"set variable {name} = {literal(str(value))};\n" for name, value in scope.items())
-    return settings + query.strip()
+    return paste
 
 
 def _example_jobs(db: Connection, query: str) -> list[str]:
@@ -47,12 +50,12 @@ def _example_jobs(db: Connection, query: str) -> list[str]:
 def fetch(db: Connection, most: int | None) -> Verdict:
     """`facts.add` has been called on the database."""
     facts.add_alarms(db)
-    found, scope, displaced = sections.fetch(db, "attention"), scope_of(db), catalog.displaced(db)
+    found, scope, paste = sections.fetch(db, "attention"), scope_of(db), paster(db)
     items = found["items"].rows[:most]
     for item in items:
-        query = item["query"] and catalog.reading_ours(item["query"], displaced)
+        query = item["query"]
         item["example_jobs"] = _example_jobs(db, query) if query else []
-        item["query"] = query and pasteable(query, scope)
+        item["query"] = query and paste(query, scope)
     return Verdict(found["verdict"].rows[0], items, len(found["items"].rows) - len(items))
 
 

@@ -1,52 +1,63 @@
-"""Keep the rows of the views that sum by day, and work out again only the days that have changed.
+"""Store the rows of the views that sum by day, and work out again only the days that have changed.
 
-Such a view has a column `day`, and a header line `-- kept by: SUBJECT`. It gives the kept rows if it is asked for whole
-days in the warehouse's time zone, and otherwise works them out as its file says.
+Such a view X has the header `-- write: kept by day`, and a column `day`. Its file becomes the view X_computed, and its
+rows are stored in the table X_kept. X itself reads that table if it is asked for whole days of the warehouse's time
+zone, and else reads X_computed.
 """
 
-from .. import sql_files
-from ..connection import Connection, literal
-from ..sql_files import SqlFile
+from collections.abc import Collection
+from datetime import date
+
+from ..connection import Connection
+from ..schema import sql_files
+from ..schema.sql_files import SqlFile
 from . import days
 
-
-def _table(view: SqlFile) -> str:
-    return f"internal.kept_{view.name.removeprefix('internal.')}"
+MACROS = ["asks_for_whole_days", "is_day_in_period"]  # those that `choice` calls
 
 
 def views() -> list[SqlFile]:
-    return [view for view in sql_files.folder("views").values() if "kept by" in view.header]
+    return [view for view in sql_files.of_kind("views") if view.header.get("write") == "kept by day"]
 
 
-def reading_kept(db: Connection, zone: str, view: SqlFile, text: str) -> str:
-    """Make the view's table, empty. Gives the view's `text`, changed to read that table where it can."""
-    if "kept by" not in view.header:
-        return text
-    db.execute(f"create or replace table {_table(view)} as from (\n{text}) limit 0")
-    db.execute(f"comment on table {_table(view)} is {literal(f'One row per row of {view.name}, in {zone}.')}")
-    is_kept = f"asks_for_whole_days({literal(zone)})"
+def table(view: SqlFile) -> str:
+    return f"{view.name}_kept"
+
+
+def computed(view: SqlFile) -> str:
+    return f"{view.name}_computed"
+
+
+def choice(view: SqlFile) -> str:
     return (
-        f"select * from {_table(view)} where {is_kept}"
-        " and (getvariable('since') is null or day >= getvariable('since')::timestamptz::date)"
-        " and (getvariable('until') is null or day <= getvariable('until')::timestamptz::date)"
-        f" union all select * from (\n{text}) where not {is_kept}"
+        f"select * from internal.{table(view)} where asks_for_whole_days() and is_day_in_period(day)"
+        f" union all select * from internal.{computed(view)} where not asks_for_whole_days()"
     )
 
 
-def update(db: Connection, displaced: set[str], after_run: int | None) -> None:
-    """For the days that loads after that run have changed; for all if the tables are new. `db` is in their zone."""
-    db.execute("set variable is_summing = true")
-    cuts = days.cuts(db) if after_run is None else []
-    for view in views():
-        insert = f"insert into {_table(view)} from {'internal.' * (view.name in displaced)}{view.name}"
-        if after_run is None:
-            for _ in days.all_of_them(db, cuts):
-                db.execute(insert)
+def _in_order() -> list[SqlFile]:
+    """One may read another, which then reaches fewer files."""
+    return sorted(views(), key=lambda view: len(sql_files.reached_from([view.name])))
+
+
+def update(db: Connection, outdated: Collection[str], after_run: int) -> None:
+    """Work out every day of the `outdated` views, and of the others the days that loads after that run have changed.
+
+    `db` is in the warehouse's time zone.
+    """
+    cuts: list[date] | None = None
+    for view in _in_order():
+        stored = f"internal.{table(view)}"
+        insert = f"insert into {stored} from internal.{computed(view)}"
+        changed = None if view.name in outdated else days.changed(db, view.name, after_run)
+        if changed is None:
+            db.execute(f"truncate {stored}")
+            if days.has_rows_to_date(db, view):
+                cuts = days.cuts(db) if cuts is None else cuts
+                for _ in days.all_of_them(db, cuts):
+                    db.execute(insert)
             continue
-        for stretch in days.narrowed_to(db, days.changed(db, view.header["kept by"], after_run)):
-            db.execute(
-                f"delete from {_table(view)} where day between $1 and $2 or (day is null and $1 is null)",
-                [stretch[0], stretch[-1]],
-            )
+        for stretch in days.narrowed_to(db, changed):
+            delete = f"delete from {stored} where day between $1 and $2 or (day is null and $1 is null)"
+            db.execute(delete, [stretch[0], stretch[-1]])
             db.execute(insert)
-    db.execute("reset variable is_summing")

@@ -6,7 +6,7 @@ with counts as (
         count(*) filter (where urgency > 2) as later,
         count(*) filter (where kind = 'harvest' and urgency <= 2) as harvest_faults,
         coalesce(sum(how_many) filter (where kind = 'unread_files'), 0) as unread_files
-    from morning_alarms
+    from report.alarms
 ),
 
 facts as (
@@ -14,12 +14,12 @@ facts as (
         counts.*,
         last_run.*,
         last_night.now_at as data_at,
-        (select max(ingest_runs.ended_at) from ingest_runs) as harvested_at,
+        (select max(runs.ended_at) from report.runs) as harvested_at,
         (epoch(now()) - epoch(data_at)) / 3600 as age_hours,
-        age_hours > state.stale_hours as is_old
+        age_hours > thresholds.stale_hours as is_old
     from counts
-    cross join last_run
-    cross join internal.state
+    cross join report.last_run
+    cross join internal.thresholds
     left join internal.last_night on true
 )
 

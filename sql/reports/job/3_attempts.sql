@@ -2,5 +2,5 @@
 -- layout: own
 select attempt, execute_host as host, site, outcome, pending_seconds, run_seconds, run_cpu_seconds as cpu_seconds
 from job_attempts
-where is_chosen_job(global_job_id, schedd, cluster_id, proc_id)
+where is_chosen_job($job, global_job_id, schedd, cluster_id, proc_id)
 order by attempt

@@ -1,6 +1,6 @@
 -- The sources that are expected every night, and the last 20 that were given by hand.
 with sources as (
-    select * from source_health
+    select * from report.sources
     qualify is_expected or row_number() over (partition by is_expected order by checked_at desc, source asc) <= 20
 )
 

@@ -6,11 +6,11 @@ with usual (kind, urgency) as (
 ),
 
 counted as (
-    select coalesce(kind, 'other') as kind, urgency, 1 as alarms from morning_alarms
+    select coalesce(kind, 'other') as kind, urgency, 1 as alarms from report.alarms
     union all
     select kind, urgency, 0 from usual
     -- With no warehouse, 0 would be a guess.
-    where (select last_run.warehouse_error is null from last_run)
+    where (select last_run.warehouse_error is null from report.last_run)
 )
 
 select

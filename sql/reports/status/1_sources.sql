@@ -1,4 +1,4 @@
 -- Sources.
 -- layout: own
-select * from source_health
+select * from report.sources
 order by is_stale desc, checked_at desc, source asc

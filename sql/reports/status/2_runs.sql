@@ -1,5 +1,5 @@
 -- Latest runs.
 -- layout: own
 select run, started_at, command, status, files, ads, events, dags, issues
-from ingest_runs
+from report.runs
 order by run desc

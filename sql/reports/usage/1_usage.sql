@@ -5,9 +5,9 @@ with labelled as (
     from usage_daily
 )
 
--- The variable dimensions lists the columns to group by.
+-- The parameter lists the columns to group by.
 select
-    columns(coalesce(getvariable('dimensions'), ['acct_group', 'acct_user'])),
+    columns($dimensions),
     sum(core_hours) as core_hours,
     sum(gpu_hours) as gpu_hours,
     sum(cpu_hours) as cpu_hours,

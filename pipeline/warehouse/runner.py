@@ -1,0 +1,90 @@
+"""Run the models over a wave: as many new records as fit in memory at once.
+
+A model reads the wave's rows as staged_<name>. It is skipped when it has nothing new to read: when all of its staged
+and scratch inputs are empty, or, if it has none of those, when no table that it reads has changed.
+"""
+
+import logging
+import time
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from .connection import Connection
+from .increments.watch import Watch
+from .schema import models
+from .schema.models import Model
+
+if TYPE_CHECKING:
+    from ..parsers.facts import Staged
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    """`empty_tables` has every staged table, with no rows. With a `watch`, changed rows are noted there."""
+
+    def __init__(self, db: Connection, empty_tables: "Staged") -> None:
+        self._db, self._empty_tables = db, empty_tables
+        self.watch: Watch | None = None
+        self._stage(empty_tables)
+
+    def _stage(self, tables: "Staged") -> None:
+        for name, table in tables.items():
+            self._db.register(f"staged_{name}", table)
+
+    def _count(self, statement: str) -> int:
+        return int(self._db.execute(statement).fetchall()[0][0])
+
+    def _delete_where(self, table: str, condition: str) -> int:
+        stored = f"internal.{table}"
+        if self.watch:
+            self.watch.note(table, f"{stored} where rowid in (select t.rowid from {stored} t where {condition})", -1)
+        return self._count(f"delete from {stored} t where {condition}")
+
+    def _delete(self, table: str, keys: list[str], source: str) -> int:
+        """The first key is never NULL."""
+        same = [f"t.{key} {'is not distinct from' if at else '='} s.{key}" for at, key in enumerate(keys)]
+        return self._delete_where(table, f"exists (select 1 from {source} s where {' and '.join(same)})")
+
+    def _write(self, model: Model) -> int:
+        """Gives the number of rows written or deleted."""
+        name, rule, rows = model.name, model.write, f"(\n{model.file.code})"
+        if rule.verb == "view":
+            return 1
+        if rule.verb == "scratch":
+            # For the rest of the wave, this hides the empty table of the same name in the schema `staging`.
+            return self._count(f"create or replace temp table {name} as {model.file.code}")
+        is_watched = self.watch and self.watch.covers(name)
+        if is_watched or name in model.file.reads or (rule.keys and not rule.source):
+            self._db.execute(f"create or replace temp table new_rows as {rows}")
+            rows = "new_rows"
+        count = self._delete_where(name, "true") if rule.verb == "replace all" else 0
+        count += self._delete(name, rule.keys, rule.source or rows) if rule.verb == "replace" else 0
+        count += self._count(f"insert into internal.{name} by name from {rows}")
+        if self.watch:
+            self.watch.note(name, rows, 1)
+        if rule.verb == "merge":
+            first, keys = rule.keys[0], ", ".join(rule.keys)
+            self._delete_where(
+                name,
+                f"rowid in (select rowid from internal.{name} where {first} in (select {first} from new_rows)"
+                f" qualify row_number() over (partition by {keys} order by {rule.order}) > 1)",
+            )
+        return count
+
+    def run(self, staged: "Staged", also: Collection[str] = ()) -> None:
+        """One wave. The models named in `also` run even if they have nothing new to read."""
+        self._stage(staged)
+        changed, temporary = {f"staged_{name}" for name, table in staged.items() if table.num_rows}, ["new_rows"]
+        for name, model in models.in_order().items():
+            began, forget = time.perf_counter(), model.forget
+            if forget and forget.source in changed:
+                self._delete(name, forget.keys, forget.source or "")
+            if name in also or changed.intersection(list(filter(models.holds_new_rows, model.inputs)) or model.inputs):
+                if self._write(model):
+                    changed.add(name)
+                if model.write.verb == "scratch":
+                    temporary.append(name)
+                log.debug("%s: %.3f s", name, time.perf_counter() - began)
+        self._db.execute("".join(f"drop table if exists temp.main.{name};" for name in temporary))
+        self._stage({name: self._empty_tables[name] for name in staged})

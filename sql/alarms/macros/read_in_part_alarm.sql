@@ -1,0 +1,44 @@
+-- One row per source of which not everything could be read, and one for the logs and DAG files that only a job's ad led
+-- to. A file that cannot be read counts for as long as that lasts; a record that is lost for good, for a day.
+-- The arguments name tables like ingest_runs and source_health.
+create macro read_in_part_alarm(all_runs, sources) as table
+    with unread as (
+        select problems.path, problems.reason, problems.run
+        from internal.problems
+        left join internal.streams using (stream)
+        where
+            problems.kind = 'record' and problems.resolved_at is null
+            and (
+                problems.code = 'file_unreadable'
+                or problems.first_seen_at > (select max(runs.ended_at) - interval 23 hour from query_table(all_runs) as runs)
+            )
+            -- The last record of a file that is being written is often unfinished.
+            and (
+                problems.code in ('record_unfinished', 'line_unfinished')
+                and streams.modified_at > (
+                    select runs.started_at - interval 10 minute from query_table(all_runs) as runs
+                    where runs.run = problems.run
+                )
+            ) is not true
+    ),
+
+    placed as (
+        select unread.path, unread.reason, max(source_health.source) as source, min(unread.run) as run
+        from unread
+        left join query_table(sources) as source_health on starts_with(unread.path, source_health.source)
+        group by unread.path, unread.reason
+    )
+
+    select
+        case when source is null and path like '/%' then 3 else 1 end as urgency,
+        'ingest' as topic,
+        case when urgency = 1 then 'harvest' else 'unread_files' end as kind,
+        count(distinct path) as how_many,
+        case when urgency = 1 then 'Source was read in part' else 'Files of jobs that could not be read' end as what,
+        min(path || ': ' || reason) as detail,
+        concat(
+            'select * from ingest_issues where kind = ''record'' and resolved_at is null and run >= ', min(run),
+            ' and starts_with(path, ' || nullif(quoted(source), 'null') || ')'
+        ) as query
+    from placed
+    group by source, urgency

@@ -1,0 +1,43 @@
+-- One row per row of attention, and per fault of a run that the warehouse cannot know of. Worked out once, for the
+-- verdict, the list and the metrics.
+with alarms as (
+    -- The rows of the files in sql/alarms/rules/, which are worked out one by one because that is quicker to plan.
+    select * from report.rule_alarms
+    union all by name
+    select * from source_alarms('report.runs', 'report.sources')
+),
+
+of_warehouse as materialized (
+    -- Pasted, a query would find the warehouse's older account of the sources.
+    select alarms.* replace (case when not (kind = 'harvest' and last_run.has_unloaded_runs) then query end as query)
+    from alarms
+    cross join report.last_run
+),
+
+faults as (
+    select concat('The last ', command, ' run failed') as what, error as detail from report.last_run
+    where status = 'failed'
+    union all
+    select concat('The last ', command, ' run was done only in part'), coalesce(error, 'A source could not be read')
+    from report.last_run
+    where
+        status = 'partial' and (
+            error is not null or not exists (
+                select 1 from of_warehouse
+                where of_warehouse.kind = 'harvest' and of_warehouse.urgency = 1
+            )
+        )
+    union all
+    select 'The warehouse is behind the lake', 'What the last run read was not published; run it again' from report.last_run
+    where has_unloaded_news and not is_under_way and status is distinct from 'failed'
+    union all
+    select 'The lake cannot be read', lake_error from report.last_run
+    where lake_error is not null and lake_error is distinct from error
+    union all
+    select 'There is no warehouse that can be read', warehouse_error from report.last_run
+    where warehouse_error is not null
+)
+
+select *, false as is_of_run from of_warehouse
+union all by name
+select *, 1 as urgency, 'harvest' as kind, 'ingest' as topic, 1 as how_many, true as is_of_run from faults

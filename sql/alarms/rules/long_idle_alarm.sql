@@ -1,0 +1,17 @@
+-- One row for the jobs that have waited long and are not known to be unmatchable.
+with batches as (
+    select owner, workflow, count(*) as jobs from internal.idle_jobs
+    where is_unmatchable is not true
+    group by owner, workflow
+)
+
+select
+    3 as urgency,
+    'queue' as topic,
+    'long_idle' as kind,
+    sum(jobs)::bigint as how_many,
+    'Jobs idle for long' as what,
+    arg_max(concat(jobs, ' of ', coalesce(owner, 'unknown'), ', ' || workflow), (jobs, owner, workflow)) as detail,
+    'select * from idle_jobs where is_unmatchable is not true' as query
+from batches
+having count(*) > 0

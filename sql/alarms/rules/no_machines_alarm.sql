@@ -1,0 +1,29 @@
+-- One row per pool whose current sample has no machine, or far fewer cores than its samples of the week before.
+with pools as (
+    select
+        capacity.pool,
+        max(capacity.total) filter (where capacity.is_current) as cores_now,
+        median(capacity.total) filter (where not capacity.is_current) as usual_cores
+    from internal.capacity
+    where capacity.resource = 'cpus' and capacity.sampled_at between week_began_at() and pool_now()
+    group by capacity.pool, capacity.pool_key
+)
+
+select
+    1 as urgency,
+    'machines' as topic,
+    'no_machines' as kind,
+    1 as how_many,
+    concat(
+        case when pools.cores_now = 0 then 'No machines' else 'Machines are missing' end,
+        ' in pool ' || nullif(pools.pool, 'default')
+    ) as what,
+    concat(printf('%.0f cores in the latest sample', pools.cores_now), printf(', usually %.0f', pools.usual_cores))
+        as detail,
+    concat(
+        'select sampled_at, site, total, in_use from pool_samples where resource = ''cpus''',
+        ' and pool is not distinct from ', quoted(pools.pool), ' order by sampled_at desc, site'
+    ) as query
+from pools
+cross join internal.thresholds
+where pools.cores_now = 0 or pools.cores_now < pools.usual_cores * thresholds.min_machines_share

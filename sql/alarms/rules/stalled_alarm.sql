@@ -1,0 +1,60 @@
+-- One row if jobs wait that are not known to be unmatchable, none runs, and none has started or ended for hours.
+with waiting as materialized (
+    select count(*) as jobs, max(idle_seconds) as longest_seconds, max(snapshot_at) as seen_at
+    from idle_reasons
+    where is_unmatchable is not true and holds_a_slot(universe) and waits_for is distinct from 'deferral'
+    having
+        jobs > 0 and not exists (
+            select 1 from internal.pool_queue
+            where is_running(pool_queue.status)
+        )
+),
+
+-- Empty on a usual morning, and the archive is then not read.
+suspected as materialized (
+    select last_night.now_at from internal.last_night
+    cross join waiting
+),
+
+moves as (
+    select started_at as moved_at from internal.attempts
+    where holds_a_slot(universe)
+    union all
+    select ended_at from internal.attempts
+    where holds_a_slot(universe)
+    union all
+    -- A history file need not say when its jobs started, and the ledger then has no attempt.
+    select ended_at from internal.job_records
+    where status = 'completed' and holds_a_slot(universe)
+),
+
+quiet as (
+    select max(moves.moved_at) as since from moves
+    inner join suspected on moves.moved_at <= suspected.now_at
+)
+
+select
+    1 as urgency,
+    'queue' as topic,
+    'stalled' as kind,
+    waiting.jobs as how_many,
+    'Jobs wait and none runs' as what,
+    concat(
+        waiting.jobs, ' idle; ',
+        coalesce(
+            printf('no job has started or ended for %.0f h', seconds_between(quiet.since, waiting.seen_at) / 3600),
+            printf('no job is known to have run, and one has waited %.0f h', waiting.longest_seconds / 3600)
+        )
+    ) as detail,
+    'select * from idle_reasons where is_unmatchable is not true and holds_a_slot(universe)'
+    || ' and waits_for is distinct from ''deferral''' as query
+from waiting
+cross join quiet
+cross join internal.thresholds
+where
+    case
+        when quiet.since is null then waiting.longest_seconds
+        else seconds_between(quiet.since, waiting.seen_at)
+    end >= thresholds.stalled_hours * 3600
+    -- The first jobs after a quiet spell need a negotiation cycle.
+    and (waiting.longest_seconds < least(600, thresholds.stalled_hours * 3600)) is not true

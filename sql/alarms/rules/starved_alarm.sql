@@ -1,0 +1,69 @@
+-- One row per user whose jobs have waited long while none of theirs runs and others' do; one for the group, if that is
+-- so of several of its users and nobody in it runs.
+with running as (
+    select distinct charged_user, acct_group from internal.pool_queue
+    where is_running(status)
+),
+
+lately as materialized (
+    select last_night.now_at - to_seconds(thresholds.stalled_hours * 3600) as began_at, last_night.now_at
+    from internal.last_night
+    cross join internal.thresholds
+),
+
+-- Short jobs may all have ended between two looks at the queue.
+served as materialized (
+    select charged_user, acct_group from running
+    union
+    select coalesce(attempts.acct_user, attempts.owner), attempts.acct_group
+    from internal.attempts
+    inner join lately on attempts.ended_at > lately.began_at and attempts.ended_at <= lately.now_at
+    where holds_a_slot(attempts.universe)
+),
+
+waiting as (
+    select idle.*, coalesce(idle.acct_user, idle.owner) as who
+    from idle_reasons as idle
+    anti join served
+        on
+            coalesce(idle.acct_user, idle.owner) = served.charged_user
+            and idle.acct_group is not distinct from served.acct_group
+    cross join internal.thresholds
+    where
+        idle.is_unmatchable is not true and holds_a_slot(idle.universe)
+        and idle.idle_seconds > thresholds.long_idle_hours * 3600 and exists (select 1 from served as anyone)
+),
+
+grouped as (
+    select
+        *,
+        acct_group is not null and count(distinct who) over (partition by acct_group) > 1
+        and not exists (
+            select 1 from served
+            where served.acct_group = waiting.acct_group
+        ) as is_whole_group
+    from waiting
+)
+
+select
+    2 as urgency,
+    'queue' as topic,
+    'starved' as kind,
+    count(*) as how_many,
+    case
+        when is_whole_group then concat('Group ', acct_group, ' gets no slots')
+        else concat(min(who), ' of group ' || acct_group, ' gets no slots')
+    end as what,
+    concat(
+        printf('%d jobs have waited up to %.0f h while others run: ', count(*), max(idle_seconds) / 3600),
+        coalesce(arg_max(reason, (idle_seconds, reason)), 'it is unknown whether a slot would match them')
+    ) as detail,
+    concat(
+        'select * from idle_reasons where acct_group is not distinct from ', quoted(acct_group),
+        case
+            when not is_whole_group then ' and coalesce(acct_user, owner) is not distinct from ' || quoted(min(who))
+        end,
+        ' and is_unmatchable is not true and holds_a_slot(universe) and idle_seconds >= ', min(idle_seconds)
+    ) as query
+from grouped
+group by acct_group, is_whole_group, case when not is_whole_group then who end

@@ -1,0 +1,30 @@
+-- One row for the DAGs that failed last night and are known only from the ad of DAGMan's own job.
+with unread as (
+    select dagman.* from internal.counted_jobs as dagman
+    anti join internal.dag_executions as executions
+        on
+            executions.status <> 'running'
+            and (dagman.cluster_id <> executions.dagman_cluster_id) is not true
+            and executions.started_at between dagman.submitted_at - interval 5 second and dagman.ended_at
+    where
+        dagman.is_dagman and dagman.dagman_cluster_id is null and dagman.status = 'completed'
+        and exit_outcome(dagman.exit_code, dagman.exit_signal, dagman.success_exit_code) = 'failed'
+        and dagman.ended_at >= (select last_night.began_at from internal.last_night)
+)
+
+select
+    2 as urgency,
+    'dags' as topic,
+    'dag' as kind,
+    count(*) as how_many,
+    'DAGs failed whose files were not read' as what,
+    concat(
+        some_names(list(concat(coalesce(batch_name, 'job ' || cluster_id), ' on ' || schedd)), 8),
+        '. To see why, run condorlake diagnose on each DAG''s folder'
+    ) as detail,
+    concat(
+        'select schedd, cluster_id, owner, batch_name, ended_at, exit_code, exit_signal from jobs',
+        ' where global_job_id in (', string_agg(quoted(global_job_id), ', ' order by global_job_id), ')'
+    ) as query
+from unread
+having count(*) > 0

@@ -1,0 +1,99 @@
+-- One row per measure and site, owner or pool: last night against the 7 days before it.
+-- public: yes
+-- personal: label unless dimension in ('pool', 'site', 'day', 'execute_host')
+-- morning: worked out once
+with happenings as (
+    select
+        ended_at as happened_at,
+        site,
+        owner,
+        1 as jobs,
+        (exit_outcome(exit_code, exit_signal, success_exit_code) is distinct from 'succeeded')::integer as failures,
+        seconds_between(submitted_at, started_at) as wait_seconds,
+        coalesce(holds, 0) as holds
+    from internal.counted_jobs
+    where not is_dagman
+    union all by name
+    select status_changed_at as happened_at, site, owner, 0 as jobs, 0 as failures, 1 as holds
+    from internal.counted_queue
+    where status = 'held' and not is_intended_hold(hold_code)
+),
+
+span as (
+    select (select night.now_at from internal.last_night as night) as last_at, min(happened_at) as first_at
+    from happenings
+),
+
+nights as (
+    select
+        happenings.*,
+        coalesce(happenings.site, 'unknown') as at_site,
+        coalesce(happenings.owner, 'unknown') as of_owner,
+        seconds_between(happenings.happened_at, span.last_at) // 86400 as nights_ago
+    from happenings
+    cross join span
+    where seconds_between(happenings.happened_at, span.last_at) < 8 * 86400
+),
+
+keyed as (
+    select
+        nights_ago,
+        case when at_site is not null then 'site' when of_owner is not null then 'owner' else 'pool' end as dimension,
+        coalesce(at_site, of_owner, 'all') as label,
+        sum(jobs) as jobs,
+        sum(failures) as failures,
+        median(wait_seconds) as wait_seconds,
+        sum(holds) as holds
+    from nights
+    group by grouping sets ((nights_ago), (nights_ago, at_site), (nights_ago, of_owner))
+),
+
+-- A night on which a site finished nothing is a zero; a night before the data begin is nothing.
+grid as (
+    select distinct keyed.dimension, keyed.label, week.nights_ago
+    from keyed
+    cross join span
+    cross join range(8) as week (nights_ago)
+    where week.nights_ago <= seconds_between(span.first_at, span.last_at) // 86400
+),
+
+measured as (
+    select
+        dimension,
+        label,
+        nights_ago,
+        coalesce(keyed.jobs, 0) as finished,
+        unnest(['jobs', 'failure_rate', 'median_wait_seconds', 'holds']) as measure,
+        unnest([
+            coalesce(keyed.jobs, 0), ratio(keyed.failures, keyed.jobs), keyed.wait_seconds, coalesce(keyed.holds, 0)
+        ]::double[]) as amount
+    from grid
+    left join keyed using (dimension, label, nights_ago)
+),
+
+compared as (
+    select
+        dimension,
+        label,
+        measure,
+        max(finished) filter (where nights_ago = 0)::bigint as jobs,
+        max(amount) filter (where nights_ago = 0) as last_night,
+        max(amount) filter (where nights_ago = 1) as previous_night,
+        median(amount) filter (where nights_ago > 0) as norm
+    from measured
+    group by dimension, label, measure
+)
+
+select
+    *,
+    -- Twice or half the norm, and by enough to matter.
+    coalesce(
+        case measure
+            when 'jobs' then abs(last_night - norm) >= 20 and (last_night >= 2 * norm or last_night <= norm / 2)
+            when 'failure_rate' then jobs >= 20 and last_night >= 2 * norm and last_night - norm >= 0.1
+            when 'median_wait_seconds' then jobs >= 20 and last_night >= 2 * norm and last_night - norm >= 600
+            when 'holds' then last_night >= 2 * norm and last_night - norm >= 10
+        end,
+        false
+    ) as is_unusual
+from compared

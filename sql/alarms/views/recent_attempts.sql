@@ -1,0 +1,27 @@
+-- One row per attempt that ended in a slot last night or in the week before, and was not stopped by its owner. Alarms
+-- judge the whole pool, so the variables narrow nothing here.
+select
+    attempts.schedd,
+    attempts.cluster_id,
+    attempts.proc_id,
+    attempts.owner,
+    attempts.workflow,
+    attempts.executable,
+    attempts.site,
+    attempts.execute_host,
+    coalesce(attempts.started_at, attempts.ended_at) as started_at,
+    attempts.ended_at,
+    attempts.outcome,
+    attempts.ended_at > last_night.began_at as is_last_night,
+    (seconds_between(attempts.started_at, attempts.ended_at) < thresholds.quick_seconds) is true as is_quick,
+    is_failed_attempt(attempts.outcome, seconds_between(attempts.started_at, attempts.ended_at)) as is_failure,
+    is_bad_attempt(attempts.outcome, seconds_between(attempts.started_at, attempts.ended_at), attempts.reason_code)
+        as is_bad,
+    is_callers(attempts.schedd, attempts.owner, attempts.acct_user) as is_shown
+from internal.counted_attempts as attempts
+cross join internal.last_night
+cross join internal.thresholds
+where
+    attempts.ended_at > week_began_at() and attempts.ended_at <= pool_now()
+    and counts_in_rates(attempts.outcome) and holds_a_slot(attempts.universe)
+    and not (attempts.outcome = 'held' and is_intended_hold(attempts.reason_code))

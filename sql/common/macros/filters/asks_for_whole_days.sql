@@ -1,0 +1,11 @@
+-- Whether the variables narrow by nothing but whole days of the warehouse's time zone, so that the sums that are
+-- kept by day can answer.
+create macro asks_for_whole_days() as (
+    (replace(current_setting('TimeZone'), 'Etc/', '') = replace(warehouse_zone(), 'Etc/', '')) is true
+    and getvariable('schedd') is null and getvariable('owner') is null and getvariable('dag') is null
+    and (day_start(getvariable('since')::timestamptz) <> getvariable('since')::timestamptz) is not true
+    and (
+        day_start(getvariable('until')::timestamptz::date + 1)
+        <> getvariable('until')::timestamptz + interval 1 microsecond
+    ) is not true
+)

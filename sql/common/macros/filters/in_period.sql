@@ -1,0 +1,7 @@
+-- Whether a time passes the variables since and until.
+-- With since = 'infinity', only rows without a time pass: they come after every day, in an export's file `undated`.
+create macro in_period(happened_at) as (
+    (getvariable('since') is null or happened_at >= getvariable('since')::timestamptz)
+    and (getvariable('until') is null or happened_at <= getvariable('until')::timestamptz)
+    or (happened_at is null and (getvariable('since')::timestamptz = 'infinity') is true)
+)

@@ -1,0 +1,9 @@
+-- One row per job id in the warehouse.
+select cluster_id, proc_id from internal.job_records
+union
+select cluster_id, proc_id from internal.run_records
+union
+select cluster_id, proc_id from internal.queue_records
+union
+select cluster_id, proc_id from internal.timelines
+order by cluster_id, proc_id

@@ -1,0 +1,9 @@
+-- One row per job whose error and output files were looked for by the names in its ad.
+-- write: replace by (global_job_id)
+-- about job output: global_job_id
+with files as ( -- noqa: ST03
+    select *, global_job_id as writer from internal.job_outputs
+    semi join staged_job_outputs using (global_job_id)
+)
+
+select writer as global_job_id, * exclude (writer) from chosen_words('files')

@@ -1,0 +1,12 @@
+-- One row per job that is held, was removed or failed, with the cause, evidence and remedy that dag_diagnoses gives a
+-- node. DAGMan's own jobs are there, unless they are held.
+-- public: yes
+-- column cause: job_exit, job_signal, held (also when it was then removed) or removed.
+-- column remedy: As in dag_diagnoses.
+-- column advice: What went wrong, with the figures, and what to do. It ends in next_command, if there is one.
+-- column next_command: The shell command to run once the fault is mended.
+-- column is_queued: Whether the job was still in the queue, held, at known_at.
+-- column failed_at: When it was held or ended.
+-- column known_at: The time of the snapshot or record by which this row goes.
+-- column source: history, queue or log.
+select * from job_diagnoses_of(null)

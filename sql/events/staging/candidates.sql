@@ -1,0 +1,55 @@
+-- One row per job that an event with a changed id could belong to: submitted in a log, or known by its ad.
+-- write: scratch
+with logged as (
+    select submissions.* exclude (matched_schedd), schedd_addresses.schedd
+    from rows_of_jobs('internal.submissions', 'changed_ids') as submissions
+    inner join internal.schedd_addresses using (address)
+),
+
+ads as (
+    select
+        global_job_id,
+        cluster_id,
+        proc_id,
+        min(schedd) as schedd,
+        min(submitted_at) as submitted_at,
+        min(started_at) as started_at,
+        max(ended_at) as ended_at,
+        max(seen_at) as seen_at,
+        min(owner) as owner,
+        min(acct_user) as acct_user,
+        min(success_exit_code) as success_exit_code,
+        arg_max(site, (ended_at is not null, seen_at, site)) as site,
+        min(dagman_cluster_id) as dagman_cluster_id
+    from advertised_jobs
+    semi join changed_ids using (cluster_id, proc_id)
+    -- DuckDB skips stored rows by a join on one key, but not by a join on two.
+    semi join (select cluster_id from changed_ids) as clusters using (cluster_id)
+    group by global_job_id, cluster_id, proc_id
+),
+
+-- A job that is materialized late is logged long after its QDate.
+pairs as (
+    select logged.job_key, ads.global_job_id
+    from logged
+    inner join ads using (schedd, cluster_id, proc_id)
+    where
+        epoch(logged.submitted_at)
+        between epoch(ads.submitted_at) - 5 and coalesce(epoch(ads.ended_at), epoch(ads.seen_at)) + 5
+    qualify
+        row_number() over (partition by logged.job_key order by ads.submitted_at desc) = 1
+        and row_number() over (partition by ads.global_job_id order by logged.submitted_at asc) = 1
+)
+
+select
+    coalesce(logged.job_key, md5_number_lower(ads.global_job_id)) as job_key,
+    coalesce(logged.schedd, ads.schedd) as schedd,
+    coalesce(logged.cluster_id, ads.cluster_id) as cluster_id,
+    coalesce(logged.proc_id, ads.proc_id) as proc_id,
+    coalesce(logged.submitted_at, ads.submitted_at) as submitted_at,
+    ads.submitted_at as cluster_submitted_at,
+    logged.address,
+    ads.* exclude (schedd, cluster_id, proc_id, submitted_at)
+from logged
+left join pairs using (job_key)
+full join ads on pairs.global_job_id = ads.global_job_id

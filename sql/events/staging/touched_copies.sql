@@ -1,0 +1,30 @@
+-- One row per copy of an event of those ids, stored or new, with the event's time.
+-- write: scratch
+-- runs before: event_copies
+with gathered as not materialized (
+    select * exclude (wall_time, is_utc, utc_hint) from instants
+    where is_new and event_number is not null
+    union all by name
+    select * exclude (wall_time, is_utc, utc_hint) from instants
+    semi join touched_ids using (cluster_id, proc_id)
+    where not is_new
+    union all by name
+    select
+        stream, position, cluster_id, proc_id, subproc_id, event_number, submitted_from, content, logged_at, later_at,
+        streams.log_key, streams.file_key, false as is_new
+    from rows_of_jobs('internal.event_copies', 'touched_ids') as event_copies
+    anti join instants using (stream, position)
+    inner join internal.streams using (stream)
+),
+
+-- A log with few events cannot tell that the clocks have gone back; another log with the same event can.
+put_back as (
+    select distinct own.stream, own.position, true as is_later
+    from gathered as own
+    inner join gathered as other using (cluster_id, proc_id, event_number, content)
+    where own.logged_at < own.later_at and other.logged_at = own.later_at and other.log_key <> own.log_key
+)
+
+select gathered.*, case when put_back.is_later then gathered.later_at else gathered.logged_at end as event_at
+from gathered
+left join put_back using (stream, position)

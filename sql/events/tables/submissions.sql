@@ -1,0 +1,49 @@
+-- One row per job whose submit event was seen.
+-- write: replace by (cluster_id, proc_id) in touched_ids
+-- runs before: timelines
+-- read back: job_key ubigint, cluster_id bigint, proc_id bigint
+-- column job_key: Identifies a logged job within this warehouse.
+-- column matched_schedd: The schedd of the one ad that fits this submission.
+with logged as (
+    select distinct cluster_id, proc_id, submitted_from as address, event_at as submitted_at
+    from touched_copies
+    where submitted_from is not null
+),
+
+ads as (
+    select distinct schedd, cluster_id, proc_id, submitted_at from advertised_jobs
+    semi join touched_ids using (cluster_id, proc_id)
+    -- DuckDB skips stored rows by a join on one key, but not by a join on two.
+    semi join (select cluster_id from touched_ids) as clusters using (cluster_id)
+),
+
+-- An ad names the schedd behind an address only where nothing else fits either of them.
+matched as (
+    select logged.*, ads.schedd as matched_schedd
+    from logged
+    inner join ads using (cluster_id, proc_id)
+    where abs(epoch(logged.submitted_at) - epoch(ads.submitted_at)) <= 2
+    qualify
+        count(*) over (partition by cluster_id, proc_id, logged.address, logged.submitted_at) = 1
+        and count(*) over (partition by cluster_id, proc_id, ads.schedd, ads.submitted_at) = 1
+),
+
+-- keep_days has removed the events of these jobs, so nothing else remembers them.
+frozen as (
+    select * from rows_of_jobs('internal.submissions', 'touched_ids') as submissions
+    where job_key in (
+        select timelines.job_key from internal.timelines
+        where timelines.is_frozen
+    )
+),
+
+keyed as (
+    select *, submission_key(address, cluster_id, proc_id, submitted_at) as job_key
+    from logged
+    left join matched using (cluster_id, proc_id, address, submitted_at)
+)
+
+select * from keyed
+anti join frozen using (job_key)
+union all by name
+select * from frozen

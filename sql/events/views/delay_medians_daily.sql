@@ -1,0 +1,15 @@
+-- One row per day of submission and jobmanager: median delays of the jobs that succeeded and were not replanned.
+-- public: yes
+-- write: kept by day
+-- dated by: day
+-- days from: timelines.first_event_at
+-- export: whole
+-- column submit_seconds: Median seconds from submission to reaching the grid.
+-- column pending_seconds: Median seconds to the first start.
+-- column run_seconds: Median seconds from the last start to termination.
+-- column total_seconds: Median seconds from submission to termination.
+-- column kickstart_seconds: Median seconds by kickstart records.
+-- column jobs: Jobs that succeeded and were not replanned.
+select first_event_at::date as day, jobmanager, count(*) as jobs, median(columns('_seconds$'))
+from internal.good_delays
+group by day, jobmanager

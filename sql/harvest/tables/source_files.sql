@@ -1,0 +1,7 @@
+-- One row per file read.
+-- write: replace by (path)
+-- public: yes
+-- export: whole
+-- column kind: event_log, history, ads or dag.
+select path, kind, records from staged_cursors
+where kind <> 'schedd'

@@ -1,0 +1,18 @@
+-- One row per job that is held in the latest snapshots and has not ended since, with what `transfers` needs of it.
+-- write: replace all
+-- about job: cluster_id, proc_id
+with held as materialized (
+    select
+        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, dag_path, site, starts, last_started_at, usage,
+        status, hold_code, hold_reason
+    from queued_now
+    where status = 'held'
+),
+
+ended as (
+    select global_job_id from internal.job_records
+    semi join held using (cluster_id)
+)
+
+select * from held
+anti join ended using (global_job_id)

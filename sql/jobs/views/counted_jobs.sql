@@ -1,0 +1,5 @@
+-- One row per job that left the queue. A routed or forwarded job of which we hold both ads is here once.
+-- public: yes
+select jobs.* from internal.jobs
+anti join internal.job_pairs on jobs.global_job_id = job_pairs.uncounted_id
+where in_scope(jobs.ended_at, jobs.schedd, chosen_owner(jobs.owner, jobs.acct_user), jobs.dag_path)

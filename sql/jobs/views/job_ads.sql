@@ -1,0 +1,12 @@
+-- One row per job that left the queue, with its whole ad. Reads the lake.
+-- public: yes
+
+-- With nothing computed after this join, DuckDB can first join to the jobs that a query asks for, and then reads only
+-- the row groups that hold those.
+with parsed as (
+    select stream, position, parse_ad(text) as ad from internal.lake_ads
+)
+
+select job_records.global_job_id, parsed.ad
+from internal.job_records
+inner join parsed using (stream, position)

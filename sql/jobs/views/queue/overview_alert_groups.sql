@@ -1,0 +1,14 @@
+-- One row per alert, site, workflow and schedd, with the ids of its jobs.
+-- public: yes
+-- column jobs: Jobs with this alert, each counted in full.
+-- column site: Where it runs, else its desired sites, with commas between.
+select
+    alert,
+    site,
+    workflow,
+    schedd,
+    count(*) as jobs,
+    string_agg(cluster_id || '.' || proc_id, ' ' order by cluster_id, proc_id) as job_ids,
+    max(reason) as reason
+from internal.overview_alerts
+group by alert, site, workflow, schedd

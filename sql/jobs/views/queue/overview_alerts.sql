@@ -1,0 +1,47 @@
+-- One row per queued job and alert, measured at the time of its snapshot.
+-- public: yes
+-- export: whole
+-- column site: Where it runs, else its desired sites, with commas between.
+with raised as (
+    select
+        queue.*,
+        unnest([
+            case
+                when
+                    queue.status = 'running'
+                    and seconds_between(queue.last_started_at, queue.snapshot_at) > thresholds.long_running_hours * 3600
+                    then 'long_running'
+            end,
+            case when queue.status = 'running' and queue.starts > thresholds.max_starts then 'restarted' end,
+            case
+                when
+                    queue.status = 'idle'
+                    and coalesce(queue.max_walltime_minutes > thresholds.long_walltime_hours * 60, queue.has_cms_task)
+                    then 'long_walltime'
+            end,
+            -- Input is spooled while a job is held with code 16.
+            case when queue.status in ('removed', 'held') and queue.hold_code is distinct from 16 then queue.status end
+        ]) as alert
+    from internal.counted_queue as queue
+    cross join internal.thresholds
+)
+
+select
+    alert,
+    coalesce(case when status <> 'idle' then site end, nullif(array_to_string(desired_sites, ','), ''), 'unknown')
+        as site,
+    coalesce(workflow, 'unknown') as workflow,
+    schedd,
+    cluster_id,
+    proc_id,
+    global_job_id,
+    owner,
+    case alert
+        when 'long_running' then printf('running for %.1f h', seconds_between(last_started_at, snapshot_at) / 3600)
+        when 'restarted' then printf('started %d times', starts)
+        when 'long_walltime' then coalesce(printf('asks for %.1f h', max_walltime_minutes / 60), 'no MaxWallTimeMins')
+        when 'removed' then remove_reason
+        when 'held' then hold_reason
+    end as reason
+from raised
+where alert is not null

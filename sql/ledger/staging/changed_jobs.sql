@@ -1,0 +1,12 @@
+-- One row per job id of which a new ad or event may tell an attempt.
+-- write: scratch
+select cluster_id, proc_id from staged_jobs
+union
+select cluster_id, proc_id from staged_runs
+union
+select cluster_id, proc_id from staged_queue
+where last_started_at is not null
+union
+select cluster_id, proc_id from changed_ids
+union
+select cluster_id, proc_id from staged_recomputed_ids

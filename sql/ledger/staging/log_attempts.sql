@@ -1,0 +1,33 @@
+-- One row per attempt of a changed job that a log has, in the terms of ad_attempts.
+-- write: scratch
+select
+    hash(coalesce(timelines.global_job_id, timelines.job_key::varchar)) as job,
+    timelines.global_job_id,
+    timelines.schedd,
+    timelines.cluster_id,
+    timelines.proc_id,
+    coalesce(timelines.terminated_at, timelines.removed_at) as job_ended_at,
+    case when timelines.handed_off_at is not null then timelines.jobmanager end as grid_site,
+    logged_attempts.* exclude (resources, has_resources, end_number, is_last, queued_at),
+    case
+        when logged_attempts.queued_at = timelines.submitted_at then timelines.queued_at
+        else logged_attempts.queued_at
+    end as queued_at,
+    case
+        when logged_attempts.end_number = 9 then 'removed'
+        when logged_attempts.end_number = 12 then 'held'
+        -- With max_retries, an attempt that failed is logged as an eviction that has an exit.
+        when logged_attempts.end_number is not null
+            then coalesce(
+                exit_outcome(logged_attempts.exit_code, logged_attempts.exit_signal, timelines.success_exit_code),
+                case when logged_attempts.end_number = 5 then 'failed' end,
+                -- Whatever the code says, a job that was held has an event for that.
+                nullif(vacate_outcome(logged_attempts.reason_code, null), 'held'),
+                'evicted'
+            )
+    end as outcome,
+    resource_named(logged_attempts.resources, 'cpus') as cpus,
+    resource_named(logged_attempts.resources, 'memory') as memory,
+    resource_named(logged_attempts.resources, 'gpus') as gpus
+from rows_of_jobs('internal.timelines', 'changed_jobs') as timelines
+inner join internal.logged_attempts using (job_key)

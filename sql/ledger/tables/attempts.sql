@@ -1,0 +1,193 @@
+-- One row per attempt of a job: the ledger from which all hours and failure rates come. A job whose ad has wall time
+-- that no known attempt holds has one more row for that time, with is_estimate set.
+-- write: replace by (cluster_id, proc_id) in changed_jobs
+-- about job: cluster_id, proc_id
+-- follows logged job: job_key
+-- column job: Identifies the job, even if only a log knows it.
+-- column dated_at: Its start, else its end. It is stored so that DuckDB can skip by it.
+-- column job_ended_at: When the job ended for good. NULL while it may run again.
+-- column unrecorded_attempts: How many of the job's attempts before this one are known only by their count.
+-- column kept_share: The share of an earlier attempt that was not lost, because the job left a checkpoint.
+with of_ads as (
+    select
+        job,
+        arg_min(
+            columns(
+                '^(global_job_id|schedd|cluster_id|proc_id|owner|acct_group|acct_user|project|executable|universe'
+                || '|workflow|dag_path|submitted_at|committed_seconds|job_ended_at|host_count|cores|gpus|memory_mb)$'
+            ),
+            trust * 1e11 - coalesce(epoch(seen_at), 0)
+        ),
+        min(first_started_at) filter (where source <> 'startd') as first_started_at,
+        bool_or(has_impossible_time) as has_impossible_time,
+        max(site) filter (where source = 'history') as last_site,
+        max(seen_at) filter (where source = 'queue' and outcome in ('running', 'evicted', 'held')) as queued_until,
+        arg_max(
+            {
+                'started_at': started_at, 'number': number, 'least_seconds': least_seconds,
+                'seconds': earlier_seconds, 'core_seconds': earlier_core_seconds
+            },
+            epoch(started_at) * 10 - trust
+        ) filter (where earlier_seconds is not null and started_at is not null) as before_latest
+    from ad_attempts
+    group by job
+),
+
+of_logs as (
+    select distinct job, job_key, global_job_id, schedd, cluster_id, proc_id, job_ended_at from log_attempts
+),
+
+jobs_known as (
+    select
+        job,
+        of_ads.* exclude (job, global_job_id, schedd, cluster_id, proc_id, job_ended_at),
+        of_logs.job_key,
+        coalesce(of_ads.global_job_id, of_logs.global_job_id) as global_job_id,
+        coalesce(of_ads.schedd, of_logs.schedd) as schedd,
+        coalesce(of_ads.cluster_id, of_logs.cluster_id) as cluster_id,
+        coalesce(of_ads.proc_id, of_logs.proc_id) as proc_id,
+        coalesce(of_ads.job_ended_at, of_logs.job_ended_at) as job_ended_at
+    from of_ads
+    full join of_logs using (job)
+),
+
+ordered as (
+    select
+        *,
+        row_number() over in_order as place,
+        lead(job) over in_order is null as is_last,
+        lag(ended_at) over in_order as previous_ended_at,
+        -- A log has no sizes for an attempt that is running, or was lost with its machine.
+        min(cores) over of_job as least_cores,
+        min(gpus) over of_job as least_gpus,
+        min(memory_mb) over of_job as least_memory_mb
+    from merged_attempts
+    window
+        of_job as (partition by job),
+        in_order as (partition by job order by coalesce(started_at, ended_at), from_last desc, logged_attempt asc)
+),
+
+known as (
+    select
+        job,
+        own.source,
+        -- Earlier attempts may have left no record, and the ads count them.
+        greatest(max(own.number - own.place) over (partition by job order by own.place), 0) as unrecorded_attempts,
+        own.place + unrecorded_attempts as attempt,
+        own.is_last,
+        coalesce(
+            own.queued_at,
+            case when (own.number > own.place) is not true then own.previous_ended_at end,
+            case
+                when own.place = 1 and (own.number > 1 or whole.first_started_at < own.slot_started_at) is not true
+                    then whole.submitted_at
+            end
+        ) as queued_at,
+        own.started_at,
+        own.ended_at,
+        -- One shadow can run a job several times, and the time before the last of them is then the others'.
+        case
+            when own.previous_ended_at > own.slot_started_at then least(own.previous_ended_at, own.started_at)
+            else own.slot_started_at
+        end as held_from,
+        case
+            when holds_a_slot(whole.universe) and own.slot_seconds is not null
+                then greatest(own.slot_seconds - seconds_between(own.slot_started_at, held_from), 0)
+        end as slot_seconds,
+        case
+            when own.outcome is not null then own.outcome
+            when own.is_last and whole.job_ended_at is null then 'running'
+            else 'evicted'
+        end as outcome,
+        case when own.outcome not in ('succeeded', 'failed') then nullif(own.reason_code, 0) end as reason_code,
+        case when own.outcome not in ('succeeded', 'failed') then own.reason end as reason,
+        coalesce(own.site, case when own.is_last then whole.last_site end, own.grid_site) as site,
+        coalesce(own.cores, whole.cores, own.least_cores, 1) * coalesce(whole.host_count, 1) as cores,
+        coalesce(own.gpus, whole.gpus, own.least_gpus, 0) * coalesce(whole.host_count, 1) as gpus,
+        coalesce(own.memory_mb, whole.memory_mb, own.least_memory_mb) * coalesce(whole.host_count, 1) as memory_mb,
+        own.memory_usage_mb * coalesce(whole.host_count, 1) as memory_usage_mb,
+        coalesce(whole.host_count, 1) as hosts,
+        own.cpu_seconds as cpu_reading,
+        own.execute_host, own.exit_code, own.exit_signal, own.gpus_usage, own.input_seconds, own.output_seconds,
+        own.core_file, own.total_cpu_seconds, own.run_sent_bytes, own.run_received_bytes, own.total_sent_bytes,
+        own.total_received_bytes,
+        own.slot_started_at < whole.before_latest.started_at as is_earlier
+    from ordered as own
+    inner join jobs_known as whole using (job)
+),
+
+summed as (
+    select
+        job,
+        coalesce(sum(known.slot_seconds) filter (where known.is_earlier), 0) as earlier_seconds,
+        -- What the ad may count as earlier, and another source shows to be of the ad's own attempt.
+        greatest(
+            arg_min(known.slot_seconds - jobs_known.before_latest.least_seconds, known.attempt)
+            filter (where not known.is_earlier),
+            0
+        ) as misplaced_seconds,
+        coalesce(sum(known.slot_seconds * known.cores) filter (where known.is_earlier), 0) as earlier_core_seconds,
+        count(*) filter (where known.is_earlier) as earlier_attempts,
+        arg_max(known.site, known.slot_seconds) filter (where known.is_earlier) as earlier_site,
+        max(known.slot_seconds) filter (where known.is_last) as last_seconds,
+        max(known.ended_at) filter (where known.is_last and known.outcome in ('succeeded', 'failed', 'removed'))
+            as last_ended_at
+    from jobs_known
+    left join known using (job)
+    group by job
+),
+
+estimated as (
+    select
+        job,
+        whole.before_latest.seconds - summed.earlier_seconds - summed.misplaced_seconds as slot_seconds,
+        coalesce(whole.first_started_at, whole.before_latest.started_at - to_seconds(slot_seconds)) as held_from,
+        (whole.before_latest.core_seconds - summed.earlier_core_seconds) / slot_seconds as mean_cores,
+        coalesce(
+            case when mean_cores >= 1 and whole.host_count = 1 then mean_cores end,
+            coalesce(whole.cores, 1) * whole.host_count
+        ) as cores,
+        coalesce(whole.gpus, 0) * whole.host_count as gpus,
+        whole.memory_mb * whole.host_count as memory_mb,
+        -- If every attempt is known, this is only the time that they took to set up.
+        case when summed.earlier_attempts >= whole.before_latest.number - 1 then summed.earlier_site end as site,
+        false as is_last,
+        true as is_estimate
+    from jobs_known as whole
+    inner join summed using (job)
+    where
+        whole.before_latest.seconds > summed.earlier_seconds + summed.misplaced_seconds and holds_a_slot(whole.universe)
+),
+
+every_row as (
+    select * exclude (is_earlier), false as is_estimate from known
+    union all by name
+    select * exclude (mean_cores) from estimated
+)
+
+select
+    whole.global_job_id, whole.schedd, whole.cluster_id, whole.proc_id, whole.job_key, whole.owner, whole.acct_group,
+    whole.acct_user, whole.project, whole.executable, whole.universe, whole.workflow, whole.dag_path,
+    every_row.* exclude (cpu_reading, held_from),
+    coalesce(every_row.started_at, every_row.ended_at) as dated_at,
+    every_row.held_from as slot_started_at,
+    every_row.held_from + to_seconds(every_row.slot_seconds) as slot_ended_at,
+    -- Without cgroups a job can overrun its slot, but not this far.
+    (every_row.cpu_reading < 0 or every_row.cpu_reading > 5 * every_row.cores * (every_row.slot_seconds + 60)) is true
+        as has_impossible_cpu,
+    case when not has_impossible_cpu then every_row.cpu_reading end as cpu_seconds,
+    every_row.is_last and whole.has_impossible_time is true as has_impossible_time,
+    coalesce(
+        whole.job_ended_at,
+        case
+            when whole.job_key is null and (whole.queued_until >= summed.last_ended_at) is not true
+                then summed.last_ended_at
+        end
+    ) as job_ended_at,
+    case
+        when not every_row.is_last and whole.committed_seconds > summed.last_seconds
+            then least(ratio(whole.committed_seconds - summed.last_seconds, whole.before_latest.seconds), 1)
+    end as kept_share
+from every_row
+inner join jobs_known as whole using (job)
+inner join summed using (job)

@@ -1,0 +1,24 @@
+-- One row per resource. Efficiency is over the jobs whose use is known, each weighted by its last attempt's time.
+-- public: yes
+-- column jobs: Jobs that used, requested or were given this resource.
+-- column used: The sum of what the jobs used, in the row's unit.
+-- column requested: The sum of what they asked for.
+-- column allocated: The sum of what they were given.
+with weighted as (
+    select *, greatest(slot_seconds, 1) as weight from internal.resource_usage
+)
+
+select
+    resource,
+    unit,
+    count(*) as jobs,
+    count(used) as measured_jobs,
+    sum(used) as used,
+    sum(requested) as requested,
+    sum(allocated) as allocated,
+    ratio(
+        sum(used * weight) filter (where coalesce(allocated, requested) is not null),
+        sum(coalesce(allocated, requested) * weight) filter (where used is not null)
+    ) as efficiency
+from weighted
+group by resource, unit

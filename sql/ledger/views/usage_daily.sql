@@ -1,0 +1,55 @@
+-- One row per day and each of its labels: the hours that attempts held slots on that day, running ones included.
+-- public: yes
+-- write: kept by day
+-- dated by: day
+-- days from: attempts.slot_started_at to slot_ended_at
+-- export: daily
+-- column day: The day on which the hours were used, in the connection's time zone.
+-- column core_hours: Cores of each attempt's slot times its hours.
+-- column gpu_hours: GPUs of each attempt's slot times its hours.
+-- column cpu_hours: CPU time of the attempts for which it is known, spread evenly over each.
+-- column memory_gib_hours: Memory of each attempt's slot, in GiB, times its hours.
+-- column estimated_core_hours: The part of core_hours that a job's ad has but no known attempt holds. It is dated from
+--   the job's first start.
+with narrowed as (
+    select
+        *,
+        greatest(slot_started_at, getvariable('since')::timestamptz) as counted_from,
+        least(slot_ended_at, getvariable('until')::timestamptz + interval 1 microsecond) as counted_until
+    from internal.counted_attempts
+    where
+        slot_seconds > 0 and slot_started_at is not null
+        and (getvariable('since') is null or slot_ended_at > getvariable('since')::timestamptz)
+        and (getvariable('until') is null or slot_started_at <= getvariable('until')::timestamptz)
+        and in_scope(counted_from, schedd, chosen_owner(owner, acct_user), dag_path)
+),
+
+dated as (
+    select *, counted_from::date as first_day, (counted_until - interval 1 microsecond)::date as last_day
+    from narrowed
+),
+
+by_day as (
+    select *, first_day + unnest(range(last_day - first_day + 1))::integer as day
+    from dated
+),
+
+cut as (
+    select
+        *,
+        (
+            epoch(case when day = last_day then counted_until else day_start(day + 1) end)
+            - epoch(case when day = first_day then counted_from else day_start(day) end)
+        ) / 3600 as hours
+    from by_day
+)
+
+select
+    day, schedd, owner, acct_group, acct_user, project, site,
+    sum(cores * hours) as core_hours,
+    sum(gpus * hours) as gpu_hours,
+    sum(cpu_seconds / slot_seconds * hours) as cpu_hours,
+    sum(memory_mb / 1024 * hours) as memory_gib_hours,
+    sum(case when is_estimate then cores * hours else 0 end) as estimated_core_hours
+from cut
+group by all

@@ -1,5 +1,0 @@
--- One row per DAG and event log that may hold its jobs.
--- write: replace by (dag_path, log_path)
--- forget: by (dag_path) in staged_moved_dags
--- watch: dag_path
-select distinct dag_path, log_path from staged_logs

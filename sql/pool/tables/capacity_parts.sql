@@ -1,0 +1,33 @@
+-- One row per site and resource in as much of a sample of machines as one wave has read.
+-- write: append
+-- forget: by (stream) in replaced_streams
+-- about stream: stream
+-- column slots_digest: The same for two copies of one dump.
+with parts as (
+    select
+        stream, dump, min(position) as position, max(heard_at) as heard_at, bit_xor(hash(slot)) as slots_digest,
+        count(distinct machine) as machines
+    from new_slots
+    where not is_stray
+    group by stream, dump
+),
+
+by_slot as (
+    select stream, dump, site, unnest(capacity, recursive := true) from new_slots
+    where not is_stray
+)
+
+select
+    stream,
+    parts.position,
+    parts.slots_digest,
+    parts.machines,
+    case when streams.form in ('machines', 'sample') then streams.modified_at else parts.heard_at end as sampled_at,
+    by_slot.site,
+    by_slot.resource,
+    sum(by_slot.total) as total,
+    greatest(sum(by_slot.total - by_slot.free), 0) as in_use
+from by_slot
+inner join parts using (stream, dump)
+inner join internal.streams using (stream)
+group by all

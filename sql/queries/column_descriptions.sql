@@ -1,5 +1,0 @@
--- One row per column of a table or view.
-select column_name, data_type, comment
-from duckdb_columns()
-where database_name = current_database() and schema_name = 'main' and table_name = $relation
-order by column_index

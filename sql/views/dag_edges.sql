@@ -1,6 +1,0 @@
--- One row per parent and child in a DAG.
-with by_parent as (
-    select dag_path, is_weak, children, unnest(parents) as parent from internal.dag_links
-)
-
-select distinct dag_path, parent, unnest(children) as child, is_weak from by_parent

@@ -1,8 +1,0 @@
--- One row per job that has been idle for long, or that no slot would match.
--- column matching_slots: Slots that match the job both ways as they are now, claimed or not.
--- column reason: Why it waits, as in idle_reasons.
-select
-    global_job_id, schedd, cluster_id, proc_id, owner, workflow, idle_seconds, request_cpus, request_memory_mb,
-    request_gpus, is_unmatchable, lacking, matching_slots, reason
-from idle_reasons
-where is_unmatchable or idle_seconds > (select state.long_idle_hours * 3600 from internal.state)

@@ -1,4 +1,0 @@
--- One row per execution attempt in epoch or startd history.
--- column source: epoch or startd.
--- column started_at: When this attempt started.
-select * exclude (attempt_key, usage, stream, position) from internal.run_records
