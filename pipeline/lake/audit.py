@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import Failure
-from . import parts
+from . import migrations, parts
 from .manifest import Manifest
 from .store import Contents, Lake
 
@@ -47,8 +47,7 @@ def examine(lake: Lake, contents: Contents) -> Audit:
             audit.abandoned.append(lake.root / file)
         else:
             audit.unexplained.append(lake.root / file)
-            # Without an index, nothing says that the last manifest here is the last that was written.
-            audit.is_incomplete |= not contents.index and not parts.writer_of(file)
+            audit.is_incomplete |= not contents.index and migrations.may_have_lost_its_manifest(file)
     if audit.superseded:
         audit.successors = {part.file for part in contents.state.parts if part.batch < contents.first_needed}
         audit.successors -= named_earlier

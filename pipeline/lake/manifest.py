@@ -1,4 +1,4 @@
-"""What a manifest and the index hold. A change that an older lake does not fit needs a new FORMAT."""
+"""What a manifest and the index hold. A change that stored lakes do not fit needs a step in `migrations`."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -126,7 +126,7 @@ class Cursor(Entry, kw_only=True):
 
 
 class Issue(Entry, kw_only=True):
-    code: str = ""  # a key of LASTING or LOSSES; `migrations` gives one to the issues of earlier releases
+    code: str = ""  # a key of LASTING or LOSSES
     path: str
     reason: str
     kind: str = ""  # follows from the code
@@ -183,7 +183,7 @@ class Manifest(Struct, omit_defaults=True):
     resolutions: list[Resolution] = []
     batch: int = 0
     is_checkpoint: bool = False  # it stands for every earlier manifest
-    previous: str | None = None  # the digest of the manifest before it; format 1 has none
+    previous: str | None = None  # the digest of the manifest before it; empty for the first
     revised_at: int = 0  # the last batch that changed earlier records or their clocks, so that a warehouse is rebuilt
     set_aside_at: int = 0  # the last checkpoint that left records out
 

@@ -30,7 +30,7 @@ def digest(path: Path) -> str:
 
 
 def writer_of(file: str) -> str:
-    """The run that wrote a file, as the lake's index calls it; empty for a file of format 1."""
+    """The id of the run that wrote a file, with which the file's name begins."""
     return Path(file).name.rpartition("-")[0]
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from ..config import Settings
 from ..errors import Failure
-from . import disk
+from . import disk, migrations
 from .store import KEY_FILE, PRIVACY_FILE, Lake
 
 
@@ -21,8 +21,7 @@ def remembered(lake: Lake) -> Privacy:
     try:
         return msgspec.json.decode(file.read_bytes(), type=Privacy)
     except FileNotFoundError:
-        # A lake of format 1 has no such file, but has a key once it was exported with pseudonyms.
-        return Privacy(pseudonymise=(lake.root / KEY_FILE).exists())
+        return Privacy(pseudonymise=migrations.was_exported_with_pseudonyms(lake.root))
     except ValueError:
         raise Failure(
             f"{file}: damaged; restore it, or write {{}} into it and set attributes.drop and export.pseudonymise again"

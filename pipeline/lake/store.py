@@ -26,7 +26,7 @@ class Contents:
     state: Manifest = field(default_factory=Manifest)  # their sum, with the latest of each stream and cursor
     digests: dict[int, str] = field(default_factory=dict)  # of the sound manifests from the last checkpoint on
     first_needed: int = 1  # the last checkpoint's batch
-    index: Index | None = None  # a lake of format 1 has none
+    index: Index | None = None  # None if the lake is new, or its index cannot be read
     faults: list[str] = field(default_factory=list)  # manifests and other small files that are missing or damaged
 
 
@@ -59,7 +59,7 @@ class Lake:
     def decode(self, batch: int) -> tuple[Manifest, str]:
         """A manifest and its digest. Raises OSError or ValueError."""
         data = self.manifest_file(batch).read_bytes()
-        migrations.upgrade(manifest := msgspec.json.decode(data, type=Manifest))
+        migrations.upgrade_manifest(manifest := msgspec.json.decode(data, type=Manifest))
         return manifest, _digest(data)
 
     def _read_index(self, contents: Contents) -> None:
@@ -70,11 +70,11 @@ class Lake:
         if not stamp:
             raise Failure(
                 f"{self.root / 'FORMAT'}: missing or empty; finish restoring the lake, or write"
-                f" {FORMAT if (self.root / 'index.json').exists() else 1} into that file. Nothing was changed"
+                f" {migrations.guess_format(self.root)} into that file. Nothing was changed"
             )
-        if stamp not in map(str, range(1, FORMAT + 1)):
+        if stamp not in migrations.READABLE_FORMATS:
             raise Failure(f"{self.root}: lake format {stamp[:20]!r} is unknown here; upgrade condorlake")
-        if stamp == "1":
+        if not migrations.format_has_index(stamp):
             return
         try:
             contents.index = msgspec.json.decode((self.root / "index.json").read_bytes(), type=Index)
@@ -84,14 +84,16 @@ class Lake:
         missing = (self.root / name for name in contents.index.files if not (self.root / name).exists())
         contents.faults += [f"{path}: missing" for path in missing]
 
-    def _follows(self, batch: int) -> bool | None:
-        """Whether a manifest names the one before it; None if it cannot tell, being damaged or of format 1."""
+    def _decode_or_none(self, batch: int) -> Manifest | None:
         try:
-            previous = self.decode(batch)[0].previous
+            return self.decode(batch)[0]
         except (FileNotFoundError, ValueError):
             return None
-        before = self.manifest_file(batch - 1)
-        return None if previous is None else previous == (_digest(before.read_bytes()) if before.exists() else "")
+
+    def _follows(self, batch: int) -> bool:
+        """Whether a manifest is readable and holds the digest of the one before it."""
+        manifest, before = self._decode_or_none(batch), self.manifest_file(batch - 1)
+        return manifest is not None and manifest.previous == (_digest(before.read_bytes()) if before.exists() else "")
 
     def _last_batch(self, contents: Contents) -> int:
         """Later manifests than this are left from another lake that this one was copied over."""
@@ -101,7 +103,7 @@ class Lake:
         elif contents.faults:
             last = max(on_disk, default=0)
         else:
-            last = max((batch for batch in on_disk if self._follows(batch) is None), default=0)
+            last = migrations.last_batch_without_index(on_disk, self._decode_or_none)
         while last + 1 in on_disk and self._follows(last + 1):
             last += 1
         return last
@@ -137,12 +139,13 @@ class Lake:
         disk.write_whole(self.root / "index.json", msgspec.json.encode(contents.index))
 
     def begin(self, contents: Contents) -> None:
-        """Get ready to write: make a new lake, or bring one of format 1 up to date. The caller holds the lock."""
+        """Get ready to write: make or upgrade the lake, and give this run an id. The caller holds the lock."""
         for folder in ("manifests", *TABLES):
             (self.root / folder).mkdir(parents=True, exist_ok=True)
-        is_stamped = contents.index is not None
+        had_index = contents.index is not None
         self._write_index(contents, uuid.uuid4().hex[:12])
-        if not is_stamped:
+        if not had_index:
+            migrations.upgrade_folder(self.root)
             disk.write_whole(self.root / "FORMAT", f"{FORMAT}\n".encode())
 
     def commit(self, contents: Contents, manifest: Manifest) -> None:

@@ -1,9 +1,10 @@
-"""A whole data folder of release 1.0.0. Never regenerate the fixture: it stands for what users have stored.
+"""A whole data folder of each released format. Never regenerate these fixtures: they stand for what users have stored.
 
-It has five nights, each with job N in history and in a log, and a compaction. Odd jobs are of the project "odd", which
+Each has five nights, each with job N in history and in a log, and a compaction. Odd jobs are of the project "odd", which
 an extra column and an own view show. A DAG was running on the first night, and had failed by the second.
 """
 
+import os
 import subprocess
 
 import pyarrow.parquet as pq
@@ -25,10 +26,10 @@ READERS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def _released_folder(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True, params=["data-folder-1.0.0.tar.xz", "data-folder-format-2.tar.xz"])
+def _released_folder(request, tmp_path, monkeypatch):
     monkeypatch.setenv("CONDOR_CONFIG", "ONLY_ENV")  # so that `gather` asks no pool
-    subprocess.run(["tar", "xf", FIXTURES / "data-folder-1.0.0.tar.xz", "--no-same-owner"], cwd=tmp_path, check=True)
+    subprocess.run(["tar", "xf", FIXTURES / request.param, "--no-same-owner"], cwd=tmp_path, check=True)
     # Or `status` would call the sources stale.
     with (tmp_path / "condorlake.toml").open("a") as settings:
         settings.write("[alerts]\nstale_hours = 1000000\n")
@@ -59,9 +60,19 @@ def test_the_first_run_keeps_every_row(tmp_path):
     assert one("data", "select dag_path, status from dag_runs") == ("/srv/made-up/in/x.dag", "failed")
     assert one("data", "select node, exit_code, blocked_nodes, evidence from dag_diagnoses") == ("A", 3, 1, "no input")
     assert one("data", "select queue.cluster_id, slots.machine from queue, slots") == (30, "n1")
+    assert not (tmp_path / "data/.warehouse.duckdb.seal").exists()
     cli("status", "--verify")
     cli("export", "--table", "jobs")
     assert sorted(pq.read_table("data/export/jobs")["project"].to_pylist()) == ["even"] * 3 + ["odd"] * 3
     before = contents("data")
     cli("rebuild")
     assert contents("data") == before
+
+
+def test_a_dag_that_moves_after_the_upgrade_stays_one_run(tmp_path):
+    stored = pq.read_table("data/lake/dags").sort_by("stream").to_pylist()
+    files = {os.path.basename(file["path"]): file["text"] for file in stored if file["path"] and file["text"]}
+    moved = write(tmp_path / "in", files)
+    os.utime(moved / "x.dag.dagman.out", (1772370002, 1772370002))  # as it was when it was read
+    cli("ingest")
+    assert rows("data", "select dag_path, status from dag_runs") == [(str(moved / "x.dag"), "failed")]

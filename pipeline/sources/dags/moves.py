@@ -10,12 +10,9 @@ from collections.abc import Hashable
 
 import msgspec
 
+from ...lake import migrations
 from ...lake.manifest import Cursor, Manifest, Stream
 from ..files.cursors import holds
-
-
-def _size_and_time(cursor: Cursor) -> Hashable:
-    return os.path.basename(cursor.path), cursor.signature[1:3]
 
 
 def _is_same_file(path: str, other: str) -> bool:
@@ -31,15 +28,14 @@ class _Places:
         self._of_stream = {cursor.stream: cursor for cursor in read}
         self._alike: dict[Hashable, list[Cursor]] = defaultdict(list)
         for cursor in {cursor.path: cursor for cursor in read if cursor.stream in streams}.values():
-            for key in (streams[cursor.stream or 0].head or None, _size_and_time(cursor)):
+            for key in (streams[cursor.stream or 0].head or None, migrations.dagman_out_identity(cursor)):
                 self._alike[key].append(cursor)
 
     def _like(self, stream: Stream) -> list[Cursor]:
         if stream.head:
             return self._alike[stream.head]
-        # A lake of format 1 has no digest of a dagman.out, but moving a file keeps its size and time.
         cursor = self._of_stream.get(stream.id)
-        return self._alike[_size_and_time(cursor)] if cursor else []
+        return self._alike[migrations.dagman_out_identity(cursor)] if cursor else []
 
     def _dag_path(self, cursor: Cursor) -> str:
         return self._streams[cursor.stream or 0].path
