@@ -27,11 +27,6 @@ class Source(Section, frozen=True):
     year: Year | None = None
     optional: bool = False
 
-    def holds(self, path: str) -> bool:
-        """A dot or a dash follows a file's name in its rotations."""
-        rest = path.removeprefix(self.path)
-        return rest != path and bool(re.match(r"$|[/.]|-\d{8}", rest))
-
 
 class Pool(Section, frozen=True):
     name: str | None = None

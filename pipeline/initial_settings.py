@@ -46,7 +46,7 @@ def _began_at(path: str) -> float:
 def _retention_warning(log: _Log, path: str, numbers: dict[str, int | None]) -> str | None:
     size = _count(numbers, log.size_parameters, 20 << 20)
     rotations = _count(numbers, (log.rotations_parameter,), 2)
-    files = discover.rotations(path)
+    files = discover.files_of_log(path)
     way_out = f"raise {log.size_parameters[0]} (now {size}) or {log.rotations_parameter} (now {rotations})"
     if not size or rotations is None:
         return None  # it is never rotated, or how much it keeps is unknown

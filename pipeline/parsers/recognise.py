@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from . import rotations
 from .text import decode
 
 HEAD_BYTES = 128 * 1024
-PACKED_SUFFIX = r"\.(?:gz|xz|bz2|zst|zstd)"
 
 _DAGMAN = re.compile(r"(?im)^[^\n`]{0,80}\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP")
 _EVENT = re.compile(
@@ -25,7 +25,7 @@ _LONG = re.compile(
 _ATTRIBUTE = re.compile(r"(?m)^[ \t]*[A-Za-z_]\w* *= ")
 _BANNER = re.compile(r"(?im)^\*\*\* .*(?:Offset|ClusterId) *=|= .*\n\*\*\* *$")
 _PROGRAM_OR_PROSE = re.compile(r"\.(?:py|ipynb|go|c|cpp|h|java|js|pl|pm|sh|md|rst|tex|html)$")
-_HISTORY_NAME = re.compile(r"(?i)(?:.*_)?history(?:\.\d{8}T\d{6})?")
+_HISTORY_NAME = re.compile(rf"(?i)(?:.*_)?history(?:{rotations.TIME_SUFFIX})?")
 
 # `-af:l` labels its values as `-long` does, but writes strings without quotes, and all on one line unless asked not to.
 _ALWAYS_STRINGS = "GlobalJobId|Owner|User|Cmd|Iwd|MyType|Machine|Name|State|(?:Last)?RemoteHost|HoldReason|JobBatchName"
@@ -54,7 +54,7 @@ class Head:
 
     @cached_property
     def name(self) -> str:
-        return re.sub(f"{PACKED_SUFFIX}$", "", self.file_name)
+        return rotations.without_packing(self.file_name)
 
     @cached_property
     def text(self) -> str:

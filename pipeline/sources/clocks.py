@@ -4,15 +4,20 @@ import msgspec
 
 from ..config import Settings, Source
 from ..lake.manifest import Stream
+from ..parsers import rotations
 
 BY_DAGMAN = "dagman.out"  # as Stream.year_set_by
 
 
+def _covers(source: Source, path: str) -> bool:
+    return path == source.path or path.startswith(source.path + "/") or rotations.is_named_after(source.path, path)
+
+
 def _sources_of(stream: Stream, settings: Settings) -> list[Source]:
-    """Those that hold the stream's file, innermost last."""
+    """The configured sources that cover the stream's file, innermost last."""
     paths = {stream.path, stream.link_target or stream.path}
-    holding = (source for source in settings.sources if any(map(source.holds, paths)))
-    return sorted(holding, key=lambda source: len(source.path))
+    covering = (source for source in settings.sources if any(_covers(source, path) for path in paths))
+    return sorted(covering, key=lambda source: len(source.path))
 
 
 def _can_unset_year(stream: Stream, settings: Settings, sources: list[Source]) -> bool:

@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 
 from ..lake.manifest import Issue, Manifest, Resolution
-from .files import access, discover
+from ..parsers import rotations
+from .files import access
 
 
 def news(state: Manifest, issues: list[Issue]) -> list[Issue]:
@@ -33,7 +34,7 @@ class _Looks:
             has_every_collector = all(own for name, own in self._was_read.items() if name.startswith("collector:"))
             return self._was_read.get(issue.path, self._is_configured and has_every_collector)
         folders = (issue.path[:at] for at, char in enumerate(issue.path) if char == "/")
-        sources = {issue.path, discover.before_rotation(issue.path), *folders} & self._was_read.keys()
+        sources = {issue.path, rotations.rotated_from(issue.path), *folders} & self._was_read.keys()
         if sources:
             return all(self._was_read[source] for source in sources)
         return self._is_configured or access.is_missing(issue.path)

@@ -105,7 +105,7 @@ def add_local_logs(bundle: Bundle, parameters: dict[str, str], window: Window) -
         logs = {path for key, path in parameters.items() if key.rpartition(".")[2] == parameter}
         if not logs:
             bundle.add(f"logs/{name}", parameter, partial(_parameter, parameters, parameter))
-        for path in sorted({file for log in logs for file in (log, *discover.rotations(log))}):
+        for path in sorted({file for log in logs for file in (log, *discover.files_of_log(log))}):
             bundle.add(f"logs/{Path(path).name}", path, partial(read, path))
 
 

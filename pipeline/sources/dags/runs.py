@@ -13,7 +13,7 @@ import xxhash
 
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
 from ...lake.parts import SCHEMAS, PartWriter
-from ...parsers import limits, recognise, secrets
+from ...parsers import limits, recognise, rotations, secrets
 from ...parsers.dags import dagman_out, evidence, language
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
 from ...parsers.formats import Refused
@@ -24,8 +24,8 @@ from . import elsewhere
 from .outputs import Fetched, Outputs
 
 _RUNS_PER_TASK = 50
-_OUT_SUFFIX = re.compile(rf"(?:\.rescue)*\.dagman\.out(?:{recognise.PACKED_SUFFIX})?$")
-_OUT_ENDINGS = [f".dagman.out{packed}" for packed in ("", ".gz", ".xz", ".bz2", ".zst", ".zstd")]
+_OUT_SUFFIX = re.compile(rf"(?:\.rescue)*\.dagman\.out(?:{rotations.PACKED_SUFFIX})?$")
+_OUT_ENDINGS = [f".dagman.out{packed}" for packed in ("", *rotations.PACKED_ENDINGS)]
 _WHOLE = {
     "dagman_out": limits.DAG_FILE_BYTES,
     "dag": limits.DAG_FILE_BYTES,
@@ -87,7 +87,7 @@ def of_dagman_out(path: str, owner: int | None) -> Run | None:
 
 def of_log(path: str) -> Run | None:
     """The DAG beside a log, which leads to the jobs' kickstart records."""
-    name = re.sub(f"{recognise.PACKED_SUFFIX}$", "", path)
+    name = rotations.without_packing(path)
     dag_path = name.removesuffix(".nodes.log") if name.endswith(".nodes.log") else os.path.splitext(name)[0] + ".dag"
     if dag_path == path or not (os.path.exists(dag_path) or os.path.exists(dag_path + ".dagman.out")):
         return None

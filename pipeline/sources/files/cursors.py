@@ -13,6 +13,7 @@ import msgspec
 import xxhash
 
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
+from ...parsers import rotations
 from ...parsers.formats import FORMATS
 from . import access, discover
 from .discover import Found
@@ -80,7 +81,7 @@ class Planner:
     def _plan(self, found: Found) -> Plan:
         cursor = self.cursors.get(access.printable(found.path))
         own = self.stream_of(cursor)
-        rotated = self.cursors.get(access.printable(discover.before_rotation(found.path)))
+        rotated = self.cursors.get(access.printable(rotations.rotated_from(found.path)))
         ids = [own.id if own else None, self._by_inode.get(found.info.st_ino), rotated.stream if rotated else None]
         ids += self._by_head[found.head][::-1]
         candidates = [self._streams[id_] for id_ in dict.fromkeys(ids) if id_][:_MOST_CANDIDATES] if found.form else []

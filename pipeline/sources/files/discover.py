@@ -1,7 +1,6 @@
 """Search folders, and recognise the files that are new or have changed."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -9,15 +8,11 @@ import xxhash
 
 from ...errors import SourceError
 from ...lake.manifest import Cursor, Issue
-from ...parsers import formats, recognise
+from ...parsers import formats, recognise, rotations
 from ..dags import elsewhere
 from . import access
 from .unrelated import Unrelated
 
-# What HTCondor and logrotate add to the name of a file that they have closed.
-_ROTATION = rf"(?:\.(?:old|\d+|\d{{8}}T\d{{6}})|-\d{{8,10}})(?:{recognise.PACKED_SUFFIX})?"
-# In a source folder, these are the pool's own files. The others may be any user's, and must not fail the source.
-POOL_FILE = re.compile(rf"/(?:\w+_)?(?:history|EventLog)(?:[.-][\dT.]+|\.old)?(?:{recognise.PACKED_SUFFIX})?$")
 _HEAD_DIGEST_BYTES = 4096
 NOT_OURS = "not an HTCondor event log, ad file or dagman.out in UTF-8"
 
@@ -75,22 +70,17 @@ def head_digest(data: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(data[:_HEAD_DIGEST_BYTES])
 
 
-def before_rotation(path: str) -> str:
-    return re.sub(f"{_ROTATION}$", "", path)
-
-
 def is_rotation(path: str) -> bool:
     """Whether the name says that nothing more will be written. A user may well call a live log job.log.1."""
-    original = before_rotation(path)
+    original = rotations.rotated_from(path)
     return original != path and (original.endswith(("history", "EventLog")) or os.path.exists(original))
 
 
-def rotations(path: str) -> list[str]:
+def files_of_log(path: str) -> list[str]:
     """The file, if it exists, and the files that it was rotated to."""
     folder, name = os.path.split(path)
-    pattern = re.compile(rf"{re.escape(name)}(?:{_ROTATION}|{recognise.PACKED_SUFFIX})?")
     try:
-        return sorted(os.path.join(folder, other) for other in os.listdir(folder) if pattern.fullmatch(other))
+        return sorted(os.path.join(folder, other) for other in os.listdir(folder) if rotations.is_file_of(name, other))
     except OSError:
         return []
 
@@ -165,14 +155,14 @@ def search(place: Place, survey: Survey) -> bool:
         # What was at this path may have been renamed since, with records that we have not seen.
         cursor = survey.cursors.get(path)
         has_moved = cursor and (not os.path.exists(path) or cursor.signature[:1] != (os.stat(path).st_ino,))
-        paths = iter((rotations(path) if place.with_rotations or has_moved else []) or [path])
+        paths = iter((files_of_log(path) if place.with_rotations or has_moved else []) or [path])
 
     is_ours, strangers = is_folder, []
     for file in paths:
         try:
             if _look(file, place.owner, survey):
                 is_ours = True
-            elif not is_folder or POOL_FILE.search(file):
+            elif not is_folder or rotations.is_pool_log(file):
                 strangers.append(file)
         except (*access.READ_ERRORS, formats.Refused) as error:
             if file == path:
@@ -181,6 +171,6 @@ def search(place: Place, survey: Survey) -> bool:
                 survey.not_read(file, access.explain(error), place.owner)
     for file in strangers if is_ours else ():
         # In a folder, a file named "history" may be anyone's, unless it is a rotation of one of ours.
-        if not is_folder or survey.seen.intersection(rotations(before_rotation(file))):
+        if not is_folder or survey.seen.intersection(files_of_log(rotations.rotated_from(file))):
             survey.not_read(file, NOT_OURS, place.owner)
     return is_ours

@@ -8,12 +8,13 @@ import msgspec
 
 from ...errors import SourceError
 from ...lake.manifest import Cursor, Issue, Manifest
+from ...parsers import rotations
 from ...tasks import Task
 from ..dags import moves, runs, years
 from ..harvest import Harvest
 from . import access, discover, follow, job_outputs, tasks
 from .cursors import Plan, Planner
-from .discover import POOL_FILE, Place, Survey
+from .discover import Place, Survey
 from .results import Results
 from .unrelated import Unrelated
 
@@ -140,9 +141,10 @@ class _Files:
         unread = {issue.path: issue.reason for issue in issues if issue.code == "file_unreadable"}
         for place in searched:
             if os.path.isdir(place.path):
-                own = [path for path in unread if path.startswith(place.path + "/") and POOL_FILE.search(path)]
+                # Other files in the folder may be any user's, and must not fail the source.
+                own = [path for path in unread if path.startswith(place.path + "/") and rotations.is_pool_log(path)]
             else:
-                own = [path for path in discover.rotations(place.path) if path in unread] if unread else []
+                own = [path for path in discover.files_of_log(place.path) if path in unread] if unread else []
             more = f" (and {len(own) - 1} more files, in ingest_issues)" * (len(own) > 1)
             error = SourceError(f"{own[0]}: {unread[own[0]]}{more}") if own else None
             self.harvest.checked(place.path, error, is_partial=bool(own))
