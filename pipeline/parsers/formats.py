@@ -105,17 +105,20 @@ REFUSED = {
 }
 
 
+def refuse_utf16(data: bytes) -> None:
+    if recognise.is_utf16(data):
+        raise Refused("UTF-16 text; save it as UTF-8")
+
+
 def name_of(head: Head) -> str | None:
     """A key of FORMATS, or DAGMAN; None for an unrelated file. Raises Refused."""
     if recognise.is_dagman_out(head):
-        found, nests = DAGMAN, False
+        found = DAGMAN
     elif reason := next((reason for fits, reason in REFUSED.items() if fits(head)), None):
         raise Refused(reason)
     elif entry := next((entry for entry in FORMATS.values() if entry.fits(head)), None):
-        found, nests = entry.name, entry.spans is not None
+        found = entry.name
     else:
         return None
-    fault = recognise.encoding_fault(head.data)
-    if fault and not (nests and "bare CR" in fault):
-        raise Refused(fault)
+    refuse_utf16(head.data)
     return found

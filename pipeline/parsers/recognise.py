@@ -58,8 +58,10 @@ class Head:
 
     @cached_property
     def text(self) -> str:
+        """Empty for a file that is not lines of text, so that no format fits it."""
         is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _is_bundle(self.data)
-        return "" if is_binary else decode(self.data if b"\n" in self.data else self.data.replace(b"\r", b"\n"))
+        has_only_cr = b"\r" in self.data.rstrip() and b"\n" not in self.data.rstrip()
+        return "" if is_binary or has_only_cr else decode(self.data)
 
     @cached_property
     def start(self) -> str:
@@ -147,10 +149,5 @@ def is_autoformat(head: Head) -> bool:
     return bool(is_one_a_line or _LABELLED_ROW.search(head.start.replace(", ", " "))) and _is_mostly_attributes(head)
 
 
-def encoding_fault(data: bytes) -> str | None:
-    """Why text that begins with `data` cannot be read by its lines, if it cannot."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "UTF-16 text; save it as UTF-8"
-    if b"\r" in data.rstrip() and b"\n" not in data.rstrip():
-        return "its lines end in a bare CR; save it with LF or CRLF"
-    return None
+def is_utf16(data: bytes) -> bool:
+    return data.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -77,16 +77,22 @@ def test_autoformat_output_is_refused_by_name(load, between):
 
 
 @pytest.mark.parametrize("name", ["x.dag", "s"])
-@pytest.mark.parametrize(("save", "words"), [(lambda text: text.replace("\n", "\r"), "bare CR"), (lambda text: text.encode("utf-16"), "UTF-16")])  # fmt: skip
-def test_a_dag_or_submit_file_that_cannot_be_read_by_lines_is_named(load, name, save, words):
+def test_a_dag_or_submit_file_in_utf16_is_named(load, name):
     files = {
         "x.dag": "JOB A s\nJOB B s\n",
         "s": "error = err\nqueue\n",
         "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1)),
     }
-    db = load(files | {name: save(files[name])})
-    assert one(db, ISSUES)[0] == name and words in one(db, ISSUES)[1]
+    db = load(files | {name: files[name].encode("utf-16")})
+    assert one(db, ISSUES)[0] == name and "UTF-16" in one(db, ISSUES)[1]
     assert one(db, "select nodes from dag_runs") == (None if name == "x.dag" else 2)
+
+
+@pytest.mark.parametrize("name", ["history", "log", "x.dag.dagman.out"])
+def test_a_source_without_line_feeds_is_not_htcondors(tmp_path, name):
+    text = {"history": finished(1), "log": life(1), "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1))}[name]
+    write(tmp_path, {name: text.replace("\n", "\r")})
+    assert "not an HTCondor" in cli("ingest", tmp_path / name, status=1).stderr
 
 
 BROKEN = {

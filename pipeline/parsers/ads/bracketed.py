@@ -20,7 +20,7 @@ def spans(data: bytes) -> Iterator[slice]:
     for token in _BYTES_TOKEN.finditer(data):
         if token[0] == b"[":
             # HTCondor indents nested ads, so a bracket in the first column begins a new one.
-            if depth and data[token.start() - 1] in b"\r\n":
+            if depth and data[token.start() - 1] == ord("\n"):
                 yield slice(start, token.start())
                 depth = 0
             start = start if depth else token.start()
@@ -38,7 +38,7 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 def _value(written: str) -> Any:
     if re.fullmatch(_STRING, written):
         return decode(_ESCAPE.sub(_unescaped, written[1:-1].encode()))
-    return Expression(re.sub(r"\s*[\r\n]\s*", " ", written))
+    return Expression(re.sub(r"\s*\n\s*", " ", written))
 
 
 def read(text: str) -> dict[str, Any]:

@@ -13,10 +13,10 @@ import xxhash
 
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
 from ...lake.parts import SCHEMAS, PartWriter
-from ...parsers import limits, recognise, rotations, secrets
+from ...parsers import limits, rotations, secrets
 from ...parsers.dags import dagman_out, evidence, language
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
-from ...parsers.formats import Refused
+from ...parsers.formats import Refused, refuse_utf16
 from ...parsers.text import decode
 from ..chunks import Destination
 from ..files import access, discover
@@ -123,15 +123,14 @@ class _Reader:
             return access.read_tail(path, self.run.owner, _TAILS[role])
         with access.open_regular(path, self.run.owner) as opened:
             start = opened.file.read(4096)
-            is_kickstart = evidence.is_kickstart(decode(start).replace("\r", "\n"))
+            is_kickstart = evidence.is_kickstart(decode(start))
             return start + opened.file.read(limits.KICKSTART_BYTES) if is_kickstart else None
 
     def _text(self, path: str, role: str) -> str | None:
         if (data := self._bytes(path, role)) is None:
             return None
-        # A job's own output may well be one line of progress bars.
-        if role != "tail" and (fault := recognise.encoding_fault(data[: recognise.HEAD_BYTES])):
-            raise Refused(fault)
+        if role != "tail":  # a job's own output is only quoted, so it may be in any encoding
+            refuse_utf16(data)
         if role == "dagman_out" and not self.spans:
             self.spans = [Span(0, len(data), xxhash.xxh3_64_hexdigest(data))]
         return evidence.without_environment(decode(data)) if role == "kickstart" else decode(data)
