@@ -1,6 +1,6 @@
-"""Prefect's server on loopback, in a child process that never outlives the command that started it.
+"""Run Prefect's server on loopback, in a child process that never outlives the command that started it.
 
-Prefect's own temporary server keeps running when its parent is killed.
+Prefect's own temporary server is not used, because it keeps running when its parent is killed.
 """
 
 import http.client
@@ -25,7 +25,7 @@ _SHUTDOWN_SECONDS = 5
 
 @contextmanager
 def running(folder: Path) -> Iterator[str]:
-    """Gives the URL of the API. The server's database and its stack traces are kept in `folder`."""
+    """Start the server, and yield the URL of its API. Its database and its log are kept in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
@@ -37,8 +37,8 @@ def running(folder: Path) -> Iterator[str]:
         starting.touch()
         url = _start(folder, stack)
         if not url and was_cut_short:
-            # Some of Prefect's migrations can be neither undone nor repeated when half done. The database holds
-            # only Prefect's record of past runs, which nothing here reads.
+            # An interrupted start can leave a migration of Prefect's database half done, beyond repair. Deleting the
+            # database loses only Prefect's record of past runs, which nothing here reads.
             for file in folder.glob("prefect.db*"):
                 file.unlink()
             url = _start(folder, stack)
@@ -49,7 +49,7 @@ def running(folder: Path) -> Iterator[str]:
 
 
 def _start(folder: Path, stack: ExitStack) -> str | None:
-    """The URL of a server that ends with `stack`, or None if it failed to start."""
+    """Start a server that is shut down when `stack` closes. Returns its URL, or None if it failed to start."""
     with socket.create_server((_HOST, 0)) as listener, (folder / "server.log").open("wb") as log:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]

@@ -1,4 +1,7 @@
-"""Start the flows: once, or on a schedule. Prefect reads its settings as it loads, so it loads late."""
+"""Start the flows, once or on a schedule.
+
+Prefect reads its settings when it is imported, so it is imported inside functions, after the environment is set.
+"""
 
 import asyncio
 import os
@@ -32,7 +35,7 @@ _HOW_TO_START = (
     "start one with `PREFECT_SERVER_ANALYTICS_ENABLED=false prefect server start --background`,"
     " then `export PREFECT_API_URL=http://127.0.0.1:4200/api`"
 )
-# Failures reach the user as our own one-line errors, and the server as Prefect's logs.
+# Keep Prefect's logs off the console, where failures appear as our own one-line errors. The server still gets them.
 _QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL", "PREFECT_SERVER_EPHEMERAL_ENABLED": "false"}
 _BACKGROUND_SECONDS = 120
 _INTERRUPTED = "The run was interrupted."
@@ -74,7 +77,10 @@ def _embedded_server(folder: Path) -> Iterator[None]:
 
 
 def _reporting_stops(flow: "Flow[..., Any]") -> "Flow[..., Any]":
-    """Prefect reports a stop only after its tasks have ended. The process may exit first, leaving the run Running."""
+    """The flow, with a hook that tells the server at once when its run is stopped.
+
+    Prefect does so only after all tasks have ended. The process may exit before that, leaving the run as Running.
+    """
     return flow.with_options(on_running=[*flow.on_running_hooks, _report_if_stopped])
 
 
@@ -112,8 +118,8 @@ def _mark_ended(run_id: UUID, client: "SyncPrefectClient") -> None:
         client.set_flow_run_state(run_id, ending(message=_INTERRUPTED), force=True)
 
 
-def _withdraw(deployment: str, client: "SyncPrefectClient") -> None:
-    """Pause the schedule, or runs would pile up. Prefect does so too, but only after waiting for a run to end."""
+def _pause_schedule(deployment: str, client: "SyncPrefectClient") -> None:
+    """Pause the deployment, or its runs would pile up. Prefect does so too, but only after waiting for a run to end."""
     from prefect.client.schemas.filters import FlowRunFilter
     from prefect.states import Crashed
 
@@ -182,7 +188,7 @@ def serve(
         tempfile.tempdir = private
         stopping.on_stop(partial(shutil.rmtree, private, ignore_errors=True))
         for flow, _ in crons:
-            _tell_server_on_stop(partial(_withdraw, f"{flow.name}/{name}"))
+            _tell_server_on_stop(partial(_pause_schedule, f"{flow.name}/{name}"))
         scheduled_process.end_with_this_process()
         one_at_a_time = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
         # Not prefect.serve(): it starts each run as a new program, which scheduled_process cannot tie to this one.

@@ -1,5 +1,7 @@
-"""The nightly flow: each step of `condorlake.run` as a task, and within the reading steps one for each daemon and
-group of files. Each step is passed the result of the one before, from which Prefect draws the graph."""
+"""The nightly flow. Each step of `condorlake.run` is a Prefect task, and so is each daemon and group of files read.
+
+Each step is passed the result of the one before, from which Prefect draws the graph.
+"""
 
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -96,7 +98,7 @@ def _run_as_tasks(
     with _task_runner(settings, tasks) as runner:
         futures = [
             runner.submit(
-                # Prefect fills in braces in a name.
+                # Prefect treats braces in a task's name as a template.
                 read.with_options(
                     task_run_name=harmless(work.name).replace("{", "(").replace("}", ")"),
                     retries=retries,

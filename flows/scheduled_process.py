@@ -1,4 +1,4 @@
-"""Tie the process that Prefect starts for each scheduled run to the `schedule` command."""
+"""Make the process that Prefect starts for each scheduled run end when the `schedule` command does."""
 
 import atexit
 import importlib.util

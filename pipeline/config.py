@@ -38,7 +38,7 @@ class Pool(Section, frozen=True):
 
     @property
     def label(self) -> str:
-        """Stands for the pool where a file would have its path."""
+        """The pool's name as a source, used where a file source has its path."""
         return f"collector:{self.name or self.collector or 'default'}"
 
     def takes(self, schedd: str) -> bool:
@@ -67,7 +67,7 @@ class Attributes(Section, frozen=True):
     job_type: tuple[str, ...] = ("CMS_JobType", "JobUniverse")
     workflow: tuple[str, ...] = ("WMAgent_SubTaskName", "CRAB_ReqName", "JobBatchName", "Cmd")
     acct_group: tuple[str, ...] | None = None  # None: the group that the negotiator charges
-    acct_user: tuple[str, ...] | None = None  # likewise
+    acct_user: tuple[str, ...] | None = None  # None: the user whom the negotiator charges
     project: tuple[str, ...] = ("ProjectName",)
     drop: tuple[str, ...] | None = None  # None: what the lake remembers
 
@@ -127,7 +127,7 @@ class Settings(Section, frozen=True):
     export: Export = Export()
     schedule: Schedule = Schedule()
     dask: Dask | None = None
-    file: str | None = None  # no setting: where these were read from
+    file: str | None = None  # the file that these were read from; not itself a setting
 
     @property
     def pools(self) -> tuple[Pool, ...]:

@@ -20,7 +20,10 @@ _WAIT_SECONDS = 1  # a report holds the lock for a moment, to learn whether a ru
 
 @contextmanager
 def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
-    """Only one run writes at a time. The lock goes when its process does. Gives a stack for the run's own clean-up."""
+    """Take the data folder's lock, so that only one run writes at a time. Yields a stack for the run's own clean-up.
+
+    The system releases the lock when the process ends, even if it is killed.
+    """
     names.check_extra_columns(settings.columns)
     os.umask(settings.umask)
     data.mkdir(parents=True, exist_ok=True)
@@ -48,7 +51,10 @@ def open_lake(data: Path) -> tuple[Lake, Contents]:
 
 
 def settle_privacy(data: Path, settings: Settings) -> privacy.Privacy:
-    """The privacy settings in force, which the lake then remembers."""
+    """Work out the privacy settings in force, and store them in the lake.
+
+    If pseudonyms have just been turned on, exported files that have real names are deleted.
+    """
     lake = Lake(data / "lake")
     in_force = privacy.in_force(lake, settings)
     if in_force.pseudonymise and not privacy.remembered(lake).pseudonymise:

@@ -32,20 +32,25 @@ _LOGS = (
 )
 
 
-def _count(numbers: dict[str, int | None], names: tuple[str, ...], default: int) -> int | None:
-    """None if it is set to something that is no number. A negative one leaves the choice to the next name."""
+def _first_setting(numbers: dict[str, int | None], names: tuple[str, ...], default: int) -> int | None:
+    """The value of the first of `names` that HTCondor's configuration sets and that is not negative.
+
+    None if that value is not a number.
+    """
     return next((numbers[name] for name in names if name in numbers and (numbers[name] or 0) >= 0), default)
 
 
 def _began_at(path: str) -> float:
+    """The time of a log's first record, or else the file's modification time."""
     with open(path, "rb") as file:
         first = re.search(rb"(?m)(?:^\*\*\* .*(?:Date|Time) ?= ?| ctime=)(\d{10})", file.read(1 << 17))
     return int(first[1]) if first else os.path.getmtime(path)
 
 
 def _retention_warning(log: _Log, path: str, numbers: dict[str, int | None]) -> str | None:
-    size = _count(numbers, log.size_parameters, 20 << 20)
-    rotations = _count(numbers, (log.rotations_parameter,), 2)
+    """A warning if HTCondor deletes this log's rotations too soon for a nightly harvest."""
+    size = _first_setting(numbers, log.size_parameters, 20 << 20)
+    rotations = _first_setting(numbers, (log.rotations_parameter,), 2)
     files = discover.files_of_log(path)
     way_out = f"raise {log.size_parameters[0]} (now {size}) or {log.rotations_parameter} (now {rotations})"
     if not size or rotations is None:
@@ -55,7 +60,8 @@ def _retention_warning(log: _Log, path: str, numbers: dict[str, int | None]) -> 
     if not files:
         return None
     hours = (time.time() - min(map(_began_at, files))) / 3600
-    # Until the rotations are all in use, the rate so far is carried forward; a short burst is no rate.
+    # If not all rotations exist yet, extrapolate from the bytes written so far. Those count as at least an hour's, so
+    # that a short burst does not exaggerate the rate.
     if len(files) <= rotations:
         hours = max(hours, 1) * size * max(rotations, 1) / max(sum(map(os.path.getsize, files)), 1)
     if hours >= _WANTED_HOURS:
@@ -63,7 +69,8 @@ def _retention_warning(log: _Log, path: str, numbers: dict[str, int | None]) -> 
     return f"{log.parameter} keeps about {hours:.0f} h at its present rate, too little for a nightly harvest; {way_out}"
 
 
-def _source(log: _Log, path: str | None, numbers: dict[str, int | None]) -> tuple[list[str], str | None]:
+def _source_lines(log: _Log, path: str | None, numbers: dict[str, int | None]) -> tuple[list[str], str | None]:
+    """The lines of the settings file for one log, and a warning about it if there is one."""
     if not path:
         return [], None
     lines = ["[[source]]", f"path = {json.dumps(path, ensure_ascii=False)}"]
@@ -76,7 +83,7 @@ def _source(log: _Log, path: str | None, numbers: dict[str, int | None]) -> tupl
 
 
 def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
-    """Gives what was found, and warnings."""
+    """Write the settings file. Returns lines that say what was found, and warnings."""
     if file.exists() and not is_forced:
         raise UsageError(f"{file}: already exists; edit it, or replace it with --force")
     if not questions.is_configured():
@@ -107,7 +114,7 @@ def write(file: Path, is_forced: bool) -> tuple[list[str], list[str]]:
         f"collector = {json.dumps(collector)}" if collector else '# collector = "cm.example.org"',
     ]
     for log in _LOGS:
-        own_lines, warning = _source(log, parameters.get(log.parameter), answer["numbers"])
+        own_lines, warning = _source_lines(log, parameters.get(log.parameter), answer["numbers"])
         lines += own_lines
         warnings += [warning] if warning else []
         found.append(f"{log.parameter}: {parameters.get(log.parameter) or 'not set in this pool'}")

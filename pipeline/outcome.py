@@ -1,4 +1,4 @@
-"""What a run has to tell: its counts, warnings, errors and exit status."""
+"""The result of a run: its counts, warnings, errors and exit status."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,11 +21,11 @@ class Complaint(NamedTuple):
 @dataclass
 class Outcome:
     batch: Manifest
-    lake: Contents = field(default_factory=Contents)  # with that batch
-    errors: list[str] = field(default_factory=list)  # beside those of sources
+    lake: Contents = field(default_factory=Contents)  # after that batch was committed
+    errors: list[str] = field(default_factory=list)  # other than failed sources, which are in `batch.issues`
     view_issues: list[Issue] = field(default_factory=list)
     is_published: bool = False
-    written: list[str] = field(default_factory=list)  # a line for each output beside the warehouse
+    written: list[str] = field(default_factory=list)  # a line of the summary for each output other than the warehouse
 
     @property
     def failures(self) -> list[str]:
@@ -50,18 +50,18 @@ class Outcome:
         """The first few warnings, then every error."""
         issues = [issue for issue in self.batch.issues + self.view_issues if issue.kind != "source"]
         issues.sort(key=lambda issue: issue.kind != "gap")
-        more = f"{len(issues) - _WARNINGS_SHOWN} more are in the ingest_issues table"
-        shown = [f"{issue.path}: {issue.reason}" for issue in issues[:_WARNINGS_SHOWN]]
-        warnings = shown + [more] * (len(issues) > _WARNINGS_SHOWN)
+        warnings = [f"{issue.path}: {issue.reason}" for issue in issues[:_WARNINGS_SHOWN]]
+        if len(issues) > _WARNINGS_SHOWN:
+            warnings.append(f"{len(issues) - _WARNINGS_SHOWN} more are in the ingest_issues table")
         return [Complaint("warning", text) for text in warnings] + [Complaint("error", text) for text in self.failures]
 
     @property
     def counts(self) -> str:
         run = self.batch.runs[0]
         schedds = sum(own.form == "queue" and own.modified_at >= run.started_at for own in self.batch.streams)
-        origins = f"{run.files:,} new or changed files" + f" and {schedds} schedds" * bool(schedds)
+        origins = f"{run.files:,} new or changed files" + (f" and {schedds} schedds" if schedds else "")
         return f"{run.ads:,} ads, {run.events:,} events and {run.dags:,} DAG runs from {origins}"
 
     def summary(self, data: Path) -> list[str]:
-        warehouse = f"Warehouse: {data / FILE_NAME}" + " (unchanged)" * (not self.is_published)
+        warehouse = f"Warehouse: {data / FILE_NAME}" + ("" if self.is_published else " (unchanged)")
         return [f"Read {self.counts}.", warehouse, *self.written]

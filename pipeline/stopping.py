@@ -63,12 +63,12 @@ def watch_parent(parent_pid: int, action: Callable[[], object]) -> None:
 
 
 def is_requested() -> bool:
-    """For other threads, which get no KeyboardInterrupt."""
+    """Whether a signal has asked the process to stop. Threads other than the main one get no KeyboardInterrupt."""
     return _stop.is_requested
 
 
 def on_stop(action: Callable[[], object]) -> None:
-    """Run `action` in a thread of its own when a stop is requested. The exit waits for it, within the grace."""
+    """Run `action` in a thread of its own when a stop is requested. The exit waits for it until the grace time ends."""
     _stop.actions.append(action)
 
 
@@ -78,16 +78,16 @@ def count_as_success() -> None:
 
 
 def exit_if_requested() -> None:
-    """For the main thread, when it has unwound. Python's own exit would wait for every other thread."""
+    """Call from the main thread once it has cleaned up. Python's own exit would wait for every other thread."""
     if _stop.is_requested:
         _stop.is_unwinding = True
         _stop.unwound.set()
         threading.Event().wait()  # the watchdog exits
 
 
-def _begin() -> None:
+def _note_request() -> None:
     _stop.is_requested = True
-    # Libraries that are cut short print stack traces, from any thread.
+    # Silence stderr: libraries that are interrupted print stack traces, from any thread.
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
@@ -96,7 +96,7 @@ def _interrupt(number: int, frame: object) -> None:
     # A second signal must not cut the removal of scratch files short.
     if not _stop.is_unwinding:
         _stop.is_unwinding = True
-        _begin()
+        _note_request()
         raise KeyboardInterrupt
 
 
@@ -105,22 +105,23 @@ def _watchdog(reader: int, signals: set[int], stderr: int, grace_seconds: float)
         pass
     try:
         deadline = time.monotonic() + grace_seconds
-        _begin()
+        _note_request()
         threads = [threading.Thread(target=action, daemon=True) for action in _stop.actions]
         for thread in threads:
             thread.start()
         for wait in (_stop.unwound.wait, *(thread.join for thread in threads)):
             wait(max(deadline - time.monotonic(), 0))
-        _say_last_words(stderr)
+        _print_stop_message(stderr)
     finally:
         os._exit(_stop.exit_status)
 
 
-def _say_last_words(stderr: int) -> None:
+def _print_stop_message(stderr: int) -> None:
     if not _stop.message:
         return
     # The progress spinner hides the cursor, and may not have been able to undo that.
     has_cursor = os.isatty(stderr) and os.environ.get("TERM") != "dumb"
     # Writing to a full pipe would block.
     if select.select([], [stderr], [], _POLL_SECONDS)[1]:
-        os.write(stderr, f"{_ERASE_LINE_AND_SHOW_CURSOR * has_cursor}{_stop.message}\n".encode())
+        reset = _ERASE_LINE_AND_SHOW_CURSOR if has_cursor else ""
+        os.write(stderr, f"{reset}{_stop.message}\n".encode())

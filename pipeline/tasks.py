@@ -27,7 +27,7 @@ class Task(Protocol):
     def __call__(self) -> Manifest: ...
 
 
-# Runs tasks, each with up to so many retries, and yields their results in order. Closing it drops the rest.
+# runner(tasks, retries) runs the tasks and yields their results in order. Closing it cancels those not yet run.
 Runner = Callable[[Sequence[Task], int], Generator[Manifest | SourceError, None, None]]
 
 

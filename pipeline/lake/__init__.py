@@ -1,1 +1,1 @@
-"""The record: immutable Parquet files, and the manifests that commit them."""
+"""The lake keeps every record that was read, in immutable Parquet files. A JSON manifest commits each batch of them."""

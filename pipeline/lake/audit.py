@@ -1,4 +1,4 @@
-"""Compare the lake's folder with its manifests. A file that they do not name is deleted only if it is proven spare."""
+"""Compare the files in the lake with its manifests. A file that they do not name is deleted only if proven spare."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,14 +13,14 @@ _NAMED_IN_A_MESSAGE = 3
 
 @dataclass
 class Audit:
-    abandoned: list[Path] = field(default_factory=list)  # the last writer began them, and never committed them
+    abandoned: list[Path] = field(default_factory=list)  # written by the last run, which never committed them
     superseded: list[Path] = field(default_factory=list)  # Parquet files, then manifests, that a checkpoint replaced
-    successors: set[str] = field(default_factory=set)  # the files that hold those records now
-    unexplained: list[Path] = field(default_factory=list)  # these may be the only copy of something
+    successors: set[str] = field(default_factory=set)  # the files that now hold the records of the superseded ones
+    unexplained: list[Path] = field(default_factory=list)  # named by no manifest; may be the only copy of some records
     is_incomplete: bool = False  # manifests are missing, or may be
 
 
-def _earlier_manifest(lake: Lake, batch: int, state: Manifest) -> Manifest | None:
+def _superseded_manifest(lake: Lake, batch: int, state: Manifest) -> Manifest | None:
     """A manifest from before the last checkpoint, if that checkpoint is known to hold all of its records."""
     try:
         manifest = lake.decode(batch)[0]
@@ -32,10 +32,11 @@ def _earlier_manifest(lake: Lake, batch: int, state: Manifest) -> Manifest | Non
 
 
 def examine(lake: Lake, contents: Contents) -> Audit:
+    """Sort the files that the current manifests do not name into abandoned, superseded and unexplained ones."""
     audit, named = Audit(), {part.file for part in contents.state.parts}
     named_earlier, earlier = set[str](), []
     for batch in lake.batches():
-        if batch < contents.first_needed and (manifest := _earlier_manifest(lake, batch, contents.state)):
+        if batch < contents.first_needed and (manifest := _superseded_manifest(lake, batch, contents.state)):
             named_earlier |= {part.file for part in manifest.parts}
             earlier.append(lake.manifest_file(batch))
         elif batch not in contents.digests:
@@ -57,12 +58,13 @@ def examine(lake: Lake, contents: Contents) -> Audit:
 
 
 def some(things: list) -> str:
+    """The first few things, and how many more there are, for a message."""
     more = len(things) - _NAMED_IN_A_MESSAGE
-    return "; ".join(map(str, things[:_NAMED_IN_A_MESSAGE])) + f"; and {more} more" * (more > 0)
+    return "; ".join(map(str, things[:_NAMED_IN_A_MESSAGE])) + (f"; and {more} more" if more > 0 else "")
 
 
 def complaint(lake: Lake, contents: Contents, audit: Audit) -> str | None:
-    """Why no run may write to the lake as it is, with the way out."""
+    """A message that says why no run may write to this lake, and what to do about it. None if the lake is sound."""
     give_up = "go on without what is missing with `condorlake rebuild --skip-damaged`, which deletes nothing"
     if contents.faults:
         return f"{some(sorted(contents.faults))}. Finish restoring the lake from its backup, or {give_up}"
@@ -85,8 +87,11 @@ def require_sound(lake: Lake, contents: Contents, audit: Audit) -> None:
 
 
 def delete_spare(lake: Lake, contents: Contents, audit: Audit, loaded_through: int) -> None:
-    """Superseded files stay while a published warehouse may list them, or a file that replaced them is damaged."""
+    """Delete the abandoned and the superseded files. `loaded_through` is the last batch in the published warehouse.
+
+    Superseded files stay while that warehouse's views may read them, or while a file that replaced them is damaged.
+    """
     successors = (part for part in contents.state.parts if part.file in audit.successors)
     is_safe = loaded_through >= contents.first_needed and not any(parts.is_damaged(lake.root, p) for p in successors)
-    for path in audit.abandoned + audit.superseded * is_safe:
+    for path in audit.abandoned + (audit.superseded if is_safe else []):
         path.unlink(missing_ok=True)

@@ -13,6 +13,7 @@ def sync(path: Path) -> None:
 
 
 def publish(draft: Path, target: Path) -> None:
+    """Rename a finished draft into place, and make sure that both its content and its name are on disk."""
     sync(draft)
     draft.replace(target)
     sync(target.parent)

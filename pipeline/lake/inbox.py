@@ -1,4 +1,7 @@
-"""Samples of a pool that wait for the next run. Each is a file of its own, so writing one takes no lock."""
+"""What `condorlake sample` has read from a pool, kept until the next run adds it to the lake.
+
+Each sample is a file of its own, so writing one takes no lock.
+"""
 
 import uuid
 from datetime import UTC, datetime
@@ -11,9 +14,9 @@ from . import disk
 
 
 class Sample(msgspec.Struct):
-    pool: str  # its label
+    pool: str  # its Pool.label
     sampled_at: float
-    ads: dict[str, str]  # in -long form, secrets masked, by the form of their stream
+    ads: dict[str, str]  # by the Stream.form that they will have; in -long form, with secrets masked
 
 
 def waiting(root: Path) -> list[Path]:

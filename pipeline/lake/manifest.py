@@ -10,7 +10,7 @@ FORMAT = 2
 Table = Literal["ads", "events", "dags"]
 TABLES: tuple[Table, ...] = ("ads", "events", "dags")
 
-# The code and kind of each problem that lasts until a later harvest no longer finds it.
+# Problems that last until a later harvest no longer finds them: the code of each, and its kind.
 LASTING = {
     "source_failed": "source",
     "folder_unreadable": "source",
@@ -22,7 +22,7 @@ LASTING = {
     "no_epoch_history": "note",
     "no_remote_history": "note",
 }
-# Likewise of each that is a loss for good.
+# Problems that never end, because records were lost: the code of each, and its kind.
 LOSSES = {
     "record_unreadable": "record",
     "file_edited": "gap",
@@ -33,6 +33,8 @@ LOSSES = {
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
+    """An item in one of a manifest's lists."""
+
     batch: int = 0  # the batch that wrote it
 
 
@@ -45,11 +47,11 @@ class Part(Entry, kw_only=True):
     text_bytes: int
     size: int
     digest: str
-    first_batch: int | None = None  # of a file made by merging others
+    first_batch: int | None = None  # if it was made by merging files: the earliest batch among them
 
 
 class Span(Struct, array_like=True):
-    """A stretch of a source that has been read."""
+    """A range of bytes that has been read from a file, and their digest."""
 
     start: int
     end: int
@@ -65,21 +67,25 @@ class Stream(Entry, kw_only=True):
 
     id: int
     path: str  # where it was first read
-    # A key of parsers.formats.FORMATS, dagman or job_outputs. Of a daemon: queue, history_reply, epoch_reply,
-    # machines, accounting or schedds; sample, which is machines in short; or retirement, which holds no records and
-    # says that a schedd was excluded.
+    # What it holds:
+    # - from files: a key of parsers.formats.FORMATS, dagman (a DAG run) or job_outputs (what failed jobs wrote);
+    # - from daemons: queue, history_reply, epoch_reply, machines, accounting, schedds, or sample (machines, with only
+    #   the attributes that give their capacity);
+    # - retirement: no records. It marks a schedd that the settings now exclude.
     form: str
     records: int = 0
     modified_at: float
-    head: str = ""  # a digest of the first bytes; a global EventLog's id; a DAG run's first execution; a sample's file
+    # What recognises it under another name: a digest of the file's first bytes, the id in a global EventLog's header,
+    # the key of a DAG run's first execution, or the name of a sample's file in the inbox.
+    head: str = ""
     spans: list[Span] = []
-    is_global: bool = False
+    is_global: bool = False  # it is a pool's global EventLog
     is_open_ended: bool = False  # its last ad was taken without its closing line, so may have been incomplete
-    replaces: int | None = None  # an open-ended stream that this one holds all of
+    replaces: int | None = None  # an open-ended stream whose file has grown, and was read again into this one
     schedd: str | None = None
     timezone: str = "UTC"  # as decided when it was read
     configured_timezone: str | None = None  # what the settings said then
-    year: int | None = None
+    year: int | None = None  # of its first time stamp, if its stamps have no year
     year_set_by: str | None = None  # source:PATH, settings:FILE or dagman.out
     link_target: str | None = None  # if `path` was a symbolic link
     moved_to: tuple[str, ...] = ()  # each later path of a DAG run
@@ -94,13 +100,13 @@ class Stream(Entry, kw_only=True):
 
 
 class Backlog(Struct):
-    """Records of a schedd that were too many for one answer, and of which some pages have been read."""
+    """A schedd's history records that were too many for one answer, and are being read in pages."""
 
-    newest: tuple[str, ...]  # the two newest of them
-    count: int  # about how many they are
-    ad_bytes: int
+    newest: tuple[str, ...]  # the keys of the two newest; see sources/pool/daemon.py
+    count: int  # roughly
+    ad_bytes: int  # the mean size of one
     next_page: int = 0  # see sources/pool/pages.py
-    has_gap: bool = False  # and it has been reported
+    has_gap: bool = False  # some were lost before they were read, and an issue already says so
 
 
 class Cursor(Entry, kw_only=True):
@@ -110,17 +116,17 @@ class Cursor(Entry, kw_only=True):
     kind: str
     stream: int | None = None
     records: int = 0
-    signature: tuple[int, ...] = ()  # while this holds, the file is not opened; its inode comes first
-    last_jobs: tuple[str, ...] = ()  # a schedd's newest history records, newest first
-    last_epochs: tuple[str, ...] = ()  # likewise of its epoch history
+    signature: tuple[int, ...] = ()  # inode, size, mtime and ctime; while they stay, the file is not opened
+    last_jobs: tuple[str, ...] = ()  # the keys of the newest records read from a schedd's history, newest first
+    last_epochs: tuple[str, ...] = ()  # the same for its epoch history
     job_backlog: Backlog | None = None
     epoch_backlog: Backlog | None = None
-    collector: str | None = None  # that knows the schedd, and where it said the schedd is
+    collector: str | None = None  # the one that listed the schedd, and gave the address and version below
     address: str | None = None
     version: str | None = None
     is_running: bool = False  # a DAG that had not ended
-    owner: int | None = None  # a DAG's
-    leads: tuple[str, ...] = ()  # a DAG's own logs, and its sub-DAGs
+    owner: int | None = None  # the user id to which a DAG's files must belong
+    leads: tuple[str, ...] = ()  # files to read along with a DAG: its logs, and the dagman.out of each sub-DAG
     unread: dict[str, tuple[int, ...]] = {}  # files of a DAG that could not be read, each with its signature then
     error: str | None = None  # why the file, as it is, cannot be read to its end
 
@@ -132,8 +138,8 @@ class Issue(Entry, kw_only=True):
     kind: str = ""  # follows from the code
     position: int | None = None
     stream: int | None = None
-    is_early: bool = False  # of an instalment: it is not loaded, and the run that ends the harvest reports it again
-    account: str | int | None = None  # of a file that a job or a DAG led to: whose it must be, by name or number
+    is_early: bool = False  # it came with an instalment, so is not loaded; the harvest's last batch repeats it
+    account: str | int | None = None  # if a job or DAG named the file: the user who must own it, by name or id
 
     def __post_init__(self) -> None:
         self.kind = self.kind or (LASTING | LOSSES)[self.code]
@@ -153,7 +159,7 @@ class Resolution(Entry, kw_only=True):
 
 
 class Check(Entry, kw_only=True):
-    """One look at a source that the settings or the command line name."""
+    """One attempt to read a source that the settings or the command line name."""
 
     source: str
     is_configured: bool = False
@@ -172,7 +178,7 @@ class Run(Entry, kw_only=True):
 
 
 class Manifest(Struct, omit_defaults=True):
-    """One batch; also a task's share of one, and the sum of all of them."""
+    """What one batch adds to the lake. Also used for a task's result, and for the sum of all batches (the "state")."""
 
     parts: list[Part] = []
     streams: list[Stream] = []
@@ -184,12 +190,12 @@ class Manifest(Struct, omit_defaults=True):
     batch: int = 0
     is_checkpoint: bool = False  # it stands for every earlier manifest
     previous: str | None = None  # the digest of the manifest before it; empty for the first
-    revised_at: int = 0  # the last batch that changed earlier records or their clocks, so that a warehouse is rebuilt
-    set_aside_at: int = 0  # the last checkpoint that left records out
+    revised_at: int = 0  # the last batch that changed stored records, zones or years, which forces a rebuild
+    set_aside_at: int = 0  # the last checkpoint that gave up damaged records
 
     @classmethod
     def sum(cls, manifests: Iterable["Manifest"], batch: int) -> "Manifest":
-        """With the latest of each stream and cursor."""
+        """Add manifests together, keeping only the latest version of each stream and cursor."""
         state = cls(batch=batch)
         for manifest in manifests:
             state.add(manifest)
@@ -207,12 +213,13 @@ class Manifest(Struct, omit_defaults=True):
             own += more
 
     def after(self, batch: int) -> "Manifest":
+        """The entries that were committed later than `batch`."""
         later = ([entry for entry in entries if entry.batch > batch] for entries in self.lists())
         parts, streams, cursors, issues, checks, runs, resolutions = later
         return Manifest(parts, streams, cursors, issues, checks, runs, resolutions, self.batch)
 
     def instalments(self) -> "Manifest":
-        """What was committed of a backlog by runs that did not get to their end."""
+        """What was committed since the last finished run: the part of a backlog that a killed run had read."""
         later = self.after(max((run.batch for run in self.runs), default=0))
         return later if later.parts else Manifest()
 
@@ -230,4 +237,4 @@ class Manifest(Struct, omit_defaults=True):
 class Index(Struct):
     manifests: dict[int, str]  # the digest of each, from the last checkpoint on
     files: list[str]  # the lake's other files that a restore must bring back
-    writer: str  # the latest run to write; the names of its Parquet files begin with this
+    writer: str  # the id of the latest run to write; the names of its Parquet files begin with it

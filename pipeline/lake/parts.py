@@ -1,4 +1,4 @@
-"""The lake's Parquet files."""
+"""Write and verify the lake's Parquet files. Each is called a part."""
 
 import uuid
 from collections.abc import Iterable
@@ -62,7 +62,7 @@ class PartWriter:
         self.text_bytes += pc.sum(pc.binary_length(rows["text"])).as_py()
 
     def close(self) -> list[Part]:
-        """The file, if anything was written."""
+        """The part that was written, or an empty list if there were no rows."""
         if self._writer is None:
             return []
         self._writer.close()
@@ -73,6 +73,7 @@ class PartWriter:
 
 
 def is_damaged(root: Path, part: Part, thoroughly: bool = True) -> bool:
+    """Compares the file's size with the manifest's, and if `thoroughly` also its digest."""
     path = root / part.file
     try:
         return path.stat().st_size != part.size or (thoroughly and digest(path) != part.digest)

@@ -29,13 +29,13 @@ def remembered(lake: Lake) -> Privacy:
 
 
 def in_force(lake: Lake, settings: Settings) -> Privacy:
-    """A key that the settings name wins; for the others, what the lake remembers."""
+    """Each privacy setting as the settings file gives it, or else as the lake remembers it."""
     given = {"drop": settings.attributes.drop, "pseudonymise": settings.export.pseudonymise}
     return msgspec.structs.replace(remembered(lake), **{key: own for key, own in given.items() if own is not None})
 
 
 def remember(lake: Lake, privacy: Privacy) -> None:
-    """An account that may only read the lake changes nothing for the others."""
+    """Store the privacy settings, and make a key if pseudonyms need one. Does nothing if the lake is read-only."""
     if not os.access(lake.root, os.W_OK):
         return
     if privacy != remembered(lake) or (privacy.pseudonymise and not (lake.root / PRIVACY_FILE).exists()):

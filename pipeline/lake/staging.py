@@ -1,6 +1,6 @@
-"""Facts that a harvest task parsed while it had the text at hand, kept until the same run loads them.
+"""Tables that a harvest task parsed while it had the text in memory, kept so that the load need not parse it again.
 
-They are only a short cut, and are emptied before and after each run: a load parses any part that has none.
+They are only a cache, emptied before and after each run. The load parses any Parquet file that has none.
 """
 
 import shutil

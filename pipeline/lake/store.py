@@ -1,7 +1,8 @@
 """The lake's folder: its format stamp, its index, and committing and reading manifests.
 
 A manifest commits a batch. The index lists the manifests with their digests, which is how a missing or edited one is
-noticed. It is written after the manifest, so a manifest that it does not list yet counts if it names the one before it.
+noticed. A run can be killed between writing a manifest and updating the index, so a manifest that the index does not
+list still counts if it holds the digest of the one before it.
 """
 
 import uuid
@@ -23,7 +24,7 @@ KEY_FILE = "pseudonym-key"
 class Contents:
     """What the manifests say that the lake holds."""
 
-    state: Manifest = field(default_factory=Manifest)  # their sum, with the latest of each stream and cursor
+    state: Manifest = field(default_factory=Manifest)  # all manifests added together
     digests: dict[int, str] = field(default_factory=dict)  # of the sound manifests from the last checkpoint on
     first_needed: int = 1  # the last checkpoint's batch
     index: Index | None = None  # None if the lake is new, or its index cannot be read
@@ -44,7 +45,7 @@ class Lake:
 
     @property
     def exists(self) -> bool:
-        """Even if only some of it is here."""
+        """True also of a lake that is only partly there, as during a restore."""
         return (self.root / "FORMAT").exists() or bool(self.batches() or self.parquet_files())
 
     def manifest_file(self, batch: int) -> Path:
@@ -96,7 +97,7 @@ class Lake:
         return manifest is not None and manifest.previous == (_digest(before.read_bytes()) if before.exists() else "")
 
     def _last_batch(self, contents: Contents) -> int:
-        """Later manifests than this are left from another lake that this one was copied over."""
+        """The number of this lake's last manifest. Any later ones are left from a lake that it was restored over."""
         on_disk = self.batches()
         if contents.index:
             last = max(contents.index.manifests, default=0)
@@ -149,7 +150,7 @@ class Lake:
             disk.write_whole(self.root / "FORMAT", f"{FORMAT}\n".encode())
 
     def commit(self, contents: Contents, manifest: Manifest) -> None:
-        """Add the next batch, on disk and in `contents`. The files that `manifest` names are on disk."""
+        """Add the next batch, on disk and in `contents`. The files that `manifest` names must be on disk already."""
         assert contents.index, "begin() comes first"
         batch = manifest.batch = contents.state.batch + 1
         manifest.previous = contents.digests.get(batch - 1, "")

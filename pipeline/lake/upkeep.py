@@ -26,8 +26,9 @@ _ROW_GROUP_BYTES = 8 << 20
 
 
 def _checkpoint(lake: Lake, contents: Contents, **changes: object) -> None:
+    """Commit a manifest that repeats the whole state, with `changes` to its fields, and so replaces all before it."""
     state = contents.state
-    # Only the last look at each source and the last good one are ever asked for.
+    # Of each source, only the last successful check and the last failed one are kept. Nothing asks for older ones.
     checks = list({(check.source, check.error is None): check for check in state.checks}.values())
     lake.commit(contents, msgspec.structs.replace(state, is_checkpoint=True, **{"checks": checks} | changes))
 
@@ -75,7 +76,7 @@ def _masked(table: Table, texts: pa.StringArray, drop: tuple[str, ...]) -> pa.St
 
 
 def _redacted(lake: Lake, contents: Contents, part: Part, drop: tuple[str, ...]) -> Part:
-    """The same part if nothing in it changes."""
+    """Write a masked copy of a part. If masking changes nothing, the part itself is returned."""
     if parts.is_damaged(lake.root, part):
         raise Failure(parts.damage_report(lake.root, part))
     file, writer, has_changed = pq.ParquetFile(lake.root / part.file), _writer(lake, contents, part.table), False
@@ -102,7 +103,7 @@ def redact(lake: Lake, contents: Contents, drop: tuple[str, ...]) -> int:
 
 
 def move_aside(lake: Lake, files: Iterable[Path]) -> None:
-    """Out of the way of every run, for the operator to keep or delete."""
+    """Move files to `set-aside/`, where no run reads them, for the operator to keep or delete."""
     folder = lake.root / "set-aside"
     for path in filter(Path.exists, files):
         folder.mkdir(exist_ok=True)
@@ -111,7 +112,7 @@ def move_aside(lake: Lake, files: Iterable[Path]) -> None:
 
 
 def give_up(lake: Lake, contents: Contents, damaged: list[Part], losses: list[Issue]) -> None:
-    """Record the losses, and forget every cursor so that whatever still exists is read again."""
+    """Drop the damaged parts and record the losses. Every cursor is forgotten, so that the sources are read again."""
     state: Manifest = contents.state
     _checkpoint(
         lake,

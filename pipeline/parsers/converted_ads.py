@@ -16,6 +16,7 @@ Read = Callable[[str], dict[str, Any]]  # one ad's text to its attributes; raise
 
 
 def split(spans: markup.Spans, read: Read, data: bytes, drop: tuple[str, ...]) -> Records:
+    """Cut `data` into ads and convert each. `spans` finds each ad's bytes, and `read` parses its text."""
     starts, texts = [], []
     problems: list[Problem] = []
     for span in spans(data):

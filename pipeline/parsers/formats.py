@@ -13,27 +13,28 @@ from .events import records as event_records
 from .recognise import Head
 from .records import Records
 
-DAGMAN = "dagman"  # no entry of FORMATS: a dagman.out stands for a whole run directory
+DAGMAN = "dagman"  # not a key of FORMATS, because a dagman.out is read together with its whole run directory
 
 # A closing line that lacks only its newline, which an editor may have dropped.
 _LAST_LINE = re.compile(rb"\n(?:\.\.\.|</c>|\}|\*\*\* .*CompletionDate = (?:\d{10}|0|-1)|\*\*\* .*Time ?= ?\d{10})\Z")
 
 
 class Refused(ValueError):
-    """A file that is, or may hold, HTCondor's, in a form that is not read. The message says what to do."""
+    """A file may hold HTCondor's records, but in a form that cannot be read. The message says what to do."""
 
 
 @dataclass(frozen=True)
 class Format:
     name: str  # stored in the lake, so it never changes
     fits: Callable[[Head], bool]
-    split: Callable[[bytes, tuple[str, ...]], Records]  # finished records, less their secrets and the named attributes
+    split: Callable[[bytes, tuple[str, ...]], Records]  # cuts bytes into records, dropping the named attributes
     end: re.Pattern[bytes]  # what closes a record
     begun: re.Pattern[bytes]  # what shows that a record has begun
-    spans: markup.Spans | None = None  # where records nest, so that `end` is only a hint: each one's byte range
+    # For formats in which records nest, so that `end` is only a hint: finds the byte range of each record.
+    spans: markup.Spans | None = None
     table: Literal["ads", "events"] = "ads"
     kind: str = "ads"  # as source_files shows it
-    is_log: bool = False  # it only grows, whereas a dump is overwritten
+    is_log: bool = False  # the file only grows, whereas saved output of condor_q and the like is overwritten
     needs_end: bool = True  # false where the end of the file also ends a record
 
     def complete(self, data: bytes) -> int:
@@ -46,11 +47,14 @@ class Format:
         return 0
 
     def first_end(self, data: bytes) -> int:
-        """Where the first record that ends in `data` does so, or 0."""
+        """The offset just after the first record that ends in `data`; 0 if none does."""
         return found.end() if (found := self.end.search(data)) else 0
 
     def closing(self, rest: bytes) -> bytes | None:
-        """What completes the bytes after a file's last finished record; None if they must wait for the writer."""
+        """The bytes to append to `rest`, the tail of a file, to make it a finished record.
+
+        None if the record really is unfinished, and must wait until more is written.
+        """
         if not self.needs_end:
             return b"\n\n" if rest.strip() else None
         return b"\n" if not self.spans and _LAST_LINE.search(rest[-1024:]) else None

@@ -13,7 +13,7 @@ DAG_FILE_BYTES = 1024 * MIB  # a DAG or dagman.out
 SUBMIT_FILE_BYTES = 4 * MIB
 PACKED_FREE_BYTES = 64 * MIB  # a compressed file may hold this much, plus
 PACKED_RATIO = 300  # this many times its own size
-OUTPUT_TAIL_BYTES = 16 * 1024  # kept of a failed attempt's output
+OUTPUT_TAIL_BYTES = 16 * 1024  # how much is kept from the end of a failed attempt's output
 KICKSTART_BYTES = 4 * MIB
 EVIDENCE_CHARS = 2_000
 

@@ -32,7 +32,7 @@ def _json_end(text: str, start: int) -> int | None:
 
 
 def _balanced_end(text: str, start: int, tokens: re.Pattern[str], opener: str, closer: str) -> int | None:
-    """Where the element closes, or where the next top-level one cuts it short."""
+    """Where the element that opens at `start` closes, or where the next record begins if it never does."""
     depth = 0
     for token in tokens.finditer(text, start):
         if token[0] == opener:
@@ -91,7 +91,7 @@ def _from_xml(element: ElementTree.Element, depth: int = 0) -> Any:
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell a lone surrogate."""
+    """Escape lone surrogates, which JSON can hold but UTF-8 cannot."""
     return decode(text.encode("utf-8", "backslashreplace"))
 
 

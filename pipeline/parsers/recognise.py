@@ -1,4 +1,4 @@
-"""Judge a file by its first bytes. Each test here belongs to one entry of `formats.FORMATS` or `formats.REFUSED`."""
+"""Recognise a file's format from its name and first bytes. `formats.py` says in which order the tests are tried."""
 
 import json
 import re
@@ -59,19 +59,19 @@ class Head:
     @cached_property
     def text(self) -> str:
         """Empty for a file that is not lines of text, so that no format fits it."""
-        is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _is_bundle(self.data)
+        is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _has_archive_magic(self.data)
         has_only_cr = b"\r" in self.data.rstrip() and b"\n" not in self.data.rstrip()
         return "" if is_binary or has_only_cr else decode(self.data)
 
     @cached_property
     def start(self) -> str:
-        """Where the first record must begin. Further down in a program or a note, it is only quoted."""
+        """The text in which the first record must begin. It is short in source code and prose, which may quote one."""
         return self.text[: 200 if _PROGRAM_OR_PROSE.search(self.name) else 16384]
 
 
 @dataclass(frozen=True)
 class GlobalHeader:
-    """The first event of a global EventLog. Rotation rewrites it in place, and only its id stays."""
+    """The first event of a global EventLog. HTCondor rewrites it at each rotation, and only its id stays the same."""
 
     id: str
     length: int
@@ -84,12 +84,12 @@ def global_header(data: bytes) -> GlobalHeader | None:
     return GlobalHeader(decode(found[1]), found.end()) if found else None
 
 
-def _is_bundle(data: bytes) -> bool:
+def _has_archive_magic(data: bytes) -> bool:
     return data.startswith(_ARCHIVES) or data[257:262] == b"ustar"
 
 
 def is_archive(head: Head) -> bool:
-    return _is_bundle(head.data) and not _ZIPPED_DOCUMENT.search(head.name)
+    return _has_archive_magic(head.data) and not _ZIPPED_DOCUMENT.search(head.name)
 
 
 def is_dagman_out(head: Head) -> bool:
@@ -114,7 +114,7 @@ def is_json(head: Head) -> bool:
         first = json.JSONDecoder().raw_decode(head.text, opener.start(1))[0]
     except (ValueError, RecursionError):
         return True
-    # Other JSON may hold an ad further down, or speak of one.
+    # The first object must itself be an ad. Unrelated JSON may have one nested inside it, or mention its attributes.
     return any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
 
 
@@ -143,6 +143,7 @@ def is_history(head: Head) -> bool:
 
 
 def is_autoformat(head: Head) -> bool:
+    """Output of `condor_q -af:l`, which looks like `-long` output but cannot be parsed as that."""
     if _QUOTED.search(head.text) or _BANNER.search(head.start):
         return False
     is_one_a_line = _LABELLED.search(head.start) and _UNQUOTED.search(head.text)

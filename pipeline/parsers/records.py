@@ -1,4 +1,4 @@
-"""What cutting a stretch of a file gives, whatever its format."""
+"""The result of cutting part of a file into records, whatever its format."""
 
 from dataclasses import dataclass
 

@@ -22,7 +22,7 @@ def _secret_group(found: re.Match[str], text: str) -> Span | None:
 @dataclass(frozen=True)
 class Rule:
     name: str
-    hint: str  # for RE2: cheap, and present wherever `pattern` finds a secret, however the text is escaped
+    hint: str  # a cheap RE2 pattern that matches wherever `pattern` finds a secret, however the text is escaped
     pattern: re.Pattern[str]
     # Which part of the text to mask for a match, if any.
     pick: Callable[[re.Match[str], str], Span | None] = _secret_group
@@ -172,7 +172,7 @@ def _looks_random(value: str, shortest: int) -> bool:
 
 
 def _is_secret(name: _Name, value: _Value, text: str) -> bool:
-    """Whether this value is one, whatever syntax joins it to its name."""
+    """Whether the value under this name is a secret, whatever syntax joins the two."""
     written = text[value.start : min(value.end, value.start + _JUDGED_CHARS)]
     if _PLACEHOLDER.fullmatch(written) or _ORDINARY_NAME.search(name.words):
         return False
@@ -221,7 +221,8 @@ def _is_message(name: _Name, value: _Value, text: str) -> bool:
     return bool(name.written.isalpha() and is_word and goes_on and (is_in_sentence or is_log_tag or written[-1] == ":"))
 
 
-def _whole(found: re.Match[str], value: _Value) -> Span:
+def _full_span(found: re.Match[str], value: _Value) -> Span:
+    """The span of the whole value, of which only the beginning may have been read in order to judge it."""
     if not value.is_quoted and value.end - found.end() > _JUDGED_CHARS // 2:
         value = _value_at(found, len(found.string)) or value
     return Span(value.start, value.end)
@@ -238,7 +239,7 @@ def _assigned(found: re.Match[str], text: str) -> Span | None:
         return None
     if found["sign"] == ":" and not found["closing"] and _is_message(name, value, text):
         return None
-    span = _whole(found, value)
+    span = _full_span(found, value)
     if value.is_quoted:
         return span
     if found["closing"] == '"' and found["sign"] == ":":
@@ -261,12 +262,12 @@ def _after_flag(found: re.Match[str], text: str) -> Span | None:
     is_usage = written == name.words.upper() or (not value.is_quoted and _MESSAGE_WORD.fullmatch(written))
     if is_next_flag or is_usage or not _is_secret(name, value, text):
         return None
-    return _whole(found, value)
+    return _full_span(found, value)
 
 
 def _labelled(found: re.Match[str], text: str) -> Span | None:
     value = _value_at(found, _JUDGED_CHARS)
-    return _whole(found, value) if value and _is_secret(_name_of(found, text), value, text) else None
+    return _full_span(found, value) if value and _is_secret(_name_of(found, text), value, text) else None
 
 
 def _element(found: re.Match[str], text: str) -> Span | None:
@@ -295,9 +296,9 @@ def _after_space(found: re.Match[str], text: str) -> Span | None:
     )
     is_setting = re.search(r"\b(?:setenv|ENV|configure set|config set) +$", name.before)
     if is_netrc or is_setting or (is_password and (value.is_quoted or _looks_random(written, 6))):
-        return _whole(found, value)
+        return _full_span(found, value)
     is_named = name.words.endswith(("token", "secret", "key")) and _SECRET_NAME.search(name.words)
-    return _whole(found, value) if is_named and _looks_random(written, 16) else None
+    return _full_span(found, value) if is_named and _looks_random(written, 16) else None
 
 
 def _argument(found: re.Match[str], text: str) -> Span | None:
@@ -308,7 +309,7 @@ def _argument(found: re.Match[str], text: str) -> Span | None:
 
 
 def _login(found: re.Match[str], text: str) -> Span | None:
-    """For some programs -u is a switch, or names a user and a group."""
+    """The password in `-u user:password`. For some programs -u is a switch, or names a user and a group, instead."""
     line = text[max(found.start() - _JUDGED_CHARS, 0) : found.start()].rpartition("\n")[2]
     if found["user"].isdigit() or (
         re.search(r"\b(?:docker|podman|rsync|sort|cp|python[\d.]*) ", line) and "curl" not in line
@@ -327,7 +328,7 @@ _PARAMETERS = _compile(r"""(?:[\w-]+=(?:"[^"\n]*+"(?!\w)|[^\s,"'<\\]++)(?:, *(?=
 
 
 def _authorization(found: re.Match[str], text: str) -> Span | None:
-    """The scheme, such as "Basic", stays."""
+    """The credentials in an Authorization header. The scheme before them, such as "Basic", is not masked."""
     value = _value_at(found, _JUDGED_CHARS)
     if not value:
         return None
@@ -365,11 +366,11 @@ def _if_mixed(found: re.Match[str], text: str) -> Span | None:
     value = _value_at(found, _JUDGED_CHARS)
     written = text[value.start : value.end][:_JUDGED_CHARS] if value else ""
     is_secret = _looks_random(written, 6) and not _FILE.fullmatch(written) and not _PLACEHOLDER.fullmatch(written)
-    return _whole(found, value) if value and is_secret else None
+    return _full_span(found, value) if value and is_secret else None
 
 
 def _bearer(found: re.Match[str], text: str) -> Span | None:
-    """The word also occurs in sentences, and may be the name of a DAG's node."""
+    """The token after "Bearer", unless that word is part of a sentence or the name of a DAG's node."""
     written = found["secret"][:_JUDGED_CHARS]
     is_name = _FILE.fullmatch(written) or re.fullmatch(r"[a-z]+(?:[_.-][a-z]*)+", written)
     is_token = len(written) >= 20 or not found[0][len("bearer")].isspace() or _looks_random(written, 8)

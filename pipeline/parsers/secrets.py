@@ -1,6 +1,7 @@
 """What is never stored: secret attributes, and secrets inside any text.
 
-RE2 searches all text for HINT. Only the few texts that have it are read in Python, by the rules of `secret_patterns`.
+For speed, Arrow's regex engine (RE2) first searches all text for HINT, a cheap pattern that every secret matches. Only
+the few texts that match are then searched in Python, by the rules of `secret_patterns`.
 """
 
 import html
@@ -58,7 +59,7 @@ _REST_OF_JSON_STRING = re.compile(r'(?:[^"\\\n]|\\.)*+')
 
 
 def attribute_pattern(also: tuple[str, ...]) -> str:
-    """Matches the names of attributes to drop; in `also`, * stands for anything."""
+    """A regex for the names of attributes to drop: the secret ones, and those in `also`, where * is a wildcard."""
     extra = (re.escape(name).replace(r"\*", r"\w*") for name in also)
     return "(?i:" + "|".join((*SECRET_ATTRIBUTES, *extra)) + ")"
 
@@ -70,9 +71,9 @@ def _unescaped(escape: str) -> str:
 
 
 def _spans_in_string(body: str, escape: re.Pattern[str], rules: Sequence[Rule], depth: int) -> Iterator[Span]:
-    """Searches what the string says, and answers with places in how it is written."""
-    places: list[int] = []  # of each escape, once unescaped
-    shifts = [0]  # the characters saved before each, and by all
+    """Find the secrets in a quoted string after undoing its escapes. The spans refer to the string as written."""
+    places: list[int] = []  # where each escape is in the unescaped text
+    shifts = [0]  # how many characters unescaping had removed before each escape, and in all
 
     def unescape(found: re.Match[str]) -> str:
         places.append(found.start() - shifts[-1])
@@ -106,8 +107,8 @@ def _spans(text: str, rules: Sequence[Rule], depth: int = 0) -> list[Span]:
     return spans
 
 
-def _covered(text: str, spans: list[Span]) -> str:
-    """Every line keeps its place and its indentation."""
+def _replace_spans(text: str, spans: list[Span]) -> str:
+    """Replace each span with MASK. Line breaks and indentation are kept, so that line numbers do not change."""
     merged: list[Span] = []
     for span in sorted(spans):
         if merged and span.start <= merged[-1].end:
@@ -127,14 +128,14 @@ def _covered(text: str, spans: list[Span]) -> str:
 def _mask_secrets(text: str, rules: Sequence[Rule]) -> str:
     """A mask can change how the text around it reads, so this repeats until nothing changes."""
     for _ in range(_PASSES):
-        text, before = _covered(text, _spans(text, rules)), text
+        text, before = _replace_spans(text, _spans(text, rules)), text
         if text == before:
             break
     return text
 
 
-def _near(hint: str, change: Callable[[str], str], text: str) -> str:
-    """change(text); but of a long text, such as a large DAG, it is shown only the lines around those with `hint`."""
+def _change_near_hint(hint: str, change: Callable[[str], str], text: str) -> str:
+    """Apply `change` to the text. In a long text, such as a large DAG, only to the lines near a match of `hint`."""
     if len(text) < _LONG_TEXT_CHARS:
         return change(text)
     data = text.encode()
@@ -151,14 +152,14 @@ def _near(hint: str, change: Callable[[str], str], text: str) -> str:
 
 
 def mask_column(texts: pa.StringArray, among: np.ndarray | None = None) -> pa.StringArray:
-    """The same array if nothing needed masking. `among` limits the search to those indices."""
+    """Mask the secrets in each text, or only in those at the indices `among`. Returns `texts` itself if it has none."""
     suspects = np.flatnonzero(matches(texts, HINT)) if among is None else among[matches(texts.take(among), HINT)]
     if not len(suspects):
         return texts
     taken = texts.take(suspects)
     has_hints = np.column_stack([matches(taken, rule.hint) for rule in RULES]).tolist()
     masked = [
-        _near(HINT, partial(_mask_secrets, rules=list(compress(RULES, has_hint))), text)
+        _change_near_hint(HINT, partial(_mask_secrets, rules=list(compress(RULES, has_hint))), text)
         for text, has_hint in zip(taken.to_pylist(), has_hints, strict=True)
     ]
     column = pa.array(masked, pa.string())
@@ -166,7 +167,7 @@ def mask_column(texts: pa.StringArray, among: np.ndarray | None = None) -> pa.St
 
 
 def _mask_one(column: pa.StringArray) -> pa.StringArray:
-    """Arrow compiles HINT at each call, which takes longer than Python needs to search a short text."""
+    """`mask_column` for a single text. A short one is first searched in Python, as Arrow compiles HINT at each call."""
     is_clean = column.nbytes < _SHORT_TEXT_BYTES and not re.search(HINT, column[0].as_py(), re.ASCII)
     return column if is_clean else mask_column(column)
 
@@ -188,7 +189,7 @@ def _mask_macro(found: re.Match[str], is_secret: re.Pattern[str]) -> str:
 
 
 def _mask_assignments(text: str, names: str) -> str:
-    """Lines of `name = value`, as in an ad or a submit file, and the macros of a DAG's VARS lines."""
+    """Mask `names` in lines of `name = value`, as in an ad or a submit file, and in a DAG's VARS lines."""
     is_secret = re.compile(rf"(?:^|[\s+.])({names})[ \t]*$")
     pieces, done, at = [], 0, 0
     while found := _FIRST_ASSIGNMENT.search(text, at):
@@ -213,20 +214,20 @@ def _mask_assignments(text: str, names: str) -> str:
 
 
 def mask_attributes(texts: pa.StringArray, names: str) -> pa.StringArray:
-    """Mask the attributes that `names` matches wherever text embeds an ad, in any of its three forms."""
+    """Mask the attributes that `names` matches wherever a text embeds an ad, in `-long` form, XML or JSON."""
     hint = rf'(?:^|[\s+."]){names}(?:[ \t]*=|"[:>])'
     suspects = np.flatnonzero(matches(texts, hint))
     if not len(suspects):
         return texts
     change = partial(_mask_assignments, names=names)
-    masked = pa.array([_near(hint, change, text) for text in texts.take(suspects).to_pylist()], pa.string())
+    masked = pa.array([_change_near_hint(hint, change, text) for text in texts.take(suspects).to_pylist()], pa.string())
     for pattern in (rf'(<a n="{names}"><s>)[^<]*', rf'("{names}": *")(?:[^"\\]|\\.)*'):
         masked = pc.replace_substring_regex(masked, pattern, rf"\1{MASK}")
     return patch(texts, suspects, masked)
 
 
 def mask_file(text: str, also: tuple[str, ...] = ()) -> str:
-    """For a submit file, DAG, log or a job's output."""
+    """Mask the secrets, and the attributes in `also`, in a submit file, a DAG, a log or a job's output."""
     names = attribute_pattern(also)
     column = mask_attributes(pa.array([text], pa.string()), names)
     column = pc.replace_substring_regex(column, r"(?im)^([ \t]*ENV[ \t]+SET[ \t]).*$", rf"\1{MASK}")

@@ -1,4 +1,4 @@
-"""Text as columns: lines and slices that share one buffer."""
+"""Work on text as Arrow columns. Lines and slices share the buffer of the text that they come from."""
 
 from typing import NamedTuple
 
@@ -65,11 +65,12 @@ def lines_of(records: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
 
 
 def owners(firsts: np.ndarray) -> np.ndarray:
-    """For each item, the index of its group, from the index of each group's first item."""
+    """For each item, the index of its group. `firsts` has each group's first item: [0, 2, 3] gives [0, 0, 1]."""
     return np.repeat(np.arange(len(firsts) - 1, dtype=np.int32), np.diff(firsts))
 
 
 def mask_of(booleans: pa.BooleanArray) -> np.ndarray:
+    """As a NumPy mask, in which null is False."""
     known = booleans.fill_null(False) if booleans.null_count else booleans
     return np.asarray(known.to_numpy(zero_copy_only=False))
 

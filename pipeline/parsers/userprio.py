@@ -10,8 +10,8 @@ from .ads import records as ad_records
 from .records import Records
 
 
-def _parted(text: str) -> list[str]:
-    """An ad for each number. Each also gets the attributes that have none, such as LastUpdate."""
+def _ad_per_submitter(text: str) -> list[str]:
+    """One ad for each number that ends a name. Each also gets the attributes without a number, such as LastUpdate."""
     by_number = defaultdict[str, str](str)
     for name, number, value in re.findall(r"(?m)^(\w+?)(\d*) *= *(.*)$", text):
         by_number[number] += f"{name} = {value}\n"
@@ -21,8 +21,8 @@ def _parted(text: str) -> list[str]:
 
 def split(data: bytes, drop: tuple[str, ...]) -> Records:
     whole = ad_records.split(data, drop)
-    ads = [_parted(text) for text in whole.texts.to_pylist()]
-    # The parts have no place of their own in the file, so they take the first bytes of their ad.
+    ads = [_ad_per_submitter(text) for text in whole.texts.to_pylist()]
+    # Each record needs a position of its own, so the new ads take consecutive ones from where the original begins.
     positions = [start + at for start, parts in zip(whole.positions, ads, strict=True) for at in range(len(parts))]
     texts = pa.array([part for parts in ads for part in parts], pa.string())
     return Records(np.array(positions, np.int64), texts, whole.problems)

@@ -61,11 +61,11 @@ def diagnose(page: Page, sections: dict[str, Section]) -> None:
         is_inner = run["parent_dag_path"] in paths
         if is_inner and run["status"] == "succeeded":
             continue
-        page.heading(f"{run['dag_path']}: {run['status']}" + f" by {run['signal']}" * bool(run["signal"]))
+        page.heading(f"{run['dag_path']}: {run['status']}" + (f" by {run['signal']}" if run["signal"] else ""))
         counts = [
             f"{run[f'{state}_nodes']} {state}" for state in ("done", "failed", "blocked") if run[f"{state}_nodes"]
         ]
-        nodes = ", ".join([f"{run['nodes']} in all"] * bool(run["nodes"]) + counts) or "unknown"
+        nodes = ", ".join([f"{run['nodes']} in all", *counts] if run["nodes"] else counts) or "unknown"
         page.say(f"Nodes: {nodes}. Execution {run['executions']}, from {cell(run['started_at'])[:16]}.", 2)
         causes = [row for row in sections["causes"].rows if row["dag_path"] == run["dag_path"]]
         # What an outer DAG has just quoted is not quoted again.
@@ -78,13 +78,13 @@ def diagnose(page: Page, sections: dict[str, Section]) -> None:
         if run["critical_path"]:
             path = run["critical_path"]
             shown = path if len(path) <= _PATH_NODES else [*path[:3], f"({len(path) - 6} more)", *path[-3:]]
-            lost = f" Lost to retries: {duration(run['retry_seconds'])}." * bool(run["retry_seconds"])
+            lost = f" Lost to retries: {duration(run['retry_seconds'])}." if run["retry_seconds"] else ""
             page.say(f"Critical path, {duration(run['critical_path_seconds'])}: {' > '.join(shown)}.{lost}", 2, "dim")
     page.cut(sections["causes"])
 
 
 def _letter(page: Page, sections: dict[str, Section]) -> None:
-    """For the user to read, so it says nothing of this program."""
+    """One owner's failures, as a letter that the operator can send them. It does not mention condorlake."""
     [recipient], causes, jobs = sections["recipient"].rows, sections["causes"].rows, sections["jobs"].rows
     as_of = f"As of {cell(recipient['read_at'])}"
     if not causes and not jobs:
@@ -94,9 +94,9 @@ def _letter(page: Page, sections: dict[str, Section]) -> None:
         f"Hello {recipient['owner']},\n\n{as_of}, this is what went wrong with your HTCondor work, and what to do."
     )
     quoted = {(row["inner_dag_path"], row["inner_node"]) for row in causes}
-    told = [row for row in causes if (row["dag_path"], row["node"]) not in quoted]
-    for path in dict.fromkeys(row["dag_path"] for row in told):
-        own = [row for row in told if row["dag_path"] == path]
+    shown = [row for row in causes if (row["dag_path"], row["node"]) not in quoted]
+    for path in dict.fromkeys(row["dag_path"] for row in shown):
+        own = [row for row in shown if row["dag_path"] == path]
         page.heading(f"DAG {path}: {own[0]['dag_status']}, {cell(own[0]['failed_at'])}")
         for row in own:
             _cause(page, row, True)
@@ -133,11 +133,11 @@ def job(page: Page, sections: dict[str, Section]) -> None:
 
 
 def diagnosis(page: Page, sections: dict[str, Section]) -> None:
-    """Of `job`. A DAG's word on the same job stands for the job's own, since it knows the submit file."""
+    """Why one job failed. If its DAG has a diagnosis of it, only that is shown, since the DAG knows the submit file."""
     of_dag = sections["diagnosis"]
-    told = {(row["cluster_id"], row["proc_id"]) for row in of_dag.rows}
+    diagnosed_by_dag = {(row["cluster_id"], row["proc_id"]) for row in of_dag.rows}
     for row in sections["cause"].rows:
-        if (row["cluster_id"], row["proc_id"]) not in told:
+        if (row["cluster_id"], row["proc_id"]) not in diagnosed_by_dag:
             page.heading(sections["cause"].title)
             _job_cause(page, row)
     if of_dag.rows:

@@ -22,7 +22,7 @@ def harmless(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), _COLOUR.sub("", text))
 
 
-def _plain(value: Any) -> Any:
+def _as_json_value(value: Any) -> Any:
     match value:
         case date() | time():
             return value.isoformat()
@@ -31,9 +31,9 @@ def _plain(value: Any) -> Any:
         case float():
             return value if math.isfinite(value) else None
         case dict():
-            return {str(key): _plain(item) for key, item in value.items()}
+            return {str(key): _as_json_value(item) for key, item in value.items()}
         case list() | tuple():
-            return [_plain(item) for item in value]
+            return [_as_json_value(item) for item in value]
         case int() if abs(value) >= 1 << 63:
             return orjson.Fragment(str(value))
         case None | str() | int():
@@ -49,7 +49,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 def to_json(value: Any, is_indented: bool = False) -> str:
     """In ASCII, so that it is exact in any locale and no control character reaches a terminal."""
-    text = orjson.dumps(_plain(value), option=orjson.OPT_INDENT_2 if is_indented else None).decode()
+    text = orjson.dumps(_as_json_value(value), option=orjson.OPT_INDENT_2 if is_indented else None).decode()
     return re.sub(r"[^\x00-\x7e]", _escaped, text)
 
 
@@ -59,7 +59,7 @@ def write_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         keys.append(next(key for n in itertools.count() if (key := f"{name}_{n}" if n else name) not in keys))
     sys.stdout.write("[")
     for at, row in enumerate(rows):
-        sys.stdout.write(",\n " * bool(at) + to_json(dict(zip(keys, row, strict=True))))
+        sys.stdout.write((",\n " if at else "") + to_json(dict(zip(keys, row, strict=True))))
     sys.stdout.write("]\n")
 
 
@@ -67,7 +67,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, dict | list | tuple):
         return to_json(value)
     if not isinstance(value, str):
-        return str(value).lower() if isinstance(value, bool) else _plain(value)
+        return str(value).lower() if isinstance(value, bool) else _as_json_value(value)
     text = harmless(value)
     # A spreadsheet would run these as formulas.
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
@@ -98,7 +98,7 @@ def heading(column: str) -> str:
 
 
 def in_unit(value: Any, column: str) -> Any:
-    """A value as its column's unit is best read: seconds as a duration, and a rate or share in percent."""
+    """Format a value by the suffix of its column: seconds as a duration, and a rate or share in percent."""
     if column.endswith("_seconds"):
         return duration(value)
     return f"{value:.1%}" if value is not None and column.endswith(("_rate", "_share")) else value

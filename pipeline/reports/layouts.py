@@ -63,12 +63,8 @@ def status(page: Page, sections: dict[str, Section]) -> None:
     for row in sections["sources"].rows:
         state = "STALE" if row["is_stale"] else "failed" if row["error"] else "ok"
         page.say(f"{state:6} {row['source']}", 0, "red" if row["is_stale"] else "")
-        page.say(
-            f"last read {cell(row['read_at']) if row['read_at'] else 'never'}"
-            + f"; {row['error']}" * bool(row["error"]),
-            7,
-            "dim",
-        )
+        error = f"; {row['error']}" if row["error"] else ""
+        page.say(f"last read {cell(row['read_at']) if row['read_at'] else 'never'}{error}", 7, "dim")
     page.cut(sections["sources"])
     page.section(sections["runs"])
     if "contents" in sections:

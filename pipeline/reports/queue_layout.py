@@ -1,4 +1,4 @@
-"""`condorlake overview`."""
+"""The terminal layout of `condorlake overview`."""
 
 from itertools import groupby
 
@@ -27,7 +27,7 @@ _IDS_SHOWN = 60
 
 
 def _table(page: Page, types: list[str | None], lines: dict[str | None, dict[str | None, float]]) -> None:
-    """Job types that do not fit go on in a further table."""
+    """Print jobs by site and job type. Job types that do not fit the page's width continue in another table."""
     room = page.width - min(max(len(site or "total") for site in lines), 28)
     blocks: list[list[str | None]] = [[]]
     used = 0
@@ -66,7 +66,7 @@ def overview(page: Page, sections: dict[str, Section]) -> None:
             page.say(f"{site}:")
             for row in rows:
                 ids = row["job_ids"].split()
-                more = f" and {len(ids) - _IDS_SHOWN} more (--format json has all)" * (len(ids) > _IDS_SHOWN)
+                more = f" and {len(ids) - _IDS_SHOWN} more (--format json has all)" if len(ids) > _IDS_SHOWN else ""
                 page.say(f"{row['workflow']} on {cell(row['schedd'])}: {' '.join(ids[:_IDS_SHOWN])}{more}", 2)
                 if alert in ("held", "removed") and row["reason"]:
                     page.say(row["reason"][:400], 4, "dim")

@@ -1,4 +1,4 @@
-"""`condorlake summary`."""
+"""The terminal layout of `condorlake summary`."""
 
 from .formats import cell
 from .sections import Row, Section
@@ -14,7 +14,7 @@ _STAGES = {
 _COUNTS = ("submitted", "begun", "succeeded", "failed", "in_flight", "replanned", "finished")
 
 
-def _split(first: float | None, marks: str) -> str:
+def _ratio_bar(first: float | None, marks: str) -> str:
     """One bar, divided in the ratio of `first` to one."""
     return "" if first is None else bar(first / (1 + first), marks[0]) + bar(1 / (1 + first), marks[1])
 
@@ -38,7 +38,7 @@ def _nodes(page: Page, nodes: Section) -> None:
     rows = [
         [
             row["node"],
-            f"{row['cluster_id']}.{row['proc_id']}{'*' * row['is_replanned']}",
+            f"{row['cluster_id']}.{row['proc_id']}{'*' if row['is_replanned'] else ''}",
             row["submitted_at"] and row["submitted_at"].strftime("%m-%d %H:%M"),
             *(row[f"{stage}_seconds"] for stage in stages),
             row["jobmanager"],
@@ -92,9 +92,9 @@ def summary(page: Page, sections: dict[str, Section]) -> None:
         ratios,
         "run_to_pending",
         "ratio",
-        [_split(row["run_to_pending"], "rp") for row in ratios],
+        [_ratio_bar(row["run_to_pending"], "rp") for row in ratios],
     )
-    overheads = [_split(row["kickstart_to_overhead"], "k.") for row in ratios]
+    overheads = [_ratio_bar(row["kickstart_to_overhead"], "k.") for row in ratios]
     _chart(page, "Kickstart / (total - running)", ratios, "kickstart_to_overhead", "ratio", overheads)
 
     breakdown = sections["breakdown"]

@@ -1,4 +1,4 @@
-"""Tables, bars and paragraphs. Text from files never passes as markup."""
+"""Print tables, bars and paragraphs. Text is never interpreted as Rich markup, since it may come from users' files."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ def _words(header: str, rows: Sequence[Sequence[Any]], column: int) -> list[str]
 
 
 class Page:
-    """Eighty columns unless a terminal says otherwise, and plain when piped."""
+    """A report on the terminal. When piped it has no colours, and is `piped_width` columns wide."""
 
     def __init__(self, file: TextIO | None = None, piped_width: int = 80) -> None:
         self._file = file or sys.stdout
@@ -61,7 +61,7 @@ class Page:
         self._print(Padding(Text(harmless(text), style, overflow="fold"), (0, 0, 0, indent), expand=False))
 
     def command(self, text: str, indent: int = 0) -> None:
-        """On one line however long, so that it can be pasted."""
+        """Print a shell command on one line, however long, so that it can be pasted."""
         self._file.write(" " * indent + harmless(text).replace("\n", "\\n") + "\n")
         self._is_blank = False
 
@@ -106,7 +106,7 @@ class Page:
         self._print(table)
 
     def section(self, section: "Section", **headers: str) -> None:
-        """A section as a table of the named columns, or of all. One without rows is left out."""
+        """Print a section as a table, unless it has no rows. `headers`, if given, picks the columns and titles them."""
         if section.rows:
             headers = headers or {name: heading(name) for name in section.columns}
             self.heading(section.title)
@@ -114,10 +114,11 @@ class Page:
             self.cut(section)
 
     def cut(self, section: "Section") -> None:
+        """Say so if --limit has cut the section short."""
         if section.is_cut:
             self.say(f"Only the first {len(section.rows)} are shown; --limit 0 shows all.", style="dim")
 
 
 def bar(share: float | None, mark: str = "#") -> str:
-    """A share past 1 is off the scale, and drawn in plus signs."""
+    """A bar for a share between 0 and 1. A larger share is off the scale, and drawn in plus signs."""
     return "" if share is None else "+" * BAR_CHARS if share > 1 else mark * round(share * BAR_CHARS)

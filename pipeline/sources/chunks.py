@@ -29,12 +29,12 @@ _MOST_ISSUES = 1000  # from one file in one task
 class Chunk:
     position: int
     data: bytes
-    is_oversized: bool = False  # part of a record past the limit
+    is_oversized: bool = False  # it is part of a record that is larger than the limit, and is skipped
     is_unfinished: bool = False  # what follows the last finished record
 
 
 def read_chunks(read: Callable[[int], bytes], form: Format, start: int, end: int | None) -> Iterator[Chunk]:
-    """Chunks that cover a file from `start`, where it stands, to `end`."""
+    """Read from byte `start`, where the file must be positioned, to byte `end`, in chunks that end where records do."""
     rest, position, is_skipping = b"", start, False
     while True:
         wanted = CHUNK_BYTES if end is None else min(CHUNK_BYTES, end - position - len(rest))
@@ -59,11 +59,11 @@ def read_chunks(read: Callable[[int], bytes], form: Format, start: int, end: int
 
 @dataclass(frozen=True)
 class Destination:
-    """The lake that a task writes to, and what the settings say of records."""
+    """Where a task writes its records, and the settings that it needs to mask and parse them."""
 
     root: Path
-    writer: str  # names this run in the names of its files
-    drop: tuple[str, ...]
+    writer: str  # the id of this run, which begins the names of its files
+    drop: tuple[str, ...]  # attributes that are never stored
     choices: Choices
 
 
@@ -75,11 +75,14 @@ class _Waiting(NamedTuple):
 
 @dataclass
 class Sink:
-    """Gathers chunks of one format, so that many small files cost as little as one large one."""
+    """Cuts chunks of one format into records, and writes those to the lake.
+
+    Chunks are gathered and parsed together, so that many small files cost as little as one large one.
+    """
 
     to: Destination
     form: Format
-    is_history: bool = False  # a schedd's answer, which has no banners to say so
+    is_history: bool = False  # the ads are a schedd's answer about its history, which lacks a file's banner lines
     records: Counter[int] = field(default_factory=Counter)  # by stream
     issues: list[Issue] = field(default_factory=list)
 

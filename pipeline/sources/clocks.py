@@ -1,4 +1,4 @@
-"""The time zone and first year of each stream, for stamps that name none. The lake records both."""
+"""Decide each stream's "clock": the time zone and first year that apply to time stamps which state none."""
 
 import msgspec
 
@@ -20,9 +20,12 @@ def _sources_of(stream: Stream, settings: Settings) -> list[Source]:
     return sorted(covering, key=lambda source: len(source.path))
 
 
-def _can_unset_year(stream: Stream, settings: Settings, sources: list[Source]) -> bool:
-    """Settings without a year take one back only if they are about this file. Old logs are often read once, with
-    settings of their own, and the nightly settings must not move them to this year."""
+def _may_clear_year(stream: Stream, settings: Settings, sources: list[Source]) -> bool:
+    """Clear a stored year only if these settings cover this file.
+
+    Old logs are often read once, with a settings file that gives their year. The nightly settings give none, and must
+    not move those logs to the present year.
+    """
     if not settings.file or stream.year_set_by == BY_DAGMAN:
         return False
     was_general = stream.year_set_by is None or stream.year_set_by.startswith("settings:")
@@ -31,29 +34,34 @@ def _can_unset_year(stream: Stream, settings: Settings, sources: list[Source]) -
 
 
 def as_set(stream: Stream, settings: Settings, zone_given: str | None = None) -> Stream:
-    """The stream with the clock that it should have now. `zone_given` is from --timezone, which holds until the
-    settings say something new about the file."""
+    """The stream with the zone and year that the settings give it; the same object if they change nothing.
+
+    `zone_given` is from --timezone. It stays in force until the settings give the file a different zone than before.
+    """
     sources = _sources_of(stream, settings)
     zone = next((source.timezone for source in reversed(sources) if source.timezone), settings.timezone)
-    dating = next((source for source in reversed(sources) if source.year), None)
+    with_year = next((source for source in reversed(sources) if source.year), None)
     changes: dict[str, object] = {}
     if zone_given or (zone and zone != stream.configured_timezone):
         changes |= {"timezone": zone_given or zone, "configured_timezone": zone}
-    if year := (dating.year if dating else settings.year):
+    if year := (with_year.year if with_year else settings.year):
         if year != stream.year:
-            changes |= {"year": year, "year_set_by": f"source:{dating.path}" if dating else f"settings:{settings.file}"}
-    elif stream.year and _can_unset_year(stream, settings, sources):
+            changes |= {
+                "year": year,
+                "year_set_by": f"source:{with_year.path}" if with_year else f"settings:{settings.file}",
+            }
+    elif stream.year and _may_clear_year(stream, settings, sources):
         changes |= {"year": None, "year_set_by": None}
     return msgspec.structs.replace(stream, **changes) if changes else stream
 
 
 def corrected(streams: list[Stream], settings: Settings) -> list[Stream]:
-    """Those of `streams` whose clock the settings change, ready to be committed again."""
+    """The streams whose zone or year the settings change, with that change, ready to be committed again."""
     pairs = ((stream, as_set(stream, settings)) for stream in streams)
     return [msgspec.structs.replace(new, batch=0) for old, new in pairs if new is not old]
 
 
 def moves_a_clock(earlier: list[Stream], later: list[Stream]) -> bool:
-    """Whether times that were already loaded are now wrong."""
+    """Whether `later` changes the zone or year of a stream in `earlier`, so that times already loaded are wrong."""
     clocks = {stream.id: (stream.timezone, stream.year) for stream in earlier} if later else {}
     return any(clocks.get(stream.id) not in (None, (stream.timezone, stream.year)) for stream in later)

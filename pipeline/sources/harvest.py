@@ -51,7 +51,7 @@ class Harvest:
         self.lake, self.contents, self.settings, self.request = lake, contents, settings, request
         self.state = contents.state  # as it was before tonight
         self.batch = Manifest()
-        self.unchanged_issues: list[Issue] = []  # of files that are as they were, and so were not opened
+        self.unchanged_issues: list[Issue] = []  # problems that persist in unchanged files, which were not opened
         self.to = Destination(lake.root, contents.index.writer, drop, choices_of(settings))
         self._runner, self._started_at = runner, time.time()
         self._ids = itertools.count(max((stream.id for stream in self.state.streams), default=0) + 1)
@@ -60,7 +60,7 @@ class Harvest:
         return Stream(id=next(self._ids), path=printable(path), form=form, modified_at=modified_at)
 
     def checked(self, source: str, error: SourceError | None = None, is_partial: bool = False) -> None:
-        """Record a look at a source, which is what `status` goes by."""
+        """Record that a source was read, or why it was not. `condorlake status` reports from these records."""
         reason = str(error).removeprefix(f"{source}: ") if error else None
         is_configured = self.request.is_configured
         self.batch.checks.append(Check(source=source, is_configured=is_configured, error=reason, is_partial=is_partial))
@@ -70,7 +70,10 @@ class Harvest:
     def run(
         self, tasks: Sequence[Task], retries: int = 0, each: Callable[[Task, Manifest], None] | None = None
     ) -> list[Manifest | None]:
-        """The result of each task; None for one that failed, which is recorded. `each` gets the others as they come."""
+        """Run the tasks, and return the result of each. One that fails is recorded as a failed source, and gives None.
+
+        `each` is called with every successful task and its result as they arrive.
+        """
         answers: list[Manifest | None] = []
         meter = Meter(len(tasks))
         with closing(self._runner(tasks, retries)) as results:
@@ -84,7 +87,7 @@ class Harvest:
         return answers
 
     def _with_clocks(self, streams: list[Stream]) -> list[Stream]:
-        """The latest of each stream, ready to be committed."""
+        """The latest version of each stream, with its zone and year set, ready to be committed."""
         known, default_zone = {stream.id for stream in self.state.streams}, self.settings.timezone or machine_zone()
         own = (
             replace(stream, batch=0, timezone=stream.timezone if stream.id in known else default_zone)
@@ -112,13 +115,13 @@ class Harvest:
         self.batch.streams = self._with_clocks(self.batch.streams) + others
 
     def commit_settings(self) -> None:
-        """Without a harvest: only what the settings change in the lake, if anything."""
+        """For `rebuild`, which reads no source: commit only what the settings change in the lake, if anything."""
         self._set_clocks()
         if self.batch.streams:
             self._commit(self.batch)
 
     def commit(self) -> Manifest:
-        """Gives all that this run has read, its instalments included."""
+        """Commit tonight's batch. Returns all that this run has read, including the instalments committed earlier."""
         self._set_clocks()
         batch = self.batch
         batch.resolutions = problems.ended(self.state, batch, self.unchanged_issues, self.request.is_configured)

@@ -1,4 +1,4 @@
-"""Follow lasting problems from harvest to harvest: which of tonight's are news, and which earlier ones have ended."""
+"""Compare tonight's problems with those of earlier harvests, to find which are new and which have ended."""
 
 import os
 from collections import defaultdict
@@ -9,13 +9,13 @@ from .files import access
 
 
 def news(state: Manifest, issues: list[Issue]) -> list[Issue]:
-    """A problem that goes on as it was is recorded once. A source that fails again fails tonight's run too."""
-    said = {(old.key, old.reason) for old in state.open_issues() if old.kind != "source"}
-    return [new for new in issues if (new.key, new.reason) not in said]
+    """The issues to record: those not already open with the same reason. A failed source is recorded every time."""
+    recorded = {(old.key, old.reason) for old in state.open_issues() if old.kind != "source"}
+    return [new for new in issues if (new.key, new.reason) not in recorded]
 
 
-class _Looks:
-    """Where a harvest has looked."""
+class _Coverage:
+    """Which sources and folders a harvest has read."""
 
     def __init__(self, batch: Manifest, is_configured: bool) -> None:
         self._is_configured = is_configured
@@ -29,7 +29,10 @@ class _Looks:
                 self._was_read[issue.path] = False
 
     def would_have_found(self, issue: Issue) -> bool:
-        """Also true of a problem that no longer concerns us: its file is gone, or its source has left the settings."""
+        """Whether this harvest would have met the problem if it were still there.
+
+        Also true if the problem no longer matters, because its file is gone or its source has left the settings.
+        """
         if not os.path.isabs(issue.path):
             has_every_collector = all(own for name, own in self._was_read.items() if name.startswith("collector:"))
             return self._was_read.get(issue.path, self._is_configured and has_every_collector)
@@ -41,8 +44,11 @@ class _Looks:
 
 
 def ended(state: Manifest, batch: Manifest, unchanged: list[Issue], is_configured: bool) -> list[Resolution]:
-    """`unchanged` are the problems of files that were not opened tonight, because they are as they were."""
-    reported, looks = {issue.key for issue in (*batch.issues, *unchanged)}, _Looks(batch, is_configured)
+    """The open problems that tonight's harvest shows to be over.
+
+    `unchanged` are the problems of files that were not opened tonight because they have not changed. They go on.
+    """
+    reported, coverage = {issue.key for issue in (*batch.issues, *unchanged)}, _Coverage(batch, is_configured)
     read = {cursor.path for cursor in batch.cursors}
     lengths = {stream.id: stream.length for stream in (*state.streams, *batch.streams)}
 
@@ -51,7 +57,7 @@ def ended(state: Manifest, batch: Manifest, unchanged: list[Issue], is_configure
         if issue.code == "record_unfinished":
             # It may also have been finished in a file that has another name by now.
             return was_read or lengths.get(issue.stream or 0, 0) > (issue.position or 0)
-        return was_read or (issue.code != "line_unfinished" and looks.would_have_found(issue))
+        return was_read or (issue.code != "line_unfinished" and coverage.would_have_found(issue))
 
     over = (issue.key for issue in state.open_issues() if issue.key not in reported and is_over(issue))
     return [Resolution(code=code, path=path, position=position) for code, path, position in over]

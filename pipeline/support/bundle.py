@@ -1,4 +1,4 @@
-"""A bundle being filled: its files, its manifest, and the masking that every file passes through."""
+"""Build the support bundle of `condorlake gather`: a folder of masked files with a manifest, packed as a tar file."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _NO_SECRET = re.compile(r"(?i)[/$].*|\w+://[^@?]*|true|false|\d{1,6}|required|op
 
 
 class Unavailable(Failure):
-    """Something could not be had. The manifest says why, and the bundle goes on."""
+    """A file for the bundle could not be obtained. The manifest says why, and the rest is still gathered."""
 
 
 def run(*command: str) -> str:
@@ -64,7 +64,10 @@ class Bundle:
     _values: set[str] = field(default_factory=set)
 
     def learn_secrets(self, values: dict[str, str], whatever_the_name: bool = False) -> None:
-        """Values to mask wherever they turn up, since a job may print its environment."""
+        """Remember the values that look secret, to mask them everywhere: a job may print its environment.
+
+        With `whatever_the_name`, a long value counts as secret even if its name does not suggest that.
+        """
         for name, value in values.items():
             is_suspect = _SECRET_NAME.search(name) or (whatever_the_name and len(value) >= 8)
             is_choice = re.search(r"(?i)^SEC_.*(?:METHODS|NAME|ISSUER_KEY|_LIST|KEYS)$|DOMAIN$", name)
@@ -81,7 +84,10 @@ class Bundle:
         return secrets.mask_file(text, self.drop)
 
     def add(self, name: str, origin: str, get: Callable[[], str]) -> bool:
-        """Try one origin for a file, unless an earlier one gave it."""
+        """Add the file `name` with the text from `get`, unless it is there already. Returns whether it now is.
+
+        `origin` says in the manifest where the text came from. If `get` fails, another origin can be tried.
+        """
         if name not in self.included:
             try:
                 text = get()

@@ -1,4 +1,4 @@
-"""This machine's profile, and daemon logs."""
+"""Add to a support bundle a description of this machine, and the logs of HTCondor's daemons."""
 
 import calendar
 import getpass
@@ -41,12 +41,14 @@ _LOCAL_LOGS = {"MASTER_LOG": "MasterLog", "SCHEDD_LOG": "SchedLog", "SHADOW_LOG"
 
 @dataclass(frozen=True)
 class Window:
+    """The period for which lines of daemon logs are wanted."""
+
     since: datetime | None
     until: datetime | None
     zone: str
 
-    def _holds(self, written: datetime) -> bool:
-        """A date without a year is inside if it is in any of the window's years, so its own need not be known."""
+    def _contains(self, written: datetime) -> bool:
+        """A date without a year counts as inside the window if it would be in any year that the window touches."""
         last = self.until or datetime.now(UTC) + timedelta(days=1)
         first = self.since or last - timedelta(days=180)
         if written.year != stamps.NO_YEAR:
@@ -58,14 +60,14 @@ class Window:
         return any(first <= written.replace(year=year, tzinfo=ZoneInfo(self.zone)) <= last for year in years)
 
     def cut(self, log: str) -> str:
-        """A line without a stamp goes with the line above it."""
+        """The lines of the log that are inside the window. A line without a time stamp goes with the line above it."""
         if not self.since and not self.until:
             return log
         kept, is_inside, stamp, pattern = [], False, None, re.compile(stamps.STAMP)
         for line in log.splitlines(keepends=True):
             if (found := pattern.match(line)) and found[0] != stamp:
                 stamp = found[0]
-                is_inside = self._holds(written) if (written := stamps.read(stamp)) else is_inside
+                is_inside = self._contains(written) if (written := stamps.read(stamp)) else is_inside
             if is_inside:
                 kept.append(line)
         return "".join(kept)

@@ -43,7 +43,7 @@ def _ads(whom: str, question: str, **details: Any) -> str:
 
 
 def find(job_id: str, schedd: str | None, pool: str | None) -> LiveAd:
-    """From the queue, else from history. Raises Unavailable."""
+    """The job's ad from a schedd's queue, or else from its history. Raises Unavailable."""
     cluster, proc, global_id = parse_id(job_id)
     constraint = f"ClusterId == {cluster} && ProcId == {proc}"
     if global_id:
@@ -71,7 +71,7 @@ def find(job_id: str, schedd: str | None, pool: str | None) -> LiveAd:
     if errors := [str(answer) for answer in answers if isinstance(answer, SourceError) and not found]:
         raise Unavailable("; ".join(errors))
     if not found:
-        raise NotInPool(f"no queue or history{f' of {wanted}' * bool(wanted)} holds it")
+        raise NotInPool(f"no queue or history{f' of {wanted}' if wanted else ''} holds it")
     return found[0]
 
 

@@ -20,7 +20,7 @@ class Charged(NamedTuple):
 
 
 def _split(name: str, group: str, group_user: str, owner: str) -> Charged:
-    """An attribute that the ad lacks is empty."""
+    """Split the AccountingGroup `name` into group and user. An attribute that the ad lacks is passed as ""."""
     if not name or (group and name.lower() == group.lower()):
         return Charged(group, group_user or owner)
     if group and name.lower().startswith(f"{group.lower()}."):

@@ -42,13 +42,19 @@ def _as_text(value: Any) -> str:
 
 
 def _by_name(name_ids: np.ndarray, names: int, line_ids: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, ...]:
-    """The order by name, and where each name starts in it. The last duplicate of a name stays last."""
+    """The indices that sort items by name, and where each name starts among them.
+
+    The sort is stable, so that of an attribute that an ad has twice, the later value wins.
+    """
     keys = name_ids.astype(np.uint16 if names < 65536 else np.int32)[line_ids]  # short keys get a radix sort
     return np.argsort(keys, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=names))])
 
 
 class Ads:
-    """Names are lower case. A value of the wrong type is null, with a note in `problems`."""
+    """A batch of ads, from which any attribute can be read as a column, by its name in lower case.
+
+    A value of the wrong type becomes null, and is noted in `problems`.
+    """
 
     def __init__(self, texts: pa.StringArray, already: ad_lines.ParsedAds | None = None) -> None:
         if already is None:
@@ -68,7 +74,7 @@ class Ads:
         self._line_values, self._line_ads = places[parsed.line_ids][lines_by_name], owners(firsts)[lines_by_name]
         self._cache: dict[tuple[str, str], Any] = {}
 
-    def _once(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
+    def _cached(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
         if (kind, name) not in self._cache:
             self._cache[kind, name] = compute(name)
         return self._cache[kind, name]
@@ -84,7 +90,7 @@ class Ads:
         return self._values[first:end], index
 
     def has(self, name: str) -> np.ndarray:
-        return np.asarray(self._once("found", name, self._find)[1] >= 0)
+        return np.asarray(self._cached("found", name, self._find)[1] >= 0)
 
     def has_repeats(self) -> np.ndarray:
         """Whether an ad has some attribute twice."""
@@ -93,9 +99,10 @@ class Ads:
         return np.bincount(self._line_ads[is_repeat], minlength=self.count) > 0
 
     def written(self, name: str) -> pa.StringArray:
-        return pick(*self._once("found", name, self._find))
+        """The attribute as it is written, neither unquoted nor evaluated."""
+        return pick(*self._cached("found", name, self._find))
 
-    def _closure(self, expression: str) -> list[str]:
+    def _reachable_attributes(self, expression: str) -> list[str]:
         """Every attribute that the expression can reach in any of these ads."""
         reached: list[str] = []
         waiting = [expression]
@@ -103,13 +110,13 @@ class Ads:
             for name in expressions.references(waiting.pop()):
                 if name in self.names and name not in reached:
                     reached.append(name)
-                    values = self._once("found", name, self._find)[0]
+                    values = self._cached("found", name, self._find)[0]
                     waiting += values.filter(matches(values, r'^[^"]*[A-Za-z_]')).to_pylist()
         return reached
 
     def _evaluate(self, name: str, expression: str, rows: np.ndarray, convert: Callable[[Any], Any]) -> list[Any]:
-        """Once for each distinct set of inputs."""
-        reached = self._closure(expression)
+        """The expression's value in each ad of `rows`. It is evaluated once for each distinct set of inputs."""
+        reached = self._reachable_attributes(expression)
         inputs = [self.written(other).take(rows).to_pylist() for other in reached]
         known: dict[tuple[str | None, ...], Any] = {}
         results = []
@@ -129,11 +136,11 @@ class Ads:
 
     def _column(self, name: str, literals: pa.Array, convert: Callable[[Any], Any]) -> pa.Array:
         """Give each ad its value. Where `literals` is null the value is an expression, and is evaluated."""
-        values, index = self._once("found", name, self._find)
+        values, index = self._cached("found", name, self._find)
         column = pick(literals, index)
         if not literals.null_count:
             return column
-        # A default formula may refer back to this attribute. It then finds this column, instead of looping.
+        # One of HTCondor's default formulas may refer to this same attribute. Caching the literals first stops a loop.
         self._cache[convert.__name__, name] = column
         changed, results = [], []
         for which in np.flatnonzero(mask_of(literals.is_null())):
@@ -151,7 +158,7 @@ class Ads:
     def _number(self, name: str) -> pa.DoubleArray:
         if name not in self.names:
             return pa.nulls(self.count, pa.float64())
-        values = self._once("found", name, self._find)[0]
+        values = self._cached("found", name, self._find)[0]
         literals = numbers(values)
         if literals.null_count:
             truth = pc.index_in(pc.ascii_lower(values), pa.array(["false", "true"]))
@@ -161,25 +168,25 @@ class Ads:
     def _text(self, name: str) -> pa.StringArray:
         if name not in self.names:
             return pa.nulls(self.count, pa.string())
-        values = self._once("found", name, self._find)[0]
+        values = self._cached("found", name, self._find)[0]
         strings = pc.replace_substring(pc.utf8_slice_codeunits(values, 1, -1), '\\"', '"')
         digits = pc.if_else(pc.ascii_is_decimal(values), values, None)
         return self._column(name, pc.if_else(matches(values, _STRING), strings, digits), _as_text)
 
     def number(self, name: str) -> pa.DoubleArray:
-        return self._once(_as_number.__name__, name, self._number)
+        return self._cached(_as_number.__name__, name, self._number)
 
     def text(self, name: str) -> pa.StringArray:
-        return self._once(_as_text.__name__, name, self._text)
+        return self._cached(_as_text.__name__, name, self._text)
 
-    def _noting_losses(self, name: str, values: pa.Array, kept: pa.Array) -> pa.Array:
+    def _report_out_of_range(self, name: str, values: pa.Array, kept: pa.Array) -> pa.Array:
         if kept.null_count > values.null_count:
             lost = np.flatnonzero(mask_of(values.is_valid()) & mask_of(kept.is_null()))
             self.problems += [Problem(int(row), f"{name} = {values[row]} is NULL: it is out of range") for row in lost]
         return kept
 
     def integer(self, name: str) -> pa.Int64Array:
-        return self._noting_losses(name, self.number(name), integers(self.number(name), pa.int64()))
+        return self._report_out_of_range(name, self.number(name), integers(self.number(name), pa.int64()))
 
     def boolean(self, name: str) -> pa.BooleanArray:
         return pc.not_equal(self.number(name), 0)
@@ -187,7 +194,7 @@ class Ads:
     def time(self, name: str) -> pa.TimestampArray:
         """HTCondor writes 0 or -1 for what never happened."""
         seconds = pc.if_else(pc.greater(self.number(name), 0), self.number(name), None)
-        kept = self._noting_losses(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
+        kept = self._report_out_of_range(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
         return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
 
     def first_of(self, kind: str, attributes: Sequence[str]) -> pa.Array:

@@ -22,8 +22,8 @@ def _mebibytes(kibibytes: pa.DoubleArray) -> pa.DoubleArray:
     return pc.floor(pc.divide(pc.add(kibibytes, 1023), 1024))
 
 
-def _exact(column: Numbers, name: str) -> pa.DoubleArray:
-    """The schedd rounds sizes up by as much as a quarter, and keeps the reading under another name."""
+def _unrounded(column: Numbers, name: str) -> pa.DoubleArray:
+    """The schedd rounds sizes up by as much as a quarter, and keeps the measured value in NAME_RAW."""
     return pc.coalesce(column(f"{name}_raw"), column(name))
 
 
@@ -31,9 +31,9 @@ def _default_memory(column: Numbers) -> pa.DoubleArray:
     return pc.coalesce(column("memoryusage"), _mebibytes(column("imagesize")))
 
 
-# HTCondor's own defaults are in nearly every ad. They run on whole columns, and need no bindings.
+# HTCondor's default expressions, which nearly every ad has. They are computed on whole columns, without the bindings.
 STOCK: dict[str, Callable[[Numbers], pa.DoubleArray]] = {
-    "((residentsetsize+1023)/1024)": lambda column: _mebibytes(_exact(column, "residentsetsize")),
+    "((residentsetsize+1023)/1024)": lambda column: _mebibytes(_unrounded(column, "residentsetsize")),
     "((proportionalsetsizekb+1023)/1024)": lambda column: _mebibytes(column("proportionalsetsizekb")),
     "diskusage": lambda column: column("diskusage"),
     "ifthenelse(memoryusage=!=undefined,memoryusage,(imagesize+1023)/1024)": _default_memory,
@@ -67,7 +67,7 @@ def check_limits(expression: str, attributes: dict[str, str], depth: int = 0) ->
 
 
 def evaluate(expression: str, attributes: dict[str, str]) -> Any:
-    """The value among `attributes`, None if undefined. Raises ValueError with the reason."""
+    """Evaluate an expression in an ad that has `attributes`. None if undefined. Raises ValueError with the reason."""
     check_limits(expression, attributes)
     try:
         import classad2

@@ -15,7 +15,7 @@ from .kinds import KINDS, Kind, Signs
 
 @dataclass(frozen=True)
 class Choices:
-    """What the settings decide."""
+    """The settings that decide which attributes fill which columns."""
 
     labels: Mapping[str, Sequence[str]]  # for site, job_type and so on: attributes in order of preference
     extra: Sequence[Field] = ()  # the operator's own columns
@@ -25,7 +25,7 @@ class Choices:
 class Sorted:
     rows: dict[str, np.ndarray]  # for each kind that occurs, the indices of its ads
     tables: dict[str, pa.Table]
-    problems: list[Problem]  # by index
+    problems: list[Problem]  # `at` is the index of the ad
 
 
 def _read(ads: Ads, field: Field, choices: Choices) -> pa.Array:
@@ -46,7 +46,7 @@ def _table(ads: Ads, kind: Kind, choices: Choices) -> pa.Table:
 
 
 def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
-    """`is_history` marks ads that a schedd gave as its history."""
+    """A table for each kind of ad. `is_history` marks the ads that a schedd gave as its history."""
     signs, is_unsorted = Signs(ads, is_history), np.ones(ads.count, bool)
     rows, tables, problems = {}, {}, []
     for kind in KINDS:
@@ -54,7 +54,7 @@ def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
         if is_of_kind.any():
             is_unsorted &= ~is_of_kind
             rows[kind.name] = own_rows = np.flatnonzero(is_of_kind)
-            # Reading each kind apart keeps a note on one ad independent of its neighbours.
+            # Each kind is read on its own, or an ad would get problems about attributes that only other kinds use.
             own = ads if is_of_kind.all() else Ads(ads.texts.take(own_rows))
             tables[kind.name] = _table(own, kind, choices)
             problems += [Problem(int(own_rows[problem.at]), problem.reason) for problem in own.problems]

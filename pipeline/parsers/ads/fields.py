@@ -13,15 +13,14 @@ Type = Literal["text", "integer", "real", "boolean", "time", "written", "label"]
 @dataclass(frozen=True)
 class Field:
     name: str  # ends in its unit, if it has one
-    type: Type  # written: not evaluated. label: the attributes are in the setting of this name
+    type: Type  # written: the text, not evaluated. label: read by labels.py, from the setting attributes.NAME
     attributes: str  # in order of preference
     kinds: str  # of ads, as kinds.py names them
     description: str | None = None
 
 
-EXTRA = (
-    "extra_"  # before the name of an operator's own column wherever our SQL sees it, so that it clashes with nothing
-)
+# In our SQL, the name of an operator's own column has this prefix, so that it cannot clash with one of ours.
+EXTRA = "extra_"
 
 _ANY_JOB = "jobs runs queue"
 _JOB = "jobs queue"
@@ -164,7 +163,7 @@ FIELDS = (
     Field("is_offline", "boolean", "Offline", "slots"),
     Field("heard_at", "time", "LastHeardFrom", "slots schedds accounting"),
     Field("own_time", "time", "MyCurrentTime", "slots"),
-    # What a diagnosis goes by
+    # For diagnoses
     Field("hold_subcode", "integer", "HoldReasonSubCode LastHoldReasonSubCode", _JOB, "The hold's subcode, often an errno."),
     Field("usage.hold_policy", "written", "PeriodicHold", _JOB),
     Field("usage.last_exit_code", "integer", "ExitCode", "jobs"),

@@ -1,4 +1,4 @@
-"""The kinds of ad: how each is told from the others, and its columns that are not plain fields."""
+"""The kinds of ad, such as a finished job or a slot: how to recognise each, and its columns beyond `fields.py`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from .lines import BANNER
 
 @dataclass(frozen=True)
 class Signs:
-    """What tells kinds apart. Each property has one truth value for each ad."""
+    """Tests that tell the kinds apart. Each gives a boolean for every ad of a batch."""
 
     ads: Ads
     is_history: np.ndarray  # a schedd gave the ad as its history, so no banner says so
@@ -37,10 +37,10 @@ class Signs:
 
     @cached_property
     def is_other_epoch_record(self) -> np.ndarray:
-        """Epoch files also record spawns and transfers. TORN closes an ad that was cut short."""
+        """A record of an epoch file that is not an attempt, such as a transfer; or an ad that was cut short (TORN)."""
         by_type = self.ads.has("epochadtype") & ~matches(self.ads.text("epochadtype"), "(?i)^epoch$")
         by_banner = self.has_banner(r"^(?:SPAWN|INPUT|OUTPUT|STARTER|CHECKPOINT|COMMON|TORN)\b")
-        # A schedd's answer has no banners, and before HTCondor 24 no types; but only a whole ad has a status.
+        # A schedd's answer has no banners, and before HTCondor 24 no EpochAdType. But only an attempt has a JobStatus.
         is_partial = self.ads.has("epochwritedate") & ~self.ads.has("jobstatus") & ~self.ads.has("globaljobid")
         return by_banner | by_type | is_partial
 
@@ -62,7 +62,7 @@ class Signs:
 
     @cached_property
     def is_kept_in_lake_only(self) -> np.ndarray:
-        """Sound ads of no kind: they are passed over without a note."""
+        """Valid ads that belong in no table, and are not worth an issue."""
         is_cluster = self.is_job & ~self.has_proc & self.ads.has("totalsubmitprocs") & ~self.has_left_queue
         return self.is_other_epoch_record | is_cluster | ~self.has_type("job|")
 

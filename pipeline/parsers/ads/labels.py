@@ -35,7 +35,7 @@ def _grid_host(resource: str) -> str:
     return (found[1] or "").lower() if found else ""
 
 
-# How an attribute that any pool has stands in for a site, job type or workflow.
+# Where a pool has no attribute for a site, job type or workflow, a standard one stands in. This makes a label of each.
 _STAND_INS: dict[str, Callable[[str], str]] = {
     "remotehost": _domain,
     "lastremotehost": _domain,

@@ -1,4 +1,7 @@
-"""Cut history files and `-long` output into ads, less their secrets."""
+"""Cut history files and `-long` output into ads, leaving out their secrets.
+
+A banner is the line that begins with *** and ends each ad of a history file.
+"""
 
 import re
 from dataclasses import replace
@@ -25,14 +28,14 @@ _DECORATION = re.compile(r"\s*(?:-- (?:Schedd|Submitter|Quill)|$)")
 
 
 def _tidy(line: str) -> str:
-    """An attribute or banner behind a stray byte or odd spacing, as HTCondor writes it."""
+    """Rewrite an attribute or banner that has stray bytes or odd spacing into the form that HTCondor writes."""
     if found := _UNTIDY.match(line):
         return f"{found[3]}\n" if found[3] else f"{found[1]} = {found[2]}\n"
     return "\n" if _DECORATION.match(line) else line
 
 
 def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
-    """Tidied and masked; and whether that changed any line."""
+    """Tidy, mask and parse the lines. Also returns whether tidying or masking changed any."""
     parsed = ad_lines.parse(lines)
     odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
     tidied = pa.array([_tidy(line) for line in parsed.distinct.take(odd).to_pylist()], pa.string())
@@ -49,8 +52,8 @@ def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
     return ad_lines.parse_distinct(parsed.line_ids, distinct), True
 
 
-def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
-    """Lines at which a second job's ad begins inside one record."""
+def _starts_of_merged_ads(parsed: AdLines, ends: np.ndarray) -> list[int]:
+    """The lines at which a second job's ad begins inside one record, because the end of the first was never written."""
     is_id = parsed.having(mask_of(pc.equal(parsed.names, "globaljobid")))
     id_lines = np.flatnonzero(is_id[parsed.line_ids])
     records = np.searchsorted(ends, id_lines)
@@ -61,7 +64,8 @@ def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
         own_id, next_id = id_lines[clash] - first, id_lines[clash + 1] - first
         name_ids = parsed.name_ids[parsed.line_ids[first : first + next_id + 1]]
         names = parsed.names.take(name_ids).to_pylist()
-        # Newer writers sort attributes, so the order restarts once; else look for the first repeat.
+        # Newer HTCondor sorts attributes, so the second ad begins where the order restarts. Otherwise it begins at the
+        # first attribute that is repeated.
         restarts = [at for at, pair in enumerate(pairwise(names), 1) if pair[1] < pair[0] and at > own_id]
         before = set(names[: own_id + 1])
         repeats = [at for at in range(own_id + 1, next_id + 1) if names[at] in before]
@@ -70,7 +74,7 @@ def _run_together(parsed: AdLines, ends: np.ndarray) -> list[int]:
 
 
 def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Records:
-    """`data` ends where a record does. Each ad keeps its banner as its last line."""
+    """Cut `data`, which ends where a record does, into ads. Each ad keeps its banner as its last line."""
     lines, positions = split_lines(data)
     parsed, is_changed = _parse(lines)
     distinct, line_ids = parsed.distinct, parsed.line_ids
@@ -93,7 +97,7 @@ def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Reco
             problems.append(Problem(int(positions[line]), f"{why or 'not an attribute'}: {quoted}"))
 
     ends = np.flatnonzero((is_banner if has_banners else is_banner | is_blank)[line_ids])
-    cuts = _run_together(parsed, ends)
+    cuts = _starts_of_merged_ads(parsed, ends)
     firsts = np.unique(np.concatenate([[0], ends + 1, cuts, [len(line_ids)]]).astype(np.int64))
 
     is_value = is_attribute & ~is_secret & ~is_long
@@ -114,7 +118,7 @@ def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Reco
 
 
 def mask_again(texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
-    """Ads that were stored earlier, less what `split` would leave out today."""
+    """Apply today's masks, and `drop`, to ads that are already in the lake."""
     lines, firsts = lines_of(texts)
     parsed = ad_lines.parse(lines)
     is_kept = ~parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(drop)}$"))[parsed.line_ids]

@@ -1,4 +1,4 @@
-"""Resources whose names only the ads tell, as one list for each ad."""
+"""Read resources whose names are not known in advance, such as a pool's custom ones, as one list for each ad."""
 
 import re
 

@@ -45,7 +45,7 @@ def _result(text: str, direction: str) -> dict[str, Any]:
     )
     size = _number(result.get("transfertotalbytes", result.get("transferfilebytes")))
     return {
-        # When an input fails, the OUTPUT record repeats it, so the result's own word for its direction comes first.
+        # A failed input is repeated in the OUTPUT record, so TransferType counts for more than the list it is in.
         "direction": _DIRECTIONS.get(result.get("transfertype", "").lower(), direction),
         "protocol": (result.get("transferprotocol") or url.partition(":")[0]).lower() or None,
         "endpoint": _endpoint(result, url),

@@ -1,4 +1,4 @@
-"""dagman.out as executions, each a list of steps: what DAGMan said happened, in order."""
+"""Parse a dagman.out into executions, one for each start of DAGMan. Each has the steps that DAGMan logged, in order."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _RESULTS = {
     "signalled": rf"(?:died on|failed with) (?:signal )?{_CODE}",
 }
 
-# What a line begins with, after its stamp. The first match wins.
+# Each kind of line, and the pattern that follows its time stamp. The first match wins.
 _LINES = (
     ("submit_failure", r"Event: ULOG_SUBMIT_FAILURE [^{]*\{[^}]*\} (?P<text>.+)"),
     ("event", rf"Event: ULOG_(?P<text>\w+) for (?:HT)?Condor {_NODE} {_ID}(?: \{{(?P<stamp>[^}}]*)\}})?"),
@@ -109,7 +109,7 @@ _STAGES = {
     }.items()
     for kind in kinds.split()
 }
-# The steps at which an attempt's job or script has failed. A hold is none, since the job may be released.
+# The steps at which an attempt's job or script has failed. A hold is not one, since the job may be released.
 _FAILURES = frozenset(
     """pre_failed pre_signalled submit_failed job_failed job_signalled aborted post_failed post_signalled""".split()
 )
@@ -125,7 +125,7 @@ class Step(NamedTuple):
     proc: int | None = None
     code: int | None = None
     text: str | None = None
-    is_replayed: bool = False
+    is_replayed: bool = False  # DAGMan read it again from the node log, while recovering from a crash
 
     @property
     def stage(self) -> str | None:
@@ -153,19 +153,19 @@ class Execution:
     halt: str | None = None  # "file" while removing the halt file would end it, else "lasting"; None if not halted
     crash: str | None = None
     tolerance: int = 0  # how many of a node's jobs may fail, unless the DAG says
-    join_nodes: set[str] = field(default_factory=set)  # those that it mentioned
+    join_nodes: set[str] = field(default_factory=set)  # only those that dagman.out mentions
     node_log: str | None = None
     in_own_directories: bool = False
     has_outfile_dir: bool = False
-    vars_placing: str = "append"  # all that DAGMan did before it had a setting for it
+    vars_placing: str = "append"  # whether VARS are set before or after the submit file; older DAGMans append
     is_recovery: bool = False
     errors: list[str] = field(default_factory=list)  # those that belong to no node
     steps: list[Step] = field(default_factory=list)
 
 
 @dataclass
-class _Reading:
-    """What earlier lines of an execution say about lines that name no node."""
+class _ParseState:
+    """What is remembered while an execution is parsed: many lines name no node, and depend on earlier ones."""
 
     execution: Execution
     attempts: dict[str, int] = field(default_factory=dict)
@@ -178,7 +178,7 @@ class _Reading:
     is_replaying: bool = False
     is_final_next: bool = False
     warning: str | None = None
-    has_twin: bool = False  # a second DAGMan is writing its own last lines into the same file
+    has_duplicate: bool = False  # a second DAGMan is writing its own last lines into the same file
 
 
 @cache
@@ -189,7 +189,10 @@ def _patterns() -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
 
 
 def _prefix(text: str) -> re.Pattern[str]:
-    """Configuration can give the stamp any form, so the banner's own prefix is also taken as a shape."""
+    """A pattern for the time stamp and tags that begin each line.
+
+    The configuration can give the stamp any form, so whatever precedes DAGMan's start-up banner is accepted too.
+    """
     shapes = [STAMP]
     banner = re.search(r"(?m)^(.{1,60}?) ?\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP", text)
     if banner and re.search(r"\d", banner[1]) and not re.fullmatch(rf"{STAMP} ?{_TAGS}", banner[1] + " "):
@@ -226,9 +229,9 @@ def _lines(text: str) -> Iterator[_Line]:
     yield _Line(-1, stamp, "end", {})
 
 
-def _note(reading: _Reading, kind: str, text: str | None, code: int | None, cluster: int | None) -> bool:
-    """Take in a line that is about the execution, and say whether it was one."""
-    execution = reading.execution
+def _apply_to_execution(state: _ParseState, kind: str, text: str | None, code: int | None, cluster: int | None) -> bool:
+    """Record a line that is about the execution as a whole. Returns False for any other, which is then a step."""
+    execution = state.execution
     match kind:
         case "version" | "rescue" | "save_file" | "node_log" | "signal" | "crash":
             setattr(execution, kind, text)
@@ -243,9 +246,9 @@ def _note(reading: _Reading, kind: str, text: str | None, code: int | None, clus
             if code == _HALTED or execution.halt != "file":
                 execution.halt = "lasting" if code == _HALTED else None
         case "from_submit" | "submit_failure":
-            if text and reading.submitting and (kind == "from_submit" or not reading.submit_errors):
-                reading.submit_errors.append(text)
-                del reading.submit_errors[20:]
+            if text and state.submitting and (kind == "from_submit" or not state.submit_errors):
+                state.submit_errors.append(text)
+                del state.submit_errors[20:]
         case "nodes":
             execution.nodes = execution.nodes or code
         case "dag_file":
@@ -257,112 +260,115 @@ def _note(reading: _Reading, kind: str, text: str | None, code: int | None, clus
         case "vars_prepended":
             execution.vars_placing = "prepend"
         case "recovering" | "recovered":
-            execution.is_recovery, reading.is_replaying = True, kind == "recovering"
+            execution.is_recovery, state.is_replaying = True, kind == "recovering"
         case "exited":
-            execution.exit_status = None if reading.has_twin else code
-            reading.has_twin = False
+            execution.exit_status = None if state.has_duplicate else code
+            state.has_duplicate = False
         case "warning":
-            reading.warning = text
-        case "error" | "list_error" if text and not reading.is_listing:
-            if "DAGMAN_USE_STRICT" in text and reading.warning:
-                execution.errors.append(reading.warning)
-            (reading.submit_errors if reading.submitting else execution.errors).append(text)
-            del execution.errors[20:], reading.submit_errors[20:]
+            state.warning = text
+        case "error" | "list_error" if text and not state.is_listing:
+            if "DAGMAN_USE_STRICT" in text and state.warning:
+                execution.errors.append(state.warning)
+            (state.submit_errors if state.submitting else execution.errors).append(text)
+            del execution.errors[20:], state.submit_errors[20:]
         case "submit_retry":
-            reading.submit_errors = []
+            state.submit_errors = []
         case "list_end":
-            reading.is_listing = False
+            state.is_listing = False
         case _:
-            return kind in ("error", "end") or (kind.startswith("list_") and not reading.is_listing)
+            return kind in ("error", "end") or (kind.startswith("list_") and not state.is_listing)
     return True
 
 
-def _step(reading: _Reading, step: Step) -> None:
+def _add_step(state: _ParseState, step: Step) -> None:
     """Add a step, giving it its node and attempt."""
-    steps, kind, node, text = reading.execution.steps, step.kind, step.node, step.text
+    steps, kind, node, text = state.execution.steps, step.kind, step.node, step.text
     previous = steps[-1] if steps else None
     if node and _JOIN_NODE.search(node):
-        reading.execution.join_nodes.add(node)
+        state.execution.join_nodes.add(node)
         return
     if kind == "subdag_error":
         # DAGMan names the sub-DAG's file, and only then its node.
-        reading.submit_errors = reading.submit_errors or [text or ""] if node else [text or ""]
-        reading.submitting = node
+        state.submit_errors = state.submit_errors or [text or ""] if node else [text or ""]
+        state.submitting = node
         return
     if kind == "script_error":
-        if not reading.script:
+        if not state.script:
             return
-        node = reading.script.node
+        node = state.script.node
     elif kind in ("pre_started", "post_started"):
-        reading.script = step
+        state.script = step
     elif kind == "submitting":
-        if reading.submitting == node:
+        if state.submitting == node:
             return
-        reading.submitting, reading.submit_errors = node, []
+        state.submitting, state.submit_errors = node, []
     elif kind == "event":
         kind = (text or "").lower().removeprefix("job_")
         if kind in ("image_size", "submit_failure", "post_script_terminated"):
             return
-        reading.submitting, text = None if reading.submitting == node else reading.submitting, None
+        state.submitting, text = None if state.submitting == node else state.submitting, None
     elif kind == "submit_failed":
-        telling = [error for error in reading.submit_errors if not _SUBMIT_BOILERPLATE.match(error)]
-        node, text = reading.submitting, "\n".join(dict.fromkeys(telling or reading.submit_errors)) or None
-        reading.submitting = None
+        informative = [error for error in state.submit_errors if not _SUBMIT_BOILERPLATE.match(error)]
+        node, text = state.submitting, "\n".join(dict.fromkeys(informative or state.submit_errors)) or None
+        state.submitting = None
     elif kind == "shortcut":
         if previous and previous.kind == "submit_failed":
-            steps[-1] = previous._replace(node=node, attempt=reading.attempts.get(node or "", 1))
+            steps[-1] = previous._replace(node=node, attempt=state.attempts.get(node or "", 1))
         return
     elif kind == "hold_reason":
         if previous and previous.kind == "held" and text != _HOLD_BOILERPLATE:
             steps[-1] = previous._replace(text=text)
         return
     elif kind == "retry":
-        reading.attempts[node or ""] = (step.code or 0) + 1
+        state.attempts[node or ""] = (step.code or 0) + 1
     elif kind == "final":
-        reading.is_final_next = True
+        state.is_final_next = True
         return
     elif kind == "failure_list":
-        reading.is_listing, reading.submitting = True, None
+        state.is_listing, state.submitting = True, None
     elif kind == "cycle":
-        reading.execution.errors.append(text or "")
+        state.execution.errors.append(text or "")
     elif kind.startswith("list_"):
-        node = reading.listed = node or reading.listed
+        node = state.listed = node or state.listed
     step = step._replace(
-        kind=kind, node=node, text=text, attempt=reading.attempts.get(node or "", 1), is_replayed=reading.is_replaying
+        kind=kind, node=node, text=text, attempt=state.attempts.get(node or "", 1), is_replayed=state.is_replaying
     )
-    if reading.is_final_next and kind in ("pre_started", "submitting"):
-        reading.is_final_next = False
+    if state.is_final_next and kind in ("pre_started", "submitting"):
+        state.is_final_next = False
         steps.append(step._replace(kind="final"))
     steps.append(step)
 
 
 def parse(text: str) -> list[Execution]:
-    readings: list[_Reading] = []
+    states: list[_ParseState] = []
     for number, stamp, kind, parts in _lines(text):
         cluster, proc, code = (int(n) if (n := parts.get(name)) else None for name in ("cluster", "proc", "code"))
-        if kind == "started" or (not readings and kind != "end"):
+        if kind == "started" or (not states and kind != "end"):
             key = xxhash.xxh3_64_hexdigest(f"{stamp} {cluster}".encode())
-            readings.append(_Reading(Execution(key, stamp, cluster=cluster if kind == "started" else None)))
+            states.append(_ParseState(Execution(key, stamp, cluster=cluster if kind == "started" else None)))
         if kind == "duplicate":
             # A second DAGMan found the lock and left, while the first went on writing to this file.
-            if len(readings) > 1:
-                readings.pop()
-                readings[-1].has_twin = True
-        elif readings and kind != "started" and not _note(readings[-1], kind, parts.get("text"), code, cluster):
+            if len(states) > 1:
+                states.pop()
+                states[-1].has_duplicate = True
+        elif (
+            states and kind != "started" and not _apply_to_execution(states[-1], kind, parts.get("text"), code, cluster)
+        ):
             node = parts.get("node") or parts.get("other")
             at = parts.get("stamp") or stamp
-            if readings[-1].is_replaying:
+            if states[-1].is_replaying:
                 # A replayed result happened when its event did, and not when DAGMan read that again.
-                at = readings[-1].event_stamp = parts.get("stamp") if kind == "event" else readings[-1].event_stamp
+                at = states[-1].event_stamp = parts.get("stamp") if kind == "event" else states[-1].event_stamp
             step = Step(number, at, kind, node, 1, cluster, proc, code, parts.get("text"))
-            _step(readings[-1], step)
-        if readings and (kind != "end" or readings[-1].execution.exit_status is None):
-            readings[-1].execution.last_stamp = stamp
+            _add_step(states[-1], step)
+        if states and (kind != "end" or states[-1].execution.exit_status is None):
+            states[-1].execution.last_stamp = stamp
         if kind == "signal" and parts["text"] == "SIGUSR1":
-            readings[-1].execution.steps.append(Step(number, stamp, "removal", None, 1))
+            states[-1].execution.steps.append(Step(number, stamp, "removal", None, 1))
 
     seen: dict[str, int] = {}
-    for execution in (reading.execution for reading in readings):
+    for execution in (state.execution for state in states):
         seen[execution.key] = seen.get(execution.key, 0) + 1
-        execution.key += f"+{seen[execution.key]}" * (seen[execution.key] > 1)
-    return [reading.execution for reading in readings]
+        if seen[execution.key] > 1:
+            execution.key += f"+{seen[execution.key]}"
+    return [state.execution for state in states]

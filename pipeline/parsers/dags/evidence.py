@@ -1,5 +1,6 @@
 """What a node left behind: its output, its scripts' output, kickstart records and Euryale's notes.
 
+Kickstart is Pegasus's job wrapper, and Euryale an older planner of grid DAGs.
 Kickstart records are read by pattern, not by an XML or YAML parser: they are often cut off or invalid,
 and this way no entity or tag can be expanded.
 """
@@ -11,10 +12,10 @@ from dataclasses import dataclass, replace
 
 from .. import limits
 
-# How much a line says of a failure.
+# A line's weight: how likely it is to explain a failure. The first pattern that matches decides.
 WARNING, PLAIN, TROUBLED, FATAL = range(4)
 _WEIGHTS = (
-    # A wrapper's last words only repeat that the job failed, and the frames of a stack only say where.
+    # A wrapper's last lines only repeat that the job failed, and the frames of a stack only say where.
     (PLAIN, r"(?i)exit.?code|exited with|cleaned up$|logging metrics|^#{4}|^Traceback|^\s+at \S+\(|^\s+File \""),
     (FATAL, r"^[\w.]+(?:Error|Exception)(?::|$)|\b(?:FATAL|CRITICAL|PANIC)\b"),
     (WARNING, r"(?i)^.{0,60}?(?:\bwarn(?:ing)?\b|[a-z]warning:)|(?-i:\b(?:INFO|DEBUG)\b(?!.*(?:ERROR|[Ff]ailed)))"),
@@ -26,7 +27,7 @@ _WEIGHTS = (
 _PATTERNS = [(weight, re.compile(pattern)) for weight, pattern in _WEIGHTS]
 _PERL_DIED = re.compile(r"(?i)(?:unable|cannot|can't|could not|died|fail).* at \S+ line \d+\.$")
 _ONLY_A_TAG = re.compile(r"\b(?:FATAL|ERROR)\W*$")  # the message is on the next line
-# Counts of nothing, and names of files.
+# Phrases such as "0 errors", and names such as error.log, are removed before a line is weighed.
 _NO_EVIDENCE = re.compile(
     r"(?i)\b(?:no|0|without) (?:errors?|failures?|failed|problems?)\b|\b(?:errors?|failures?|failed) ?[:=] ?0\b"
     r"|[\w.~-]*/[\w./-]+|\b[\w-]+\.(?:log|txt|out|err|csv|dat|json|py|sh)\b"
@@ -59,7 +60,7 @@ _YAML = {
 @dataclass(frozen=True)
 class Evidence:
     quote: str | None = None
-    headline: str | None = None  # the one most telling line of `quote`
+    headline: str | None = None  # the line of `quote` that best explains the failure
     site: str | None = None
     kickstart_seconds: float | None = None
     exit_code: int | None = None
@@ -82,7 +83,7 @@ def _weights(lines: list[str]) -> list[int]:
 
 
 def excerpt(text: str) -> Evidence:
-    """The last lines and the last errors before them. The headline is the last of the lines that weigh most."""
+    """Quote the last lines, and the last errors before them. The headline is the last line of the highest weight."""
     lines = [line.rstrip()[:_LINE_CHARS] for line in re.split(r"[\r\n]", text) if line.strip()]
     if not lines:
         return Evidence()
@@ -92,7 +93,7 @@ def excerpt(text: str) -> Evidence:
     earlier = [at for at in range(tail) if weights[at] > PLAIN][-_EARLIER_LINES:]
     if best < tail and best not in earlier:
         earlier[0] = best
-    quote = "\n".join([*(lines[at] for at in earlier), *["[...]"] * bool(earlier), *lines[tail:]])
+    quote = "\n".join([*(lines[at] for at in earlier), *(["[...]"] if earlier else []), *lines[tail:]])
     return Evidence(quote[-limits.EVIDENCE_CHARS :], lines[best].strip(), weight=weight)
 
 
@@ -105,7 +106,7 @@ def without_environment(record: str) -> str:
 
 
 def kickstart(text: str) -> Evidence:
-    """A clustered job has several records: their time is summed, and the first that failed speaks."""
+    """Read a file of kickstart records. If it has several, their times are summed, and the first failure is quoted."""
     starts = [found.start() for found in _RECORD.finditer(text)]
     records = []
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):

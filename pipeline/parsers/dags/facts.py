@@ -1,4 +1,4 @@
-"""A reading of a DAG run to rows. What failed, and why, is decided in SQL."""
+"""Turn the stored files of a DAG run into rows. What failed, and why, is decided in SQL."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ from .files import NO, SHARED, File, Layout, first_path, layout, structure
 
 _TEXT, _INT, _FLAG = pa.string(), pa.int64(), pa.bool_()
 # `absence` is why there is nothing to quote: empty, missing, unreadable, unset, unresolved, overwritten or stale.
-_WORDS = {"role": _TEXT, "path": _TEXT, "quote": _TEXT, "headline": _TEXT, "weight": _INT, "absence": _TEXT}
+_QUOTE_COLUMNS = {"role": _TEXT, "path": _TEXT, "quote": _TEXT, "headline": _TEXT, "weight": _INT, "absence": _TEXT}
 
 # Models read each as staged_<name>, with `stream` and `dag_path` added.
 # A column whose name ends in `stamp` holds a position in dag_stamps.
@@ -41,14 +41,14 @@ SCHEMAS: dict[str, dict[str, pa.DataType]] = {
     },
     "links": {"link": _INT, "parents": pa.list_(_TEXT), "children": pa.list_(_TEXT), "is_weak": _FLAG},
     "evidence": {
-        "execution_key": _TEXT, "node": _TEXT, "attempt": _INT, **_WORDS, "site": _TEXT,
+        "execution_key": _TEXT, "node": _TEXT, "attempt": _INT, **_QUOTE_COLUMNS, "site": _TEXT,
         "kickstart_seconds": pa.float64(), "exit_code": _INT, "exit_signal": _INT,
     },
     "commands": {
         "execution_key": _TEXT, "node": _TEXT, "attempt": _INT, "request_memory": _TEXT, "request_disk": _TEXT,
         "periodic_hold": _TEXT, "set_by_vars": _TEXT,
     },
-    "job_outputs": {"global_job_id": _TEXT, **_WORDS},
+    "job_outputs": {"global_job_id": _TEXT, **_QUOTE_COLUMNS},
     "logs": {"log_path": _TEXT},
     "former_paths": {"former_path": _TEXT},
 }  # fmt: skip
@@ -66,7 +66,7 @@ class Reading:
 
 
 class _Stamps:
-    """Numbers the stamps of a dagman.out in their order, which is what shows a New Year."""
+    """Numbers the time stamps of a dagman.out in order. If they have no year, SQL finds New Year from that order."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
@@ -126,7 +126,7 @@ def _attempt(file: File) -> dict[str, Any]:
     return {"execution_key": file.execution, "node": file.node, "attempt": file.attempt}
 
 
-def _words(file: File, path: str) -> dict[str, Any]:
+def _quote_columns(file: File, path: str) -> dict[str, Any]:
     if file.role.startswith(NO):
         return {"role": file.role, "path": path or None, "absence": file.text}
     found = evidence.read(file.role, file.text)
@@ -142,18 +142,18 @@ def _submit_arguments(
     where: Layout, latest: dagman_out.Execution | None, is_home_known: bool, files: Sequence[File]
 ) -> list[str]:
     """What condor_submit_dag needs to run the same DAG again."""
-    options = ["-usedagdir"] * bool(latest and latest.in_own_directories)
+    options = ["-usedagdir"] if latest and latest.in_own_directories else []
     out_folder = next((posixpath.dirname(file.path) for file in files if file.role == "dagman_out"), None)
     if latest and latest.has_outfile_dir and out_folder:
         options += ["-outfile_dir", out_folder]
     first = where.files[0] if is_home_known else where.dag_path
-    return [*options, *("./" * name.startswith("-") + name for name in (first, *where.files[1:]))]
+    return [*options, *(f"./{name}" if name.startswith("-") else name for name in (first, *where.files[1:]))]
 
 
 def _rows(reading: Reading) -> dict[str, list[Row]]:
     files = reading.files
-    if files and files[0].execution and not files[0].node:
-        outputs: list[Row] = [{"global_job_id": file.execution, **_words(file, file.path)} for file in files]
+    if files and files[0].execution and not files[0].node:  # not a DAG, but the output of plain jobs
+        outputs: list[Row] = [{"global_job_id": file.execution, **_quote_columns(file, file.path)} for file in files]
         return {"job_outputs": outputs}
     executions = dagman_out.parse("\n".join(file.text for file in files if file.role == "dagman_out"))
     latest = executions[-1] if executions else None
@@ -187,7 +187,7 @@ def _rows(reading: Reading) -> dict[str, list[Row]]:
             for number, link in enumerate(dag.links)
         ],
         "evidence": [
-            _attempt(file) | _words(file, moved(file.path)) for file in of_attempts if file.role != "commands"
+            _attempt(file) | _quote_columns(file, moved(file.path)) for file in of_attempts if file.role != "commands"
         ],
         "commands": [
             _attempt(file) | dict(re.findall(r"(?m)^(\w+) = (.*)", file.text))

@@ -9,14 +9,20 @@ from .dagman_out import Execution
 from .language import Dag, Read
 
 SHARED = "shared"  # other nodes or jobs write to the same file
-NO = "no_"  # before stdout or stderr: the role of a record whose text is the reason that there is nothing to quote
+NO = "no_"  # the roles no_stdout and no_stderr mark a file that could not be quoted; their text is the reason
 
 
 class File(NamedTuple):
-    # dagman_out, dag or submit; log, with no text; link, where `name` leads to `path` through a symbolic link.
-    # home, whose name is DAGMan's working directory, relative to the DAG file's.
-    # Any other role is evidence, left by the attempt that the last three fields name; or, where there is no node,
-    # by the job whose GlobalJobId is in `execution`.
+    """One stored file of a run. Its role is one of:
+
+    - dagman_out, dag or submit: the text of such a file;
+    - log: only the path of an event log;
+    - link: `name` leads to `path` through a symbolic link;
+    - home: `name` is DAGMan's working directory, relative to the DAG file's folder;
+    - any other, such as stderr: evidence from the attempt that `execution`, `node` and `attempt` name. For a job
+      outside a DAG there is no node, and `execution` is its GlobalJobId.
+    """
+
     role: str
     name: str  # as the DAG refers to it; of evidence, SHARED or empty
     path: str
@@ -33,7 +39,7 @@ class Layout:
     dag_path: str
     files: list[str]  # the DAG files, relative to `home`
     home: str  # DAGMan's working directory
-    first_home: str | None  # the same when it ran
+    first_home: str | None  # where that directory was when the DAG ran, if known
 
     def places(self, name: str) -> list[str]:
         """Where a file may be now, likeliest first."""
@@ -63,7 +69,10 @@ def first_path(execution: Execution) -> str | None:
 
 
 def layout(dag_path: str, latest: Execution | None, found_home: str | None = None) -> Layout:
-    """`found_home` is for a DAG submitted by its absolute path, of which dagman.out does not say where it ran."""
+    """Work out a run's working directory and DAG files from its latest execution.
+
+    For a DAG submitted by its absolute path dagman.out does not tell the directory, so `found_home` gives it.
+    """
     folder, own_name = posixpath.split(dag_path)
     named = [name.replace("\\", "/") for name in latest.dag_files] if latest else []
     # `condor_submit_dag runs/x.dag` works in the folder above the DAG's.
@@ -82,6 +91,7 @@ def layout(dag_path: str, latest: Execution | None, found_home: str | None = Non
 
 
 def structure(where: Layout, latest: Execution | None, read: Read) -> Dag:
+    """The run's nodes and links, with the nodes marked as done that its rescue file or save file lists."""
     rescue = latest.rescue if latest else None
     if latest and not rescue and latest.dag_files and latest.dag_files[0].endswith(".rescue"):
         rescue = latest.dag_files[0]  # long ago, the rescue file was itself submitted

@@ -1,4 +1,4 @@
-"""The DAG language, with includes and splices flattened."""
+"""Parse DAG files into nodes and links. Includes and splices are flattened into one DAG."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _VARIABLE = re.compile(r"""([+\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|(\S+))""")
 _INLINE = re.compile(r"(?:\{|@=(\S+))$")
 _NODE_KINDS = ("job", "node", "final", "service", "provisioner", "subdag")
-_MOST_READS = 200_000  # splices that each splice two more double at every level
+_MOST_READS = 200_000  # if each splice has two more splices, the number of reads doubles at every level
 
 
 @dataclass(slots=True)
@@ -29,8 +29,8 @@ class Node:
     retries: int = 0
     tolerance: str | None = None  # how many of its jobs may fail: a number, or one with %
     variables: dict[str, str] = field(default_factory=dict)
-    placings: dict[str, str] | None = None  # of the variables whose VARS line says prepend or append
-    scripts: dict[str, str | None] = field(default_factory=dict)  # pre or post: its DEBUG file
+    placings: dict[str, str] | None = None  # prepend or append, for each variable whose VARS line says which
+    scripts: dict[str, str | None] = field(default_factory=dict)  # for "pre" and "post": the script's DEBUG file
 
     @property
     def subdag(self) -> str | None:
@@ -64,7 +64,7 @@ class _Scope:
     own: list[Node] = field(default_factory=list)
     splices: dict[str, "_Splice"] = field(default_factory=dict)
     pins: dict[tuple[str, str], list[str]] = field(default_factory=dict)
-    later: list[tuple[str, list[str], str]] = field(default_factory=list)
+    deferred: list[tuple[str, list[str], str]] = field(default_factory=list)  # statements that refer to nodes
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _option(words: list[str], keyword: str) -> str:
 
 
 class _Parser:
-    """DAGMan reports what is wrong with a DAG; this reads whatever can be read."""
+    """Reads whatever it can, and skips the rest: it is for DAGMan to report what is wrong with a DAG."""
 
     def __init__(self, read: Read) -> None:
         self.read = read
@@ -110,8 +110,8 @@ class _Parser:
         self.file(name, scope, depth)
         for node in scope.own:
             node.description = node.description or self.descriptions.get(node.submit)
-        for keyword, words, line in scope.later:
-            self.refine(scope, keyword, words, line)
+        for keyword, words, line in scope.deferred:
+            self.apply_deferred(scope, keyword, words, line)
         return scope
 
     def file(self, name: str, scope: _Scope, depth: int) -> None:
@@ -135,7 +135,7 @@ class _Parser:
             elif keyword == "splice" and len(words) > 1:
                 self.splice(scope, words, depth)
             else:
-                scope.later.append((keyword, words, line))
+                scope.deferred.append((keyword, words, line))
 
     def node(self, scope: _Scope, kind: str, words: list[str], description: str | None) -> None:
         if len(words) < 2:
@@ -187,7 +187,7 @@ class _Parser:
         for node in self.named(scope, words[1]) if len(words) > 1 else ():
             node.scripts[words[0].lower()] = debug_file
 
-    def refine(self, scope: _Scope, keyword: str, words: list[str], line: str) -> None:
+    def apply_deferred(self, scope: _Scope, keyword: str, words: list[str], line: str) -> None:
         match keyword, words:
             case "parent", _:
                 self.link(scope, words, False)

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-NO_YEAR = 1904  # stands for the year of a date that has none; it has a 29 February
+NO_YEAR = 1904  # a placeholder for a date that has no year; a leap year, so that 29 February is valid
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _CLOCK = r"\d\d?:\d\d:\d\d(?:\.\d+)?"
@@ -21,7 +21,7 @@ _FORMS = (
 
 
 def read(stamp: str) -> datetime | None:
-    """In UTC if the stamp names its zone, else without one. None if it is no date."""
+    """The time in UTC if the stamp names its zone, and otherwise a naive time. None if it is not a date."""
     if epoch := _EPOCH.fullmatch(stamp):
         return datetime.fromtimestamp(int(epoch[1]), UTC)
     parts = next((found.groupdict() for form in _FORMS if (found := form.match(stamp))), None)

@@ -1,4 +1,4 @@
-"""The file names that a submit description gives a job."""
+"""Interpret enough of the submit language to learn a job's commands, above all the names of its output files."""
 
 import posixpath
 import re
@@ -25,6 +25,8 @@ _MOST_INCLUDES = 32
 
 @dataclass(frozen=True)
 class Queue:
+    """A queue statement, with its list of items."""
+
     jobs: int | None  # None when that cannot be told from here
     jobs_per_item: int = 1
     item_names: tuple[str, ...] = ()
@@ -61,7 +63,7 @@ class Description:
     statements: list[tuple[str, str] | Branch | Unexpanded]
     read_items: Read
     match: Match
-    is_whole: bool  # if not, a macro that it does not define may be defined all the same
+    is_whole: bool  # False if some of it could not be read, so that any macro may have a definition we do not see
     _queues: dict[str, Queue] = field(default_factory=dict)
 
     def queue(self, arguments: str, macros: dict[str, str]) -> Queue:
@@ -114,8 +116,8 @@ def parse(text: str, read_included: Read, read_items: Read, match: Match) -> Des
     return description
 
 
-def _holds(condition: str, macros: dict[str, str], version: str | None) -> bool | None:
-    """None when that cannot be told from here."""
+def _condition_value(condition: str, macros: dict[str, str], version: str | None) -> bool | None:
+    """The truth of an `if` or `elif` condition. None if these files do not settle it."""
     if (text := expand(condition, macros, "")) is None:
         return None
     is_negated, text = text.startswith("!"), text.lstrip("! ").lower()
@@ -134,12 +136,15 @@ def _holds(condition: str, macros: dict[str, str], version: str | None) -> bool 
 def macros_of(
     description: Description, proc: int, before: dict[str, str], after: dict[str, str], version: str | None = None
 ) -> dict[str, str]:
-    """What is in force when `proc` is queued. `before` and `after` are set on either side of the description."""
+    """The macros that are in force when job number `proc` is queued.
+
+    The description can override the macros in `before`, and those in `after` override the description.
+    """
     macros = dict(before)
     blocks: list[list[bool | None]] = []  # for each open `if`, whether the condition of each branch so far holds
     for statement in description.statements:
         if isinstance(statement, Branch):
-            truth = True if statement.keyword == "else" else _holds(statement.condition, macros, version)
+            truth = True if statement.keyword == "else" else _condition_value(statement.condition, macros, version)
             if statement.keyword == "if":
                 blocks.append([truth])
             elif blocks:
@@ -160,7 +165,7 @@ def macros_of(
 
 
 def expand(text: str, macros: dict[str, str], undefined: str | None = None) -> str | None:
-    """None when a macro's value cannot be known from here. `undefined` is the value of one that is not defined."""
+    """Substitute macros in `text`. None if one's value is unknown. One that is not defined becomes `undefined`."""
 
     def value(found: re.Match[str]) -> str:
         name, default, integer, pattern, parts, path = found.groups()

@@ -1,4 +1,4 @@
-"""Events to typed columns. Stamps stay as written: their zone and year depend on the whole log."""
+"""Turn events into typed columns. Time stamps stay as written, because their zone and year depend on the whole log."""
 
 import re
 from collections import defaultdict
@@ -63,6 +63,7 @@ def _match(line: fields.Line, distinct: pa.StringArray) -> tuple[np.ndarray, pa.
 
 
 def _messages(number: int, distinct: pa.StringArray, ids: np.ndarray, events: np.ndarray) -> _Found:
+    """The message of each event of one number: its headline, or for a FREE_TEXT event the line after that."""
     at = np.flatnonzero(np.diff(events, prepend=-1))
     if number in fields.FREE_TEXT:
         at = at + 1  # every event has at least its "..." after the headline
@@ -72,7 +73,7 @@ def _messages(number: int, distinct: pa.StringArray, ids: np.ndarray, events: np
 
 
 def _site_lines(sites: fields.Sites) -> list[fields.Line]:
-    """Where several match, the last entry wins."""
+    """Patterns for the attributes that name a site. A later pattern overrides an earlier, so the preferred is last."""
     value = r' = "(?P<site>[^"]+)"$'
     return [
         fields.Line((number,), f"(?i)^{re.escape(name)}{value}", ends='"')
@@ -147,7 +148,7 @@ def _markup_resources(ad: dict[str, str | None]) -> list[dict[str, Any]]:
         text = ad.get(name) or ""
         return float(text) if re.match(NUMBER, text) else None
 
-    # Nothing marks a key as a resource, except that it is no known field.
+    # A resource is not marked as one, so every number that is not a known field is taken for a resource.
     known = {key for entry in fields.KEYS for key in entry.keys} | {"eventtypenumber", "node", "currenttime"}
     known |= {"terminatednormally", "terminatedandrequeued", "checkpointed", "reasoncode", "reasonsubcode"}
     names = {
@@ -176,7 +177,7 @@ def _markup_row(text: str, sites: fields.Sites) -> dict[str, Any]:
         if not entry.numbers or number in entry.numbers:
             row[entry.field] = next((ad[key] for key in entry.keys if ad.get(key)), None)
     for name in ("cluster_id", "proc_id", "subproc_id"):
-        row[name] = row[name] or ("0" if name == "subproc_id" else "-1")  # a negative id is left out
+        row[name] = row[name] or ("0" if name == "subproc_id" else "-1")  # HTCondor omits a negative id
     notes = ad.get("lognotes") or ad.get("skipeventlognotes") or ""
     if node := re.match(r'DAG Node: *(.+)|\[.*DAGNodeName *= *"([^"]*)"', notes):
         row["node"] = node[1] or node[2] if "node" in row else None

@@ -10,9 +10,9 @@ import pyarrow as pa
 class Line:
     """A line of a text event. Each named group of `pattern` is a field."""
 
-    numbers: tuple[int, ...]
+    numbers: tuple[int, ...]  # the events that have it
     pattern: str
-    starts: str = ""  # literal starts and ends spare the regex most lines
+    starts: str = ""  # only lines that start or end with this text are tried against the pattern, for speed
     ends: str = ""
 
 
@@ -55,7 +55,7 @@ LINES = (
     Line((6,), r"^[^:]*: *(?P<image_size_kb>\d+)", starts="Image size"),
     Line((6,), r"^(?P<memory_usage_mb>\d+)", ends="MemoryUsage of job (MB)"),
     Line((12, 21), r"^Code (?P<hold_code>-?\d+) Subcode (?P<hold_subcode>-?\d+)", starts="Code "),
-    # These tell the year, and the hour when clocks go back.
+    # Times in UTC. They settle the year of local stamps that have none, and the hour that repeats when clocks go back.
     Line((4, 5, 9), r" at (?P<utc_hint>\d{4}-[\d-]+T[\d:]+)Z", starts="Job terminated"),
     Line((8,), r"ctime=(?P<utc_hint>\d+)", starts="Global JobLog:"),
     Line((28,), r'"(?P<utc_hint>\d{4}-[\d-]+)T', starts="EventTime"),
@@ -116,5 +116,5 @@ TYPES = {
     "site": pa.string(),
 }
 
-# For events 001 and 028, which can quote the slot's and the job's ad: the attributes for the site, the preferred first.
+# Event 001 can quote the slot's ad, and event 028 the job's. For each: the attributes that name the site, best first.
 Sites = Mapping[int, Sequence[str]]

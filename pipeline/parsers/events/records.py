@@ -1,4 +1,4 @@
-"""Cut a job event log into events, in text, XML or JSON form, less their secrets."""
+"""Cut a job event log, in text, XML or JSON form, into events, and mask their secrets."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class _Piece(NamedTuple):
 
 
 def _repair(data: bytes) -> Iterator[_Piece]:
-    """The events and the junk in a stretch that is not one tidy text event."""
+    """Separate the events from the junk in bytes that are not simply one well-formed text event."""
     starts = _starts(data)
     done = 0
     for start, limit in zip([*starts, len(data)], [*starts[1:], len(data), len(data)], strict=False):
@@ -77,7 +77,7 @@ def mask(texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
 
 
 def split(data: bytes, drop: tuple[str, ...]) -> Records:
-    """`data` ends where an event does."""
+    """Cut `data`, which ends where an event does, into events."""
     lines, line_positions = split_lines(data)
     buffer, offsets = lines.buffers()[2], offsets_of(lines)
     short = np.flatnonzero(np.diff(offsets) == len("...\n"))

@@ -28,15 +28,15 @@ def grouped(items: pa.StructArray, rows: np.ndarray, count: int) -> pa.ListArray
     return pa.ListArray.from_arrays(offsets, items.take(order), mask=pa.array(np.diff(offsets) == 0))
 
 
-def _by_words(cells: str) -> list[float | None]:
-    """A row that has slipped out of its columns is only unambiguous when it has all three numbers."""
+def _numbers_by_spacing(cells: str) -> list[float | None]:
+    """Read a row that is not aligned with its header. That is unambiguous only if it has all three numbers."""
     words = cells.split()[:3]
     is_whole = len(words) == 3 and all(re.match(NUMBER, word) for word in words)
     return [float(word) if is_whole else None for word in (*words, "", "", "")[:3]]
 
 
-def _cut(header: str, rows: pa.StringArray) -> tuple[pa.StructArray, np.ndarray]:
-    """The rows under one header, and which of them could not be read. Any cell can be blank."""
+def _parse_rows(header: str, rows: pa.StringArray) -> tuple[pa.StructArray, np.ndarray]:
+    """Parse the rows under one header, and say which could not be read. Cells go by position, as any can be blank."""
     titles = header.partition(":")[2]
     halves = pc.split_pattern(rows, ":", max_splits=1)
     labels = pc.list_element(halves, 0).dictionary_encode()
@@ -57,7 +57,7 @@ def _cut(header: str, rows: pa.StringArray) -> tuple[pa.StructArray, np.ndarray]
     assigned = pc.if_else(pc.or_(pc.equal(assigned, ""), is_misfit), None, assigned)
 
     misfits = np.flatnonzero(is_misfit)
-    rescued = [_by_words(text) for text in cells.take(misfits).to_pylist()]
+    rescued = [_numbers_by_spacing(text) for text in cells.take(misfits).to_pylist()]
     columns = [
         patch(column, misfits, pa.array([row[at] for row in rescued], pa.float64()))
         for at, column in enumerate(columns)
@@ -69,7 +69,10 @@ def _cut(header: str, rows: pa.StringArray) -> tuple[pa.StructArray, np.ndarray]
 def parse(
     distinct: pa.StringArray, line_ids: np.ndarray, events: np.ndarray
 ) -> tuple[pa.StructArray, np.ndarray, np.ndarray]:
-    """From trimmed lines: the table rows, the event of each, and the events with an unreadable row."""
+    """Find the tables in events' lines. Returns their rows, the event of each row, and the events with a bad row.
+
+    Line i is the trimmed text distinct[line_ids[i]], and belongs to events[i].
+    """
     is_header = mask_of(pc.starts_with(distinct, "Partitionable Resources"))
     is_row = matches(distinct, r"^[A-Za-z_]\w*(?: \(\w+\))? +:(?: |$)") & ~is_header
     is_row &= ~mask_of(pc.starts_with(distinct, "TimeExecute")) & ~mask_of(pc.starts_with(distinct, "TimeSlot"))
@@ -81,7 +84,7 @@ def parse(
     for header in np.unique(headers):
         under = rows[headers == header]
         coded = pa.array(line_ids[under]).dictionary_encode()
-        table, is_unread = _cut(distinct[header].as_py(), distinct.take(coded.dictionary))
+        table, is_unread = _parse_rows(distinct[header].as_py(), distinct.take(coded.dictionary))
         items.append(table.take(coded.indices))
         owners.append(events[under])
         unread.append(events[under[is_unread[coded.indices.to_numpy()]]])

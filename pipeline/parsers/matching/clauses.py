@@ -75,7 +75,10 @@ def _split(expression: str, depth: int = 0) -> tuple[str, ...]:
 
 
 def of_requirements(ad: Mapping[str, str]) -> list[str]:
-    """The clauses that must all be true. One that only names another expression, such as START, gives way to its."""
+    """Split an ad's Requirements at each && into clauses that must all be true.
+
+    A clause that only names another expression, such as START, is replaced by that expression's clauses.
+    """
     found, waiting, expanded = [], ["requirements"], set()
     while waiting:
         clause = waiting.pop()
@@ -100,7 +103,7 @@ def comparison(clause: str) -> Comparison | None:
 
 
 def shown(clause: str) -> str:
-    """The clause as a part of a longer expression, for a reader."""
+    """The clause for a message: shortened, and in brackets if it needs them next to &&."""
     text = clause.replace(NOW, "time()")
     text = text if len(text) <= 300 else f"{text[:300]}..."
     return f"({text})" if any(token[0] in ("||", "?") for token in _operators(clause)) else text

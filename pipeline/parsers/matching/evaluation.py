@@ -1,4 +1,4 @@
-"""Evaluate one clause of one job against many slots, once for each distinct set of the attributes that it reaches."""
+"""Evaluate one clause for one job against many slots, once for each group of slots that look alike to it."""
 
 import operator
 import re
@@ -41,7 +41,7 @@ class OverBudget(Exception):
 
 @dataclass
 class Budget:
-    """Counts steps, not seconds, so that a rebuild stops at the same job."""
+    """A limit on the work of matching. It counts steps, not seconds, so that a rebuild stops at the same job."""
 
     steps: int
 
@@ -53,7 +53,7 @@ class Budget:
 
 @lru_cache(maxsize=20_000)
 def _parsed(shape: Shape, role: str) -> Any:
-    """An ad cannot be matched with itself, so each role has its own copy."""
+    """The shape as a ClassAd. An ad cannot be matched with itself, so the cache has a copy for each `role`."""
     import classad2
 
     return classad2.parseOne("".join(f"{name} = {text}\n" for name, text in shape) + "_ = 0\n", classad2.ParserType.Old)
@@ -61,7 +61,7 @@ def _parsed(shape: Shape, role: str) -> Any:
 
 @lru_cache(maxsize=20_000)
 def _is_within_limits(expression: str, items: Shape) -> bool:
-    """Measured as if both ads were one, which can only make the expression look larger."""
+    """Whether the expression is safe to evaluate. Both ads are measured as one, which can only overstate it."""
     merged: dict[str, str] = defaultdict(str)
     for name, text in (("", expression), *items):
         merged[name] += " " + re.sub(r"(?i)\btarget\.", "", _CATALOG_SIZES.sub(r"\1", text))
@@ -103,7 +103,7 @@ def _as_folded(value: Any) -> str | None:
 
 
 class Inputs(NamedTuple):
-    """What an expression reaches."""
+    """The attributes of the job and of the slots that an expression uses, directly or through others."""
 
     job: Shape
     slot_names: frozenset[str]
@@ -123,7 +123,7 @@ class _Side(NamedTuple):
 
 
 class Slots:
-    """Slots against which clauses are evaluated: clauses of a job if `is_jobs`, else their own."""
+    """Slots against which clauses are evaluated. The clauses are a job's if `is_jobs`, and otherwise the slots' own."""
 
     def __init__(self, ads: Sequence[Mapping[str, str]], is_jobs: bool, budget: Budget) -> None:
         self._ads, self._is_jobs, self._budget = ads, is_jobs, budget
@@ -179,10 +179,10 @@ class Slots:
             self._sides[expression] = _Side(numbers, strings, np.array([text is not None for text in strings], bool))
         return self._sides[expression]
 
-    def _compared(self, clause: str, job: Mapping[str, str]) -> np.ndarray:
-        """A comparison of something of the job with something of the slot, in whole columns; -1 where it is not one.
+    def _compare_in_bulk(self, clause: str, job: Mapping[str, str]) -> np.ndarray:
+        """Evaluate a clause such as `TARGET.Disk >= RequestDisk` for all slots at once; -1 where that cannot be done.
 
-        Nearly every slot has its own amount of free disk, so pair by pair this would be most of the work.
+        Nearly every slot has its own amount of free disk, so slot by slot this would be most of the work.
         """
         truths = np.full(len(self._ads), -1, np.int8)
         if not (parts := clauses.comparison(clause)):
@@ -206,7 +206,7 @@ class Slots:
         self._budget.spend(1)
         if (clause, inputs.job) not in self._truths:
             self._budget.spend(1 + len(self._ads) // 500)
-            truths = self._compared(clause, job)
+            truths = self._compare_in_bulk(clause, job)
             if (is_open := truths < 0).any():
                 groups = self._grouped(inputs.slot_names)
                 needed, of_group = np.unique(groups.of_slot[is_open]), np.zeros(len(groups.shapes), np.int8)

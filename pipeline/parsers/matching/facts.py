@@ -1,4 +1,4 @@
-"""Ads of idle jobs and of slots, to a row for each job that has Requirements."""
+"""Match the ads of idle jobs against those of slots, giving a row for each job that has Requirements."""
 
 import importlib.util
 from collections import defaultdict
@@ -25,8 +25,8 @@ def _used_in_batches(jobs: Batch, slots: Batch, name: str) -> set[str]:
     return jobs.used_by(name) | slots.used_by(name)
 
 
-def _own_part(shape: Shape, slots: Batch) -> Shape:
-    """Less what only other jobs' expressions reach, so that a shape does not depend on which ads were read together."""
+def _trimmed_shape(shape: Shape, slots: Batch) -> Shape:
+    """Drop the attributes that only other jobs use, so that a job's shape does not depend on the jobs read with it."""
     job = dict(shape)
     names = reach([*verdicts.JOB_NAMES, "start"], lambda name: names_in([job.get(name, "")]) | slots.used_by(name))
     return tuple(item for item in shape if item[0] in names)
@@ -44,7 +44,7 @@ def extract(jobs: Iterable[pa.Table], slots: pa.Table, sampled_at: int) -> pa.Ta
             places[shape].append(place)
     alike: dict[Shape, list[tuple[int, int]]] = defaultdict(list)
     for shape, own in places.items():
-        alike[_own_part(shape, offered)] += own
+        alike[_trimmed_shape(shape, offered)] += own
 
     budget = Budget(limits.MATCHING_STEPS if importlib.util.find_spec("classad2") else 0)
     pool, rows = verdicts.Pool([dict(shape) for shape in offered.shapes(names)], sampled_at, budget), []

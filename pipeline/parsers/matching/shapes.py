@@ -1,4 +1,4 @@
-"""Cut ads down to the attributes that matching can reach, so that like jobs are evaluated once."""
+"""Reduce each ad to its "shape": the attributes that matching uses. Jobs of one shape are evaluated only once."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -55,7 +55,7 @@ class Batch:
         return self._used[name]
 
     def shapes(self, names: set[str]) -> list[Shape]:
-        """One for each ad, with these attributes."""
+        """The shape of each ad, made of the attributes in `names`."""
         is_wanted = self._lines.having(np.array([name in names for name in self._names]))
         wanted, is_kept = np.flatnonzero(is_wanted), is_wanted[self._lines.line_ids]
         own_names = (self._names[index] for index in self._lines.name_ids[wanted].tolist())

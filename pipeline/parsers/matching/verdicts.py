@@ -1,4 +1,4 @@
-"""What the slots make of a job: how many match now, how many would if empty, and which clause is to blame."""
+"""Judge a job against a pool: how many slots match it now, how many would if empty, and which clause is to blame."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ JOB_NAMES = ("requirements", *_LEAVING_SIGNS)
 _SLOT_NAMES = ("requirements", "start", "withinresourcelimits", "state", "offline", "partitionableslot", "machine")
 
 # These change while a slot is in use or as time passes, so a clause that reads one cannot rule a slot out for good.
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     rf"{clauses.NOW}|state|activity|enteredcurrent\w+|\w*loadavg|(?:keyboard|console)idle|cpu(?:is)?busy\w*"
     r"|clock(?:min|day)|mycurrenttime|remote\w+|child\w+|numdynamicslots|slot\d+_\w+|draining|totaljobruntime"
 )
@@ -29,12 +29,12 @@ _PASSING = re.compile(
 class Verdict(NamedTuple):
     """A count is None where it depends on an expression that could not be evaluated."""
 
-    matching_slots: int | None = None
-    free_slots: int | None = None
-    fitting_slots: int | None = None  # at least so many
-    wanted_slots: int | None = None  # likewise
-    clauses: str | None = None
-    may_leave: bool = False
+    matching_slots: int | None = None  # job and slot accept each other now
+    free_slots: int | None = None  # those of them that run no job
+    fitting_slots: int | None = None  # a lower bound on those that match now, or would if they were empty
+    wanted_slots: int | None = None  # a lower bound on those that, if empty, would meet the job's Requirements
+    clauses: str | None = None  # those to blame, if no slot fits
+    may_leave: bool = False  # the job may flock, or pilots may bring other slots
 
 
 def slot_names(known: Sequence[str]) -> list[str]:
@@ -58,7 +58,7 @@ def _devices(ad: Ad) -> dict[str, str]:
 def _emptied(ad: Ad, devices: Mapping[str, str]) -> Ad:
     """The slot's ad as it would be with no job on its machine. `devices` are the ads of that machine's GPUs."""
     empty = dict(ad)
-    # A startd closes a slot in this way while it drains or changes hands.
+    # A startd sets Requirements to false for a while when a slot drains or passes to another user.
     if ad.get("requirements", "").lower() == "false":
         empty["requirements"] = " && ".join(name for name in ("start", "withinresourcelimits") if name in ad) or "true"
     if _is_set(ad, ["partitionableslot"]):
@@ -73,11 +73,11 @@ def _emptied(ad: Ad, devices: Mapping[str, str]) -> Ad:
 class _Answers:
     of_job: dict[str, np.ndarray]  # for each clause, over all slots
     of_slots: dict[str, np.ndarray]  # for each clause, over the slots that have it
-    wanted: np.ndarray
-    both_ways: np.ndarray
+    wanted: np.ndarray  # for each slot, whether it meets the job's Requirements
+    both_ways: np.ndarray  # and whether the job also meets the slot's
 
 
-class _Offer:
+class _SlotSet:
     """All slots, either as they are or empty."""
 
     def __init__(self, ads: Sequence[Ad], is_empty: bool, budget: Budget) -> None:
@@ -94,8 +94,8 @@ class _Offer:
     def _truths(self, slots: Slots, clause: str, job: Ad) -> np.ndarray:
         inputs = slots.inputs(clause, job)
         truths = slots.truths(clause, job, inputs)
-        is_passing = self._is_empty and any(map(_PASSING.fullmatch, inputs.slot_names))
-        return np.maximum(truths, UNKNOWN) if is_passing else truths
+        is_transient = self._is_empty and any(map(_TRANSIENT.fullmatch, inputs.slot_names))
+        return np.maximum(truths, UNKNOWN) if is_transient else truths
 
     def ask(self, job: Ad) -> _Answers:
         of_job = {clause: self._truths(self._all, clause, job) for clause in clauses.of_requirements(job)}
@@ -133,13 +133,13 @@ class Pool:
         devices: dict[str | None, dict[str, str]] = defaultdict(dict)
         for ad in ads:
             devices[ad.get("machine")] |= _devices(ad)
-        self._now = _Offer(ads, False, budget)
-        self._empty = _Offer([_emptied(ad, devices[ad.get("machine")]) for ad in ads], True, budget)
+        self._now = _SlotSet(ads, False, budget)
+        self._empty = _SlotSet([_emptied(ad, devices[ad.get("machine")]) for ad in ads], True, budget)
         self._is_free = np.array([_is_free(ad) for ad in ads])
         self._has_pilots = any(_is_set(ad, _PILOT_SIGNS) for ad in ads)
 
     def _refusal(self, empty: _Answers) -> str:
-        """The clause by which most of the slots that the job wants refuse it."""
+        """Among the slots that meet the job's Requirements, the clause of their own that most often refuses the job."""
         refusals = {
             clause: int(((truths == NO) & (empty.wanted[self._empty.rows[clause]] == YES)).sum())
             for clause, truths in empty.of_slots.items()

@@ -1,4 +1,7 @@
-"""Lay rows out as a column for each day. The page draws them in HTML, whose text stays readable on a phone."""
+"""Prepare the data of the page's charts, which have a bar for each day.
+
+The page draws them in HTML rather than as images, so that their text stays readable on a phone.
+"""
 
 import math
 from collections.abc import Sequence
@@ -19,11 +22,11 @@ class Day:
 @dataclass(frozen=True)
 class Chart:
     days: list[Day]
-    top: float  # of the scale
+    top: float  # the value at the top of the scale
 
 
 def _round_up(value: float, is_seconds: bool) -> float:
-    """A round number whose half is round too."""
+    """The top of a scale: a round number, at least `value`, whose half is round too."""
     if is_seconds:
         return next((own for own in _DURATIONS if own >= value), math.ceil(value / (4 * 86400)) * 4 * 86400)
     power = 10 ** math.floor(math.log10(value)) if value > 0 else 1
@@ -31,7 +34,10 @@ def _round_up(value: float, is_seconds: bool) -> float:
 
 
 def by_day(rows: Sequence[Row], series: Sequence[str], last_day: date | None, is_stacked: bool) -> Chart:
-    """The rows have `day`, and a column for each series. The days run on to `last_day`, to show data that stopped."""
+    """A chart of rows that have `day` and a column for each series.
+
+    It has at least a week, and runs on to `last_day`, so that one can see when the data stopped.
+    """
     values = {row["day"]: [float(row.get(name) or 0) for name in series] for row in rows}
     first, last = min(values), max(*values, last_day or date.min)
     first = min(first, last - timedelta(6))
@@ -41,10 +47,10 @@ def by_day(rows: Sequence[Row], series: Sequence[str], last_day: date | None, is
 
 
 def spread(rows: Sequence[Row], label: str, amount: str) -> tuple[list[str], list[Row]]:
-    """Rows of a day, a label and an amount, as the labels and a row for each day with a column for each label."""
+    """Pivot rows of (day, label, amount). Returns the labels, and a row for each day with a column for each label."""
     labels = list(dict.fromkeys(row[label] for row in rows))
     days: dict[date, Row] = {}
     for row in rows:
-        # By position: a group may be named "day".
+        # Columns are named by the label's position, since a label could itself be "day".
         days.setdefault(row["day"], {"day": row["day"]})[str(labels.index(row[label]))] = row[amount]
     return labels, list(days.values())

@@ -1,7 +1,7 @@
-"""Tell of a run that was stopped, or failed before it began, so that yesterday's calm does not stand.
+"""Mark the page and the metrics as failed when a run is stopped, or fails before it begins.
 
-There may be no settings, and only a second is left, so nothing is queried: the verdict is replaced in the last page,
-and the run's status in the last metrics.
+Otherwise they would go on saying that all is well. The settings may be unreadable and the process is about to exit, so
+nothing is queried: the verdict is replaced in the existing page, and the run's status in the existing metrics.
 """
 
 import html
@@ -25,7 +25,7 @@ _BARE_PAGE = '<!doctype html><meta charset="utf-8"><title></title><div id="verdi
 _HARVEST_ALARMS = 'alarms{kind="harvest",urgency="1"}'
 
 
-def _page(page: str, ended: LastRun) -> str:
+def _failed_page(page: str, ended: LastRun) -> str:
     when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(ended.ended_at))
     words = f"The run of {when} failed: {ended.error}. Anything below is from an earlier run."
     verdict = f'<div id="verdict" class="urgent"><h1>{_VERDICT}</h1><p>{html.escape(words)}</p></div>'
@@ -33,7 +33,7 @@ def _page(page: str, ended: LastRun) -> str:
     return re.sub(r'(?s)<div id="verdict".*?</div>', lambda _: verdict, page, count=1)
 
 
-def _metrics(text: str, ended: LastRun) -> str:
+def _failed_metrics(text: str, ended: LastRun) -> str:
     values = {"last_run_timestamp_seconds": int(ended.ended_at), "last_run_success": 0}
     values |= {f'last_run_status{{status="{own}"}}': int(own == "failed") for own in ("done", "partial", "failed")}
     for series, value in values.items():
@@ -41,37 +41,37 @@ def _metrics(text: str, ended: LastRun) -> str:
     return text.replace(f"{_HARVEST_ALARMS} 0\n", f"{_HARVEST_ALARMS} 1\n")
 
 
-def _tell(data: Path, command: str, since: float, error: str) -> None:
-    """Without a lake there is no earlier calm. A file keeps its mode, as the setting umask may be unknown."""
-    if not (data / "lake").exists() or not last_run.is_left_untold(data, since):
+def _record_failure(data: Path, command: str, since: float, error: str) -> None:
+    """Does nothing if there is no lake yet. Each file keeps its mode, since the setting `umask` may be unknown."""
+    if not (data / "lake").exists() or not last_run.is_end_unrecorded(data, since):
         return
     ended, page, metrics = last_run.ended_now(command, "failed", [error]), data / PAGE_NAME, data / METRICS_NAME
 
     def write(file: Path, content: bytes) -> None:
         disk.write_whole(file, content, mode=(file if file.exists() else data / "lake").stat().st_mode & 0o666)
 
-    # What stopped the run, such as a full disk, may stop this too; the run's own error is the one to tell.
+    # What stopped the run, such as a full disk, may stop this too; the run's own error is the one to report.
     with suppress(OSError):
         if command == "nightly":
-            write(page, _page(page.read_text("utf-8") if page.exists() else _BARE_PAGE, ended).encode())
+            write(page, _failed_page(page.read_text("utf-8") if page.exists() else _BARE_PAGE, ended).encode())
         if metrics.exists():
-            write(metrics, _metrics(metrics.read_text("utf-8"), ended).encode())
+            write(metrics, _failed_metrics(metrics.read_text("utf-8"), ended).encode())
         write(data / last_run.FILE_NAME, last_run.encoded(ended))
 
 
 @cache
-def _tell_on_stop(data: Path, command: str) -> None:
-    stopping.on_stop(partial(_tell, data, command, time.time(), last_run.STOPPED))
+def _record_failure_on_stop(data: Path, command: str) -> None:
+    stopping.on_stop(partial(_record_failure, data, command, time.time(), last_run.STOPPED))
 
 
 @contextmanager
 def told(data: Path, command: str) -> Iterator[None]:
-    """Around all that a run does, from reading its settings on."""
+    """Record a failure or a stop inside the block. Wrap the whole of a run in it, from reading the settings on."""
     since = time.time()
-    _tell_on_stop(data, command)
+    _record_failure_on_stop(data, command)
     try:
         yield
     except (Failure, OSError) as error:
         if not stopping.is_requested():
-            _tell(data, command, since, str(error))
+            _record_failure(data, command, since, str(error))
         raise

@@ -1,4 +1,4 @@
-"""How the last run ended. It is kept beside the warehouse, because a run that fails changes nothing in that."""
+"""Record how the last run ended. That has a file of its own, because a failed run leaves the warehouse as it was."""
 
 import fcntl
 import time
@@ -22,7 +22,7 @@ class LastRun(msgspec.Struct, frozen=True):
     command: str
     ended_at: float
     status: Status
-    error: str | None = None  # why it failed; of a partial run, what went wrong other than a source
+    error: str | None = None  # why it failed; for a partial run, only errors other than failed sources
 
 
 class Started(msgspec.Struct, frozen=True):
@@ -39,8 +39,8 @@ _own_starts: set[Started] = set()
 
 
 @contextmanager
-def _asking_the_lock(data: Path) -> Iterator[bool]:
-    """Gives whether a writer holds the lock. If none does, none can take it meanwhile."""
+def _probe_lock(data: Path) -> Iterator[bool]:
+    """Yields whether a run holds the data folder's lock. If none does, none can take it until the block ends."""
     try:
         lock = (data / LOCK_NAME).open("rb")
     except (FileNotFoundError, NotADirectoryError):
@@ -55,25 +55,25 @@ def _asking_the_lock(data: Path) -> Iterator[bool]:
         yield is_held
 
 
-def _read(data: Path, may_be_at_work: bool) -> Runs:
+def _read(data: Path, may_be_running: bool) -> Runs:
     try:
         runs = msgspec.json.decode((data / FILE_NAME).read_bytes(), type=Runs)
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return Runs()
-    if (started := runs.under_way) and not may_be_at_work:
+    if (started := runs.under_way) and not may_be_running:
         return Runs(LastRun(started.command, started.at, "failed", STOPPED))
     return runs
 
 
 def read(data: Path) -> Runs:
-    """A run that recorded no end, and no longer holds the lock, has failed."""
-    with _asking_the_lock(data) as is_held:
+    """The last run, and any that is under way. A run that recorded no end, and no longer holds the lock, has failed."""
+    with _probe_lock(data) as is_held:
         return _read(data, is_held)
 
 
-def is_left_untold(data: Path, since: float) -> bool:
-    """Whether no run has recorded its end since then, and no other process is at work on one."""
-    recorded = _read(data, may_be_at_work=True)
+def is_end_unrecorded(data: Path, since: float) -> bool:
+    """Whether it falls to this process to record a failure: no run has ended since `since`, and no other is running."""
+    recorded = _read(data, may_be_running=True)
     if recorded.under_way:
         return recorded.under_way in _own_starts or not read(data).under_way
     return not recorded.last or recorded.last.ended_at < since
@@ -82,7 +82,7 @@ def is_left_untold(data: Path, since: float) -> bool:
 def record_start(data: Path, command: str) -> None:
     """The caller holds the lock."""
     _own_starts.add(started := Started(command, time.time()))
-    disk.write_whole(data / FILE_NAME, msgspec.json.encode(Runs(_read(data, may_be_at_work=False).last, started)))
+    disk.write_whole(data / FILE_NAME, msgspec.json.encode(Runs(_read(data, may_be_running=False).last, started)))
 
 
 def ended_now(command: str, status: Status, errors: Sequence[str]) -> LastRun:

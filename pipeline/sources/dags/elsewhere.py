@@ -1,4 +1,7 @@
-"""Runs whose parts are not in one folder: submitted with -outfile_dir, or by an absolute path from somewhere else."""
+"""Find the parts of a DAG run that are not in the DAG file's folder.
+
+With -outfile_dir, dagman.out is elsewhere. If the DAG was submitted by an absolute path, its working directory may be.
+"""
 
 import os
 import re
@@ -12,7 +15,7 @@ from ..files import access
 
 _OUTFILE_DIR = re.compile(r'(?i)argv\[\d+\] == "-outfile_dir"\s*\n.*argv\[\d+\] == "(.*)"')
 _OUTFILE_SETTING = re.compile(r"_CONDOR_DAGMAN_LOG='?((?:' '|[^\s;'\"])+)")
-_LEVELS = 4  # above a DAG file, at which its working directory is looked for
+_LEVELS = 4  # how many folders, from the DAG file's upwards, are tried as its working directory
 
 
 def _owner(path: str) -> int | None:
@@ -20,7 +23,10 @@ def _owner(path: str) -> int | None:
 
 
 def dag_file(out: str, beside: str) -> str | None:
-    """The DAG file of a dagman.out that -outfile_dir has put in another folder. `beside` is where it would else be."""
+    """The DAG file of the dagman.out `out`, if -outfile_dir separated the two; otherwise None.
+
+    `beside` is the path that the DAG file would have without that option.
+    """
     try:
         with access.open_regular(out, None) as opened:
             text, owner = decode(opened.read_up_to(recognise.HEAD_BYTES)), opened.info.st_uid
@@ -40,7 +46,7 @@ def dag_file(out: str, beside: str) -> str | None:
 
 
 def dagman_out(dag_path: str, owner: int | None) -> str | None:
-    """The way back, by DAGMan's own submit file. `dag_file` sees to it that both files are one user's."""
+    """The reverse of `dag_file`: find a DAG's dagman.out by the .condor.sub file. Both must belong to one user."""
     try:
         text = decode(access.read_whole(dag_path + ".condor.sub", owner, limits.SUBMIT_FILE_BYTES))
     except access.READ_ERRORS:
@@ -55,8 +61,11 @@ def dagman_out(dag_path: str, owner: int | None) -> str | None:
 
 
 def home(dag_path: str, latest: parser.Execution | None, read: language.Read) -> str | None:
-    """For a DAG submitted by its absolute path: the nearest folder at or above it that has the nodes' submit files,
-    relative to the DAG's. DAGMan does not log its working directory."""
+    """Guess the working directory of a DAG that was submitted by its absolute path, since DAGMan does not log it.
+
+    It is the folder, at or above the DAG file's, from which most of the nodes' submit files can be found. The result is
+    relative to the DAG file's folder, such as "..".
+    """
     if not latest or not latest.dag_files or not os.path.isabs(latest.dag_files[0]):
         return None
     if latest.in_own_directories:

@@ -19,7 +19,7 @@ def _is_same_file(path: str, other: str) -> bool:
     return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
 
 
-class _Places:
+class _KnownPaths:
     """Every path at which a dagman.out was read, and what it held when it last was."""
 
     def __init__(self, streams: dict[int, Stream], earlier: list[Cursor], tonight: list[Cursor]) -> None:
@@ -31,7 +31,8 @@ class _Places:
             for key in (streams[cursor.stream or 0].head or None, migrations.dagman_out_identity(cursor)):
                 self._alike[key].append(cursor)
 
-    def _like(self, stream: Stream) -> list[Cursor]:
+    def _candidates(self, stream: Stream) -> list[Cursor]:
+        """The cursors of all dagman.out files that may be this run's."""
         if stream.head:
             return self._alike[stream.head]
         cursor = self._of_stream.get(stream.id)
@@ -41,13 +42,14 @@ class _Places:
         return self._streams[cursor.stream or 0].path
 
     def new_path(self, stream: Stream) -> str | None:
-        alike = self._like(stream)
+        """The path to which the run's DAG file has moved, if it has."""
+        alike = self._candidates(stream)
         others = [cursor for cursor in alike if self._dag_path(cursor) != stream.current_path]
         if not others:
             return None
         here = [c.path for c in alike if self._dag_path(c) == stream.current_path and os.path.exists(c.path)]
         for cursor in sorted(others, key=lambda cursor: -(cursor.stream or 0)):
-            if here:  # then only a second name of the very same file takes the run over
+            if here:  # the original is still there, so only a link to the very same file counts as a move
                 has_moved = (cursor.stream or 0) > stream.id and _is_same_file(here[0], cursor.path)
             elif stream.spans:
                 has_moved = holds(cursor.path, cursor.owner, stream.spans)
@@ -59,19 +61,20 @@ class _Places:
 
 
 def find(state: Manifest, batch: Manifest) -> list[Stream]:
-    """Every reading of each run that has moved, with its new path."""
+    """The streams of the runs that have moved, each with its new path. A run has a stream for each time it was read."""
     streams = {stream.id: stream for stream in (*state.streams, *batch.streams) if stream.form == "dagman"}
-    places = _Places(streams, state.cursors, batch.cursors)
+    known_paths = _KnownPaths(streams, state.cursors, batch.cursors)
     at_path: dict[str, list[Stream]] = defaultdict(list)
     for stream in sorted(streams.values(), key=lambda stream: stream.id):
         at_path[stream.current_path].append(stream)
 
     moved = []
     for readings in at_path.values():
-        # One path may have seen several runs. Each takes along the readings since the one that moved before it.
+        # Several runs may have used one path in turn. A run that moves takes along its own streams, and the earlier
+        # ones that no other run has taken.
         last_of_run, first = {stream.head: at for at, stream in enumerate(readings)}, 0
         for last in sorted(last_of_run.values()):
-            if path := places.new_path(readings[last]):
+            if path := known_paths.new_path(readings[last]):
                 own, first = readings[first : last + 1], last + 1
                 moved += [msgspec.structs.replace(old, batch=0, moved_to=(*old.moved_to, path)) for old in own]
     return moved

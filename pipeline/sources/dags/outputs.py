@@ -23,7 +23,7 @@ class Folder(Protocol):
     """The files of a run, by the names that its DAG gives them."""
 
     def fetch(self, names: list[str], role: str) -> Fetched | None:
-        """Read the first of the names that exists, as the role needs."""
+        """Read the first of `names` that exists. `role` decides how much of it is read."""
 
     def absence(self, names: list[str]) -> Fetched:
         """The path of a file that could not be fetched, and why: missing or unreadable."""
@@ -32,7 +32,7 @@ class Folder(Protocol):
         """The names that `queue matching` finds."""
 
 
-class _Named(NamedTuple):
+class _Candidates(NamedTuple):
     """Where the file that a submit command names may be."""
 
     names: tuple[str, ...] = ()
@@ -40,7 +40,7 @@ class _Named(NamedTuple):
     is_assumed: bool = False  # a macro that these files do not define was taken to be empty
 
 
-# The commands by which advice goes, and those that it may ask to change.
+# Submit commands whose values a diagnosis uses, and all those that its advice may ask the user to change.
 _QUOTED_COMMANDS = ("request_memory", "request_disk", "periodic_hold")
 _ADVISED_COMMANDS = (*_QUOTED_COMMANDS, "periodic_remove", "allowed_job_duration", "allowed_execute_duration")
 # A job held for one of these has ended, and its output has come back.
@@ -52,7 +52,7 @@ class _Attempt:
     execution: str | None
     number: int | None
     cluster: int | None = None
-    proc: int = 0  # the first one in trouble
+    proc: int = 0  # the first of the cluster's jobs that failed or was held
     has_run: bool = False
     has_ended: bool = False
     has_job_trouble: bool = False
@@ -93,7 +93,7 @@ class Outputs:
         self._folder, self._fetch = folder, folder.fetch
         self._vars_placing, self._version = (latest.vars_placing, latest.version) if latest else ("append", None)
         self._descriptions: dict[str, submit_file.Description] = {}
-        self._writers: Counter[str] = Counter()  # nodes, by the output file that they name
+        self._writers: Counter[str] = Counter()  # for each output file, how many nodes name it
         self.log_names: set[str] = set()
 
     def _description(self, node: Node) -> submit_file.Description:
@@ -117,29 +117,31 @@ class Outputs:
         given = submit_file.macros_of(self._description(node), attempt.proc, own | node.variables, after, self._version)
         return given | own | {name: given[name] for name in own if name in node.variables}
 
-    def _names(self, node: Node, attempt: _Attempt, *commands: str) -> _Named:
+    def _names(self, node: Node, attempt: _Attempt, *commands: str) -> _Candidates:
+        """The paths that the first of these submit commands, such as `error`, can mean for this attempt."""
         macros, is_whole = self._macros(node, attempt), self._description(node).is_whole
         written = next((macros[command] for command in commands if macros.get(command)), "")
         if written.lower() in ("", "/dev/null", "nul"):
-            return _Named(absence="unset" if is_whole or written else "unresolved")
+            return _Candidates(absence="unset" if is_whole or written else "unresolved")
         parts = (written, macros.get("initialdir") or macros.get("initial_dir", ""))
         name, folder = (submit_file.expand(part, macros) for part in parts)
         if (is_assumed := name is None or folder is None) and is_whole:
             name, folder = (submit_file.expand(part, macros, "") for part in parts)
         if not name or folder is None:
-            return _Named(absence="unresolved")
+            return _Candidates(absence="unresolved")
         name, folder = name.strip('"'), folder.strip('"')
         beside_submit_file = posixpath.join(node.directory, posixpath.dirname(node.submit), name)
         names = dict.fromkeys([posixpath.join(node.directory, folder, name), beside_submit_file])
-        return _Named(tuple(names), is_assumed=is_assumed)
+        return _Candidates(tuple(names), is_assumed=is_assumed)
 
     def _commands(self, node: Node, attempt: _Attempt) -> File:
+        """A record of the node's resource requests, and of which commands the DAG sets through VARS."""
         macros = self._macros(node, attempt)
         values = {name: submit_file.expand(macros.get(name, ""), macros) for name in _QUOTED_COMMANDS}
         values["set_by_vars"] = " ".join(name for name in _ADVISED_COMMANDS if name in node.variables)
         return attempt.file(node, "commands", "", "".join(f"{k} = {v}\n" for k, v in values.items() if v))
 
-    def _absence(self, named: _Named, is_overwritten: bool) -> Fetched:
+    def _absence(self, named: _Candidates, is_overwritten: bool) -> Fetched:
         if named.absence:
             return Fetched("", named.absence)
         found = self._folder.absence(list(named.names))
@@ -149,7 +151,7 @@ class Outputs:
         return Fetched(found.path, "overwritten") if is_overwritten else found
 
     def _job_output(self, node: Node, attempts: list[_Attempt]) -> Iterator[File]:
-        # Pegasus and Euryale keep each attempt's output under a number, counting every job that reached POST.
+        # Pegasus and Euryale rename each attempt's output to NAME.000, NAME.001 and so on, from their POST script.
         jobs = [attempt for attempt in attempts if attempt.has_run or "post" in attempt.scripts]
         for role, commands in (("stdout", ("output", "stdout")), ("stderr", ("error", "stderr"))):
             named = [self._names(node, attempt, *commands) for attempt in jobs]
@@ -160,8 +162,8 @@ class Outputs:
                 is_wanted = attempt.has_job_trouble or "post" in attempt.failed_scripts
                 if not is_wanted and role == "stderr":
                     continue
-                suffixes = [f".{at:03d}", f".{at}"] * ("post" in node.scripts)
-                # A name that every attempt shares holds the last one's words, and only once it has ended.
+                suffixes = [f".{at:03d}", f".{at}"] if "post" in node.scripts else []
+                # A file that several attempts write holds only the last one's output, and only once that has ended.
                 if is_own := last_user[names[at]] == at and (attempt.has_ended or users[names[at]] == 1):
                     suffixes.append("")
                 candidates = [name + suffix for suffix in suffixes for name in names[at]]
@@ -192,7 +194,7 @@ class Outputs:
                 yield attempt.file(node, "euryale", found.path, text)
 
     def collect(self, dag: Dag, executions: list[Execution]) -> list[File]:
-        """Without a dagman.out nothing is known of attempts, and only kickstart records are looked for."""
+        """The output of every node. Without a dagman.out attempts are unknown, so only kickstart records are read."""
         by_node = _attempts(executions)
         found: list[File] = []
         for node in dag.nodes.values():

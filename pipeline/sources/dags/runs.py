@@ -1,4 +1,4 @@
-"""Read DAG run directories. Every file is named by a user's file, so each must be that user's own."""
+"""Read DAG run directories. A user's DAG can name any path, so only files that the same user owns are read."""
 
 import glob
 import os
@@ -26,6 +26,7 @@ from .outputs import Fetched, Outputs
 _RUNS_PER_TASK = 50
 _OUT_SUFFIX = re.compile(rf"(?:\.rescue)*\.dagman\.out(?:{rotations.PACKED_SUFFIX})?$")
 _OUT_ENDINGS = [f".dagman.out{packed}" for packed in ("", *rotations.PACKED_ENDINGS)]
+# By a file's role, the most bytes that are read: of the whole file, or from its end.
 _WHOLE = {
     "dagman_out": limits.DAG_FILE_BYTES,
     "dag": limits.DAG_FILE_BYTES,
@@ -38,7 +39,7 @@ _TAILS = {"tail": limits.OUTPUT_TAIL_BYTES, "notes": limits.KICKSTART_BYTES}
 @dataclass(frozen=True)
 class Run:
     dag_path: str
-    outs: list[str]  # its dagman.out files, oldest first; none where only a log led here
+    outs: list[str]  # its dagman.out files, oldest first; empty if the DAG was found only through a log
     owner: int
     signature: tuple[int, ...]
     modified_at: float
@@ -49,29 +50,30 @@ class Run:
 
 
 def _run(dag_path: str, witness: str, owner: int | None) -> Run | None:
-    """`witness` is the dagman.out, or the log, that shows the DAG has run."""
+    """The run of a DAG file. `witness` is the dagman.out or the log through which it was found."""
     outs, stem = [], dag_path
     while out := next(filter(os.path.isfile, (stem + ending for ending in _OUT_ENDINGS)), None):
         outs.append(out)
         stem += ".rescue"
-    outs = outs or [witness] * bool(_OUT_SUFFIX.search(witness) or witness == dag_path)
+    if not outs and (_OUT_SUFFIX.search(witness) or witness == dag_path):
+        outs = [witness]
     try:
         infos = [os.stat(path) for path in outs or [witness]]
         infos += [os.stat(dag_path)] if os.path.exists(dag_path) or not outs else []
     except OSError:
         return None
-    marks = tuple(mark for info in infos for mark in discover.signature(info))
+    signatures = tuple(number for info in infos for number in discover.signature(info))
     newest = max(info.st_mtime for info in infos[: len(outs) or 1])
-    return Run(dag_path, outs, infos[0].st_uid if owner is None else owner, marks, newest)
+    return Run(dag_path, outs, infos[0].st_uid if owner is None else owner, signatures, newest)
 
 
-def marks_of(paths: Iterable[str]) -> dict[str, tuple[int, ...]]:
+def signatures_of(paths: Iterable[str]) -> dict[str, tuple[int, ...]]:
     """Each file's signature, which also changes with its owner or mode. It is empty for one that is out of reach."""
-    marks = dict.fromkeys(paths, tuple[int, ...]())
-    for path in marks:
+    signatures = dict.fromkeys(paths, tuple[int, ...]())
+    for path in signatures:
         with suppress(OSError):
-            marks[path] = discover.signature(os.stat(path))
-    return marks
+            signatures[path] = discover.signature(os.stat(path))
+    return signatures
 
 
 def dag_path_of(dagman_out_path: str) -> str:
@@ -86,7 +88,7 @@ def of_dagman_out(path: str, owner: int | None) -> Run | None:
 
 
 def of_log(path: str) -> Run | None:
-    """The DAG beside a log, which leads to the jobs' kickstart records."""
+    """The run of the DAG file beside a log, if there is one. Its submit files lead to the jobs' kickstart records."""
     name = rotations.without_packing(path)
     dag_path = name.removesuffix(".nodes.log") if name.endswith(".nodes.log") else os.path.splitext(name)[0] + ".dag"
     if dag_path == path or not (os.path.exists(dag_path) or os.path.exists(dag_path + ".dagman.out")):
@@ -157,7 +159,7 @@ class _Reader:
         return Fetched(access.printable(present or paths[0]), "unreadable" if present else "missing")
 
     def match(self, directory: str, pattern: str, kind: str) -> list[str]:
-        """Only the user's own files: names can be secrets too."""
+        """The names that `queue matching` finds; none if any is another user's, since names can be secret."""
         if len(re.findall(r"[*?[][^/]*/", pattern)) > 2:  # such a search could walk the whole machine
             return []
         folder = self.where.places(directory)[0]
@@ -222,7 +224,7 @@ def _read(order: Order, drop: tuple[str, ...], result: Manifest) -> list[File]:
             signature=run.signature,
             is_running=bool(latest and latest.exit_status is None),
             owner=run.owner,
-            unread=marks_of(map(access.printable, reader.issues)),
+            unread=signatures_of(map(access.printable, reader.issues)),
             leads=(*map(access.printable, own_logs), *(f"{path}.dagman.out" for path in subdags.values())),
         )
     )
@@ -238,7 +240,7 @@ def as_table(files: list[File], stream: int) -> pa.Table:
 
 @dataclass(frozen=True)
 class ReadDags:
-    """A task. Each run is stored whole, as a stream of its own, whenever it has changed."""
+    """A task that reads some DAG runs. Whenever a run has changed, it is stored whole again, as a new stream."""
 
     to: Destination
     orders: list[Order]
@@ -254,7 +256,7 @@ class ReadDags:
         for order in self.orders:
             files = _read(order, self.to.drop, result)
             waiting.append(as_table(files, order.stream.id))
-            # A run never lies across two row groups.
+            # A load parses one row group at a time, so a run must not be split between two.
             if sum(table.nbytes for table in waiting) > 8 * limits.MIB or order is self.orders[-1]:
                 writer.write(pa.concat_tables(waiting))
                 waiting = []

@@ -1,4 +1,4 @@
-"""Give a log whose dates have no year the year that a dagman.out beside it states for the same hour."""
+"""Date a log whose time stamps have no year, from a dagman.out beside it that has the same day and hour with a year."""
 
 import os
 import re
@@ -38,7 +38,10 @@ def _years_by_hour(out: str, owner: int) -> dict[tuple[bytes, bytes], set[int]]:
 
 
 def date_logs(state: Manifest, batch: Manifest, runs: list[Run]) -> None:
-    """Of the logs first read tonight, those in or under the folder of one of `runs`. A setting overrides this."""
+    """Set the year of each log that was first read tonight and lies under the folder of one of `runs`.
+
+    A year in the settings overrides this one.
+    """
     outs: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for run in runs:
         outs[os.path.dirname(run.dag_path)] += [(out, run.owner) for out in run.outs]

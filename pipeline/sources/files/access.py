@@ -1,4 +1,4 @@
-"""Open files that other people wrote."""
+"""Open files that other users wrote, without being led to a device, a FIFO or a third user's file."""
 
 import bz2
 import errno
@@ -39,13 +39,16 @@ def printable(path: str) -> str:
 
 
 def without_linked_folders(path: str) -> str:
-    """One name for a file, however its folder was reached. A link to the file itself stays, as it has an owner."""
+    """Resolve symbolic links among a path's folders, so that a file has one name however it was reached.
+
+    A link to the file itself is kept, because the link's owner decides which files it may lead to.
+    """
     folder, name = os.path.split(path)
     return os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
 
 
 def is_missing(path: str) -> bool:
-    """False also for a file in a folder that may not be searched, where nobody can tell."""
+    """Whether the file is known not to exist. In a folder that may not be searched, that cannot be known."""
     try:
         os.stat(path)
     except (OSError, ValueError) as error:
@@ -62,23 +65,28 @@ class Opened:
     file: io.BufferedIOBase  # unpacked
     info: os.stat_result
     is_packed: bool
-    _break: BaseException | None = None
+    _unpack_error: BaseException | None = None
 
     def read_up_to(self, size: int) -> bytes:
-        """Of a broken packed file, what comes before the break; the next call then raises."""
+        """Read at most `size` bytes. A damaged packed file gives what precedes the damage, and the next call raises."""
         if not self.is_packed:
             return self.file.read(size)
         data = bytearray()
         try:
-            while not self._break and len(data) < size and (block := self.file.read1(min(size - len(data), 1 << 16))):
+            while (
+                not self._unpack_error
+                and len(data) < size
+                and (block := self.file.read1(min(size - len(data), 1 << 16)))
+            ):
                 data += block
         except READ_ERRORS as error:
-            self._break = error
-        if self._break and not data:
-            raise self._break
+            self._unpack_error = error
+        if self._unpack_error and not data:
+            raise self._unpack_error
         return bytes(data)
 
     def check_unpacked(self, length: int, without_a_record: int = 0) -> None:
+        """Refuse a decompression bomb, given the bytes unpacked in all and since the last record ended."""
         free = limits.PACKED_FREE_BYTES
         if self.is_packed and without_a_record > free:
             raise limits.LimitError(f"no record ends within the limit of {free // limits.MIB} MiB")
@@ -88,7 +96,7 @@ class Opened:
             )
 
 
-def _check(info: os.stat_result, owner: int | None) -> None:
+def _require_regular_and_owned(info: os.stat_result, owner: int | None) -> None:
     if not stat.S_ISREG(info.st_mode):
         raise PermissionError("not a regular file")
     if owner is not None and info.st_uid != owner:
@@ -98,11 +106,11 @@ def _check(info: os.stat_result, owner: int | None) -> None:
 @contextmanager
 def open_regular(path: str, owner: int | None) -> Iterator[Opened]:
     """Only a regular file, and only `owner`'s if one is given. gzip, xz, bzip2 and zstd are unpacked."""
-    _check(os.stat(path), owner)  # merely opening a device can have effects
-    # The path may be swapped after that look: so do not wait on a FIFO, and look again at what was opened.
+    _require_regular_and_owned(os.stat(path), owner)  # merely opening a device can have effects
+    # The path may be replaced after that check. So open it without blocking on a FIFO, and check again.
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
         info = os.fstat(file.fileno())
-        _check(info, owner)
+        _require_regular_and_owned(info, owner)
         magic = os.pread(file.fileno(), 10, 0)
         unpack = next((unpack for pattern, unpack in _UNPACKERS.items() if re.match(pattern, magic)), None)
         yield Opened(unpack(file) if unpack else file, info, unpack is not None)

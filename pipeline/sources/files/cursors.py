@@ -1,4 +1,4 @@
-"""Decide where to go on in each changed file.
+"""Decide from which byte to read each changed file.
 
 A file continues a stream when it still holds every byte read into that stream, whatever it is now called
 and whether or not it has been packed. Otherwise it is read from the start, and the load drops the repeats.
@@ -25,7 +25,7 @@ _MOST_CANDIDATES = 8
 class Plan:
     found: Found
     stream: Stream | None  # the stream to extend, from its end; None for a file that holds no records
-    is_copy: bool = False  # the file holds exactly that stream
+    is_copy: bool = False  # the file holds exactly that stream, so there is nothing new to read
 
 
 def holds(path: str, owner: int | None, spans: Sequence[Span], skipped_bytes: int = 0) -> bool:
@@ -113,10 +113,10 @@ class Planner:
         return [plans[found.path] for found in changed]
 
     def gaps(self) -> list[Issue]:
-        """For each growing file whose earlier content was found nowhere."""
+        """An issue for each log that was edited or truncated, unless another file now holds its earlier content."""
         issues = []
         for found, stream in self._overwritten:
-            # A dump is meant to be overwritten.
+            # Saved output, such as that of condor_q -long, is meant to be overwritten.
             if stream.id in self._still_held or stream.form not in FORMATS or not FORMATS[stream.form].is_log:
                 continue
             if found.head == stream.head and found.info.st_size >= stream.length:

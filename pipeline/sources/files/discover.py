@@ -42,11 +42,11 @@ class Survey:
     """What the searches of one harvest have found."""
 
     cursors: Mapping[str, Cursor]  # of earlier harvests
-    skipped: set[str]  # folders
+    skipped: set[str]  # folders that are not searched
     unrelated: Unrelated
     changed: list[Found] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    dags: dict[str, int | None] = field(default_factory=dict)  # a dagman.out, and whose it must be
+    dags: dict[str, int | None] = field(default_factory=dict)  # each dagman.out, and the user id that must own it
     issues: list[Issue] = field(default_factory=list)
     linked_folders: list[str] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
@@ -57,11 +57,12 @@ class Survey:
 
 
 def signature(info: os.stat_result) -> tuple[int, ...]:
-    """While this holds, a file is not opened. ctime also catches an edit that put the modification time back."""
+    """A file is not opened again while this is unchanged. ctime catches an edit that reset the modification time."""
     return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
 
 
 def head_of(data: bytes) -> str:
+    """What recognises a file by its first bytes: the id of a global EventLog, or else a digest."""
     header = recognise.global_header(data)
     return header.id if header else head_digest(data)
 
@@ -71,7 +72,10 @@ def head_digest(data: bytes) -> str:
 
 
 def is_rotation(path: str) -> bool:
-    """Whether the name says that nothing more will be written. A user may well call a live log job.log.1."""
+    """Whether this is a closed rotation, to which nothing more will be written.
+
+    The suffix alone does not prove it, since a user may well call a live log job.log.1.
+    """
     original = rotations.rotated_from(path)
     return original != path and (original.endswith(("history", "EventLog")) or os.path.exists(original))
 
@@ -101,22 +105,24 @@ def _walk(folder: str, survey: Survey) -> Iterator[str]:
 
 
 def _link_owner(path: str) -> int | None:
-    """A link names a file too, so a user's link leads only to that user's files."""
+    """For a symbolic link that another user made, that user's id: it may lead only to that user's files."""
     info = os.lstat(path)
     return info.st_uid if os.path.islink(path) and info.st_uid not in (0, os.geteuid()) else None
 
 
-def _look(path: str, owner: int | None, survey: Survey) -> bool:
-    """Note the file in `survey` if it is ours. False for one that holds something else."""
+def _classify(path: str, owner: int | None, survey: Survey) -> bool:
+    """Add the file to `survey` as changed, unchanged or a dagman.out. Returns False if it is not HTCondor's."""
     if path in survey.seen:
         return True
-    last_read, marks = survey.cursors.get(access.printable(path)), signature(os.stat(path))
+    last_read, file_signature = survey.cursors.get(access.printable(path)), signature(os.stat(path))
     cursor = last_read if last_read and last_read.kind != "dag" else None
-    if cursor and cursor.signature == marks:
+    if cursor and cursor.signature == file_signature:
         survey.unchanged.append(path)
-    elif last_read and not cursor and last_read.records and last_read.signature[: len(marks)] == marks:
+    elif (
+        last_read and not cursor and last_read.records and last_read.signature[: len(file_signature)] == file_signature
+    ):
         survey.dags[path] = _link_owner(path) if owner is None else owner
-    elif not cursor and survey.unrelated.has(path, marks):
+    elif not cursor and survey.unrelated.has(path, file_signature):
         return False
     else:
         owner = _link_owner(path) if owner is None else owner
@@ -133,7 +139,7 @@ def _look(path: str, owner: int | None, survey: Survey) -> bool:
             head = head_digest(data) if data.strip() else ""
             survey.changed.append(Found(path, owner, opened.info, None, head))
         elif data.strip():
-            survey.unrelated.add(path, marks)
+            survey.unrelated.add(path, file_signature)
             return False
         else:
             return True
@@ -142,7 +148,7 @@ def _look(path: str, owner: int | None, survey: Survey) -> bool:
 
 
 def search(place: Place, survey: Survey) -> bool:
-    """Add what `place` holds to `survey`. False for a file that is not ours. Raises SourceError."""
+    """Add the files at `place` to `survey`. Returns False for a file that is not HTCondor's. Raises SourceError."""
     path = access.without_linked_folders(place.path)
     is_folder = place.owner is None and os.path.isdir(path)
     if is_folder:
@@ -157,19 +163,19 @@ def search(place: Place, survey: Survey) -> bool:
         has_moved = cursor and (not os.path.exists(path) or cursor.signature[:1] != (os.stat(path).st_ino,))
         paths = iter((files_of_log(path) if place.with_rotations or has_moved else []) or [path])
 
-    is_ours, strangers = is_folder, []
+    is_ours, unrecognised = is_folder, []
     for file in paths:
         try:
-            if _look(file, place.owner, survey):
+            if _classify(file, place.owner, survey):
                 is_ours = True
             elif not is_folder or rotations.is_pool_log(file):
-                strangers.append(file)
+                unrecognised.append(file)
         except (*access.READ_ERRORS, formats.Refused) as error:
             if file == path:
                 raise SourceError(access.explain(error)) from None
             if os.path.isfile(file):
                 survey.not_read(file, access.explain(error), place.owner)
-    for file in strangers if is_ours else ():
+    for file in unrecognised if is_ours else ():
         # In a folder, a file named "history" may be anyone's, unless it is a rotation of one of ours.
         if not is_folder or survey.seen.intersection(files_of_log(rotations.rotated_from(file))):
             survey.not_read(file, NOT_OURS, place.owner)

@@ -13,7 +13,7 @@ from ...lake.manifest import Manifest
 from ...parsers.ads.columns import Ads
 from .discover import Place, Survey
 
-# A dump that anyone could have written may name any owner, so only a schedd's own word is followed.
+# Only ads that a schedd wrote are followed. Anyone could have written a saved ad, and named any owner in it.
 _TRUSTED = ("queue", "history_reply", "history")
 _ATTRIBUTES = ("osuser", "owner", "iwd", "userlog", "dagmannodeslog")
 
@@ -28,7 +28,7 @@ def files_of(folder: str | None, *logs: str | None) -> Iterator[str]:
                     yield path.removesuffix(suffix) + ".dagman.out"
 
 
-def _named(root: Path, harvested: Manifest, also: Callable[[Ads], None]) -> Iterator[tuple[str, str]]:
+def _files_named(root: Path, harvested: Manifest, also: Callable[[Ads], None]) -> Iterator[tuple[str, str]]:
     streams = [stream.id for stream in harvested.streams if stream.form in _TRUSTED]
     for part in (part for part in harvested.parts if part.table == "ads" and streams):
         for rows in pq.ParquetFile(root / part.file).iter_batches(batch_size=2000):
@@ -42,12 +42,12 @@ def _named(root: Path, harvested: Manifest, also: Callable[[Ads], None]) -> Iter
 
 
 def places(root: Path, harvested: Manifest, survey: Survey, also: Callable[[Ads], None]) -> list[Place]:
-    """The files that the ads just read name. `also` is shown the same ads, so that they are parsed once."""
-    return of_accounts(_named(root, harvested, also), survey)
+    """The files that tonight's ads name. `also` is called with the same ads, so that they are parsed only once."""
+    return of_accounts(_files_named(root, harvested, also), survey)
 
 
 def of_accounts(files: Iterable[tuple[str | int, str]], survey: Survey) -> list[Place]:
-    """From pairs of an account and a path. The files of other machines, and deleted ones, are passed over."""
+    """A place for each pair of an account and a path. A path that does not exist on this machine is skipped."""
     found = []
     for account, path in sorted(set(files), key=str):
         try:

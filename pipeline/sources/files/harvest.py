@@ -1,4 +1,4 @@
-"""Harvest files: search, read what was found, and go on to where that leads."""
+"""Harvest files: search the sources, read what is new, and then the files that it names, such as a DAG's logs."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from .results import Results
 from .unrelated import Unrelated
 
 
-class _Files:
+class _FileHarvest:
     def __init__(self, harvest: Harvest, unrelated: Unrelated) -> None:
         self.harvest, self.planner = harvest, Planner(harvest.state, harvest.new_stream)
         root = harvest.lake.root
@@ -29,22 +29,23 @@ class _Files:
         self.runs: list[runs.Run] = []  # those read tonight
 
     def search_sources(self) -> list[Place]:
-        """The places that the request names. Gives those that could be searched."""
-        request, searched, strangers = self.harvest.request, list[Place](), list[Place]()
+        """Search the places that the request names. Returns those that could be searched."""
+        request, searched, unrecognised = self.harvest.request, list[Place](), list[Place]()
         for place in request.places:
             try:
-                (searched if discover.search(place, self.survey) else strangers).append(place)
+                (searched if discover.search(place, self.survey) else unrecognised).append(place)
             except SourceError as error:
                 self.harvest.checked(place.path, error)
-        for place in strangers:
+        for place in unrecognised:
             # A shell's * brings unrelated files along; that is an error only when it brings nothing else.
-            if len(strangers) == len(request.places) or request.is_configured:
+            if len(unrecognised) == len(request.places) or request.is_configured:
                 self.harvest.checked(place.path, SourceError(discover.NOT_OURS))
             else:
                 self.survey.issues.append(Issue(code="file_unrelated", path=place.path, reason=discover.NOT_OURS))
         return searched
 
     def search_leads(self, places: list[Place]) -> None:
+        """Search places that a job or a DAG named. One that cannot be read is an issue, but not a failed source."""
         for place in places:
             try:
                 discover.search(place, self.survey)
@@ -73,15 +74,15 @@ class _Files:
         harvest.batch.add(results.whole())
         harvest.batch.add(of_dags)
 
-    def take_over(self) -> None:
-        """The streams and issues of a killed run's instalments become tonight's, as they would have been that run's."""
+    def adopt_instalments(self) -> None:
+        """Add a killed run's committed streams and issues to tonight's batch, since this run finishes its work."""
         batch, left = self.harvest.batch, self.left_over
         batch.streams += [msgspec.structs.replace(stream, batch=0) for stream in left.streams]
         batch.issues += [msgspec.structs.replace(old, batch=0, is_early=False) for old in left.issues if old.is_early]
 
-    def _is_as_read(self, run: runs.Run, cursor: Cursor | None) -> bool:
-        """Whether a DAG's last reading stands: nothing has changed, and what it could not read is still so."""
-        if not cursor or cursor.signature != run.signature or cursor.unread != runs.marks_of(cursor.unread):
+    def _is_unchanged(self, run: runs.Run, cursor: Cursor | None) -> bool:
+        """Whether a DAG is as it was last read, and so are those of its files that could not be read then."""
+        if not cursor or cursor.signature != run.signature or cursor.unread != runs.signatures_of(cursor.unread):
             return False
         self.harvest.unchanged_issues += [Issue(code="file_unreadable", path=path, reason="") for path in cursor.unread]
         return True
@@ -96,7 +97,7 @@ class _Files:
         changed = [
             runs.Order(run, harvest.new_stream(run.dag_path, "dagman", run.modified_at))
             for path, run in (beside | named).items()
-            if path not in self._dags_seen and not self._is_as_read(run, cursors.get(path))
+            if path not in self._dags_seen and not self._is_unchanged(run, cursors.get(path))
         ]
         self.runs += [order.run for order in changed]
         self._dags_seen |= beside.keys() | named.keys()
@@ -116,7 +117,9 @@ class _Files:
         return [lead for lead in leads if lead.path not in survey.seen and os.path.exists(lead.path)]
 
     def followed(self) -> list[Place]:
-        """What tonight's ads name, the DAGs that had not ended, and all that could not be read before."""
+        """The places to read for the setting `follow`: files that tonight's ads name, DAGs that were still running,
+        and files that could not be read before. Also stores the output of tonight's held, removed and failed jobs.
+        """
         troubled = job_outputs.Finder()
         read = Manifest(self.left_over.parts + self.harvest.batch.parts, self.harvest.batch.streams)
         places = follow.places(self.harvest.lake.root, read, self.survey, troubled.add)
@@ -135,7 +138,7 @@ class _Files:
                 yield Issue(code="link_not_followed", path=access.printable(link), reason=reason)
 
     def record_sources(self, searched: list[Place]) -> None:
-        """A configured source has failed for as long as one of its files cannot be read to its end."""
+        """Record a check of each source. A configured one fails while one of its files cannot be read to its end."""
         harvest = self.harvest
         issues = [*harvest.batch.issues, *harvest.unchanged_issues] if harvest.request.is_configured else []
         unread = {issue.path: issue.reason for issue in issues if issue.code == "file_unreadable"}
@@ -145,15 +148,15 @@ class _Files:
                 own = [path for path in unread if path.startswith(place.path + "/") and rotations.is_pool_log(path)]
             else:
                 own = [path for path in discover.files_of_log(place.path) if path in unread] if unread else []
-            more = f" (and {len(own) - 1} more files, in ingest_issues)" * (len(own) > 1)
+            more = f" (and {len(own) - 1} more files, in ingest_issues)" if len(own) > 1 else ""
             error = SourceError(f"{own[0]}: {unread[own[0]]}{more}") if own else None
             self.harvest.checked(place.path, error, is_partial=bool(own))
 
 
 def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
-    """`unrelated_file` remembers from night to night which files hold nothing of ours."""
-    files = _Files(harvest, unrelated := Unrelated(unrelated_file))
-    files.take_over()
+    """Harvest all files. `unrelated_file` remembers from night to night which files are not HTCondor's."""
+    files = _FileHarvest(harvest, unrelated := Unrelated(unrelated_file))
+    files.adopt_instalments()
     searched = files.search_sources()
     unrelated.save(keep_unseen=not harvest.request.is_configured)
     leads = files.read_found()

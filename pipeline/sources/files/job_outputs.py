@@ -1,4 +1,4 @@
-"""Keep the end of what held, removed and failed jobs wrote, from the files that their ads name."""
+"""Store the end of the stdout and stderr of held, removed and failed jobs, from the files that their ads name."""
 
 import os
 import pwd
@@ -37,7 +37,7 @@ class Job(NamedTuple):
     stopped: float
     stdout: str | None
     stderr: str | None
-    shared: tuple[str, ...] = ()  # those of the two that other jobs name as well
+    shared: tuple[str, ...] = ()  # "stdout" and "stderr", if other jobs write to the same file
 
     @property
     def cluster(self) -> str:
@@ -45,7 +45,7 @@ class Job(NamedTuple):
 
 
 class Finder:
-    """Is shown tonight's ads, and picks the jobs whose output is wanted."""
+    """Picks the jobs whose output is wanted. Call `add` with each batch of tonight's ads, and then `jobs`."""
 
     def __init__(self) -> None:
         self._tables: list[pa.Table] = []
@@ -64,11 +64,12 @@ class Finder:
             "stderr": ads.text("err"),
             "is_troubled": pc.or_(is_stopped, pc.and_(pc.equal(status, _COMPLETED), has_failed)),
         }
-        # DAGMan's own words are in its dagman.out.
+        # A DAGMan job's output is in its dagman.out, which is read with the DAG.
         is_dagman = pc.fill_null(pc.ends_with(ads.text("cmd"), "dagman"), False)
         self._tables.append(pa.table(columns).filter(pc.and_not(pc.greater(started, 0), is_dagman)))
 
     def jobs(self) -> list[Job]:
+        """At most MOST_JOBS: first the latest job of each cluster, then the second latest of each, and so on."""
         if not self._tables:
             return []
         everything, is_here = pa.concat_tables(self._tables), cache(os.path.isdir)
@@ -87,7 +88,7 @@ class Finder:
 
 
 def _with_sharing(jobs: list[Job], role: str, everything: pa.Table) -> list[Job]:
-    """A file is shared if another job that names it was still going when this one started."""
+    """Mark the jobs whose `role` file is shared: another job that names it was still going when this one started."""
     names = pa.array({getattr(job, role) for job in jobs} - {None, os.devnull}, pa.string())
     alike = everything.filter(pc.field(role).isin(names)).sort_by([("stopped", "descending")])
     latest: dict[tuple[str, str], dict[str, float]] = {}  # for each file, the two jobs that stopped last
@@ -108,7 +109,7 @@ def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
     path = os.path.normpath(os.path.join(job.folder, name or os.devnull))
 
     def absent(reason: str) -> File:
-        return File(NO + role, "", access.printable(path) * (path != os.devnull), reason, job.global_job_id)
+        return File(NO + role, "", "" if path == os.devnull else access.printable(path), reason, job.global_job_id)
 
     if path == os.devnull:
         return absent("unset" if name else "unresolved")
@@ -124,12 +125,12 @@ def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
     if data and modified < job.started - _CLOCK_SECONDS:
         return absent("stale")
     text = secrets.mask_file(decode(data), drop)
-    return File(role, SHARED * (role in job.shared), access.printable(path), text, job.global_job_id)
+    return File(role, SHARED if role in job.shared else "", access.printable(path), text, job.global_job_id)
 
 
 @dataclass(frozen=True)
 class ReadOutputs:
-    """A task."""
+    """A task that stores the output of some jobs, as one stream."""
 
     to: Destination
     jobs: list[Job]

@@ -1,4 +1,4 @@
-"""Put the results of the tasks that read files together: each stream grows by the pieces that join up."""
+"""Combine the results of the tasks that read files. A stream grows only by pieces that follow on without a gap."""
 
 from msgspec.structs import replace
 
@@ -27,8 +27,8 @@ class Results:
         return stream
 
     def add(self, task: ReadFiles, result: Manifest) -> None:
-        """Call it in the order of the tasks."""
-        # A piece after one that was not read has a task to itself, and is left for the next run.
+        """Take in a task's result. Results must come in the order of the tasks."""
+        # If an earlier piece of the file was not read, this one is left for the next run. Its task read nothing else.
         if any(share.spans[0].start != self._stream(share.id).length for share in result.streams):
             return
         last = {piece.stream for piece in task.pieces if piece.is_last}
@@ -51,7 +51,7 @@ class Results:
             manifest.add(Manifest(result.parts, issues=result.issues))
 
     def instalment(self) -> Manifest | None:
-        """What has been added since the last one, once that is enough."""
+        """What has been added since the last instalment, if that is now enough to be worth a commit."""
         if sum(part.text_bytes for part in self._uncommitted.parts) < INSTALMENT_BYTES:
             return None
         share, self._uncommitted = self._uncommitted, Manifest()

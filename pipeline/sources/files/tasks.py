@@ -1,4 +1,4 @@
-"""Read logs and ad files, in tasks of about one size."""
+"""Divide the reading of logs and ad files into tasks of similar size, and carry those out."""
 
 import os
 import time
@@ -17,11 +17,13 @@ from .cursors import Plan
 from .discover import Found
 
 PIECE_BYTES = 50 * limits.MIB  # a task's share of a large file, or of many small ones
-_WRITER_SECONDS = 3600
+_SETTLED_SECONDS = 3600  # a log that has not changed for this long is no longer being written
 
 
 @dataclass(frozen=True)
 class Piece:
+    """A range of bytes of one file."""
+
     found: Found
     stream: int
     skipped_bytes: int  # a global EventLog's header, which is left out of the digest
@@ -30,15 +32,15 @@ class Piece:
     is_last: bool
 
 
-def _unfinished(found: Found, form: Format, rest: bytes, ending: bytes | None) -> tuple[str, str] | None:
+def _unfinished_issue(found: Found, form: Format, rest: bytes, ending: bytes | None) -> tuple[str, str] | None:
     """The code and the reason of an issue about the bytes after a file's last finished record."""
     if not form.needs_end:
         is_cut = ending is not None and not rest.endswith(b"\n")
         reason = "unfinished last line: its ad was read, but that value may be cut short"
         return ("line_unfinished", reason) if is_cut else None
-    # A writer that is at work gets time.
+    # A log that is still being written often ends inside a record, and that is no problem.
     is_settled = found.is_packed or not form.is_log or discover.is_rotation(found.path)
-    is_settled |= time.time() - found.info.st_mtime > _WRITER_SECONDS
+    is_settled |= time.time() - found.info.st_mtime > _SETTLED_SECONDS
     if ending is None and is_settled and form.begun.search(rest):
         return "record_unfinished", "unfinished last record: the file ends inside it, so it was not read"
     return None
@@ -46,7 +48,7 @@ def _unfinished(found: Found, form: Format, rest: bytes, ending: bytes | None) -
 
 @dataclass(frozen=True)
 class ReadFiles:
-    """A task. Its manifest's streams hold only what this task read."""
+    """A task that reads pieces of files of one format. The streams in its result hold only what it read itself."""
 
     to: Destination
     form: str
@@ -75,7 +77,7 @@ class ReadFiles:
                     data, skipped = chunk.data, max(piece.skipped_bytes - chunk.position, 0)
                     if chunk.is_unfinished:
                         ending = form.closing(data) if piece.is_last else None
-                        if piece.is_last and (cut := _unfinished(found, form, data, ending)):
+                        if piece.is_last and (cut := _unfinished_issue(found, form, data, ending)):
                             place = partial(issue, stream=piece.stream, position=chunk.position)
                             result.issues.append(place(code=cut[0], reason=cut[1]))
                         if ending is None:
@@ -124,6 +126,7 @@ def _pieces(found: Found, stream: Stream) -> list[Piece]:
 
 
 def divide(plans: list[Plan], to: Destination) -> list[ReadFiles]:
+    """A task for each piece of a large file. Small files of one format share tasks."""
     made: list[ReadFiles] = []
     gathering: dict[str, tuple[ReadFiles, int]] = {}
     for plan in plans:

@@ -14,7 +14,7 @@ from .questions import ask
 
 
 class Answers:
-    """The answers to one question or to several, as one stream."""
+    """Asks a daemon one or more questions, and stores the ads of all the answers as one stream."""
 
     def __init__(self, to: Destination, pool: Pool, stream: Stream) -> None:
         self._to, self._pool, self._stream = to, pool, stream

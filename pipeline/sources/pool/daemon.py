@@ -64,7 +64,7 @@ def locate(collector: str | None) -> Answer:
 
 
 def machines(collector: str | None) -> Answer:
-    """In pages of names, since the bindings hold a whole answer in memory."""
+    """All slots. They are asked for in ranges of names, since the bindings hold a whole answer in memory."""
     ask = partial(htcondor2.Collector(collector).query, htcondor2.AdType.Startd)
     names = sorted(str(ad.get("Name", "")) for ad in ask(projection=["Name"]))
     bounds = [None, *map(classad2.quote, names[_SLOTS_A_PAGE::_SLOTS_A_PAGE]), None]
@@ -75,7 +75,10 @@ def machines(collector: str | None) -> Answer:
 
 
 def capacity(collector: str | None, attributes: list[str]) -> Answer:
-    """Only these attributes and the amounts of resources. A partitionable slot says what its dynamic slots hold."""
+    """The slots, with only `attributes` and the amounts of their resources.
+
+    Dynamic slots are left out, since their partitionable slot says what they hold.
+    """
     ask = partial(htcondor2.Collector(collector).query, htcondor2.AdType.Startd, "DynamicSlot =!= true")
     lists = {str(ad.get("MachineResources", "")) for ad in ask(projection=["MachineResources"])}
     resources = {"Cpus", "Memory", "Disk", "GPUs", *(name for text in lists for name in re.findall(r"\w+", text))}
@@ -90,12 +93,12 @@ def accounting(collector: str | None) -> Answer:
 
 
 def queue(address: str, version: str, constraint: str = "true", most: int = -1) -> Answer:
-    """With `most` ads or more, none is printed: they are only counted and measured."""
+    """Print the queued jobs. If there are `most` or more, print none, and answer with their mean size."""
     schedd = htcondor2.Schedd(_location(address, version, "Scheduler"))
     ads = schedd.query(constraint, limit=most, opts=htcondor2.QueryOpt.IncludeClusterAd)
     if is_cut := 0 < most <= len(ads):
         return {"is_cut": is_cut, "ad_bytes": _mean_bytes(ads)}
-    # Of the cluster ads, only a factory's says anything new: how many jobs are still to come.
+    # Cluster ads are left out, except a job factory's, which says how many jobs are still to come.
     _print(ad for ad in ads if "ProcId" in ad or "JobMaterializeNextProcId" in ad)
     return {"is_cut": is_cut}
 
@@ -106,7 +109,7 @@ def queue_count(address: str, version: str, constraint: str) -> Answer:
 
 
 def scan_cap(address: str, version: str) -> Answer:
-    """How many records the schedd looks at for one question about its past."""
+    """The most history records that the schedd scans for one query."""
     try:
         location = _location(address, version, "Scheduler")
         return {"cap": int(htcondor2.RemoteParam(location)["HISTORY_HELPER_MAX_HISTORY"])}
@@ -114,23 +117,26 @@ def scan_cap(address: str, version: str) -> Answer:
         return {"cap": 10_000}  # the default before 24.12
 
 
-def _mark(ad: Any, is_epoch: bool) -> str:
-    """What finds this record again: a job's id, or an expression, since an epoch record has no id."""
+def _record_key(ad: Any, is_epoch: bool) -> str:
+    """What identifies a history record: its GlobalJobId. An epoch record has no id, so its key is an expression."""
     if not is_epoch:
         return str(ad.get("GlobalJobId"))
     clauses = [f"{name} =?= {ad[name] if isinstance(ad.get(name), int) else 'undefined'}" for name in _EPOCH_NUMBERS]
     return " && ".join(clauses + [f"{name} {'=!=' if name in ad else '=?='} undefined" for name in _EPOCH_PARTS])
 
 
-def _finding(mark: str, is_epoch: bool) -> str:
-    return f"({mark})" if is_epoch else f"GlobalJobId =?= {classad2.quote(mark)}"
+def _constraint_for(key: str, is_epoch: bool) -> str:
+    return f"({key})" if is_epoch else f"GlobalJobId =?= {classad2.quote(key)}"
 
 
 def _records(address: str, version: str, is_epoch: bool, known: list[str], constraint: str, **more: Any) -> list[Any]:
-    """Newest first. `since` stops before the record it names and is silent when there is none. So it names the last
-    but one that we have: only when the last one comes back is it proved that nothing lies between."""
+    """History records, newest first, back to and including known[0]. `known` has the keys of the last two already read.
+
+    HTCondor's `since` stops before the record that it names, and says nothing if that record is gone. So it is given
+    known[1]: if known[0] then comes back, that proves that no record in between was lost.
+    """
     schedd = htcondor2.Schedd(_location(address, version, "Scheduler"))
-    since = classad2.ExprTree(_finding(known[1], is_epoch)) if len(known) > 1 else None
+    since = classad2.ExprTree(_constraint_for(known[1], is_epoch)) if len(known) > 1 else None
     ask = partial(schedd.jobEpochHistory, ad_type=["EPOCH", "INPUT", "OUTPUT"]) if is_epoch else schedd.history
     return list(ask(constraint, since=since, **more))
 
@@ -138,32 +144,39 @@ def _records(address: str, version: str, is_epoch: bool, known: list[str], const
 def past(
     address: str, version: str, is_epoch: bool, known: list[str], most: int, top: str = "", constraint: str = "true"
 ) -> Answer:
-    """The records of history or epoch history after known[0], up to `top` if one is named, that meet `constraint`.
+    """Print the history or epoch records that are newer than known[0] and meet `constraint`, oldest first.
 
-    With `most` of them or more, none is printed.
+    `top` is the key of the newest record to print, when a backlog is read in pages. In the answer:
+
+    - is_kept: the schedd has this history and serves it;
+    - is_cut: there were `most` records or more, so none was printed;
+    - is_joined: known[0] was found, so nothing has been lost since the last reading;
+    - newest: what to pass as `known` next time.
     """
-    wanted = " || ".join([f"({constraint})", *(_finding(mark, is_epoch) for mark in [top, *known[:1]] if mark)])
+    wanted = " || ".join([f"({constraint})", *(_constraint_for(key, is_epoch) for key in [top, *known[:1]] if key)])
     try:
         ads = _records(address, version, is_epoch, known, wanted, match=most)
     except (htcondor2.HTCondorException, OSError, RuntimeError) as error:
         if _NOT_KEPT in str(error) or _TURNED_OFF in str(error):
             return {"is_kept": False, "is_turned_off": _TURNED_OFF in str(error)}
         raise
-    marks = [_mark(ad, is_epoch) for ad in ads]
-    is_joined = bool(known) and known[0] in marks
-    end = marks.index(known[0]) if is_joined else len(ads)
-    start = (marks.index(top) if top in marks else end) if top else 0
+    keys = [_record_key(ad, is_epoch) for ad in ads]
+    is_joined = bool(known) and known[0] in keys
+    end = keys.index(known[0]) if is_joined else len(ads)
+    start = (keys.index(top) if top in keys else end) if top else 0
     is_cut = not is_joined and len(ads) >= most
     if not is_cut:
-        # The top comes back with every page, and belongs to one.
-        is_foreign = start < end and bool(top) and classad2.ExprTree(constraint).eval(ads[start]) is not True
-        _print(reversed(ads[start + is_foreign : end]))
+        # Every query also returns the newest record, `top`; print it only in its own page.
+        is_of_other_page = start < end and bool(top) and classad2.ExprTree(constraint).eval(ads[start]) is not True
+        if is_of_other_page:
+            start += 1
+        _print(reversed(ads[start:end]))
     return {
         "is_kept": True,
         "is_cut": is_cut,
         "is_joined": is_joined,
-        "has_top": top in marks,
-        "newest": list(dict.fromkeys(marks[:end] + known * (is_joined or not marks)))[:2],
+        "has_top": top in keys,
+        "newest": list(dict.fromkeys(keys[:end] + (known if is_joined or not keys else [])))[:2],
         "count": len(ads),
         "ad_bytes": _mean_bytes(ads),
     }
@@ -179,7 +192,7 @@ def past_job(address: str, version: str, constraint: str) -> Answer:
 
 
 def matches(collector: str | None, job: str) -> Answer:
-    """How many slots the job wants, and how many of those want it."""
+    """How many slots meet the job's requirements, and how many of those also accept the job."""
     ad = classad2.parseOne(job, classad2.ParserType.Old)
     slots = htcondor2.Collector(collector).query(htcondor2.AdType.Startd)
     wanted = [slot for slot in slots if slot.matches(ad)]
@@ -212,7 +225,7 @@ def parameters(numeric: Sequence[str] = ()) -> Answer:
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
     last_second = int(arguments.pop("deadline_seconds")) + 5
-    signal.alarm(last_second)  # for when whoever asked is suspended
+    signal.alarm(last_second)  # ends this process even if the parent is suspended, and so cannot kill it
     if "address" in arguments:
         # The bindings give up on a busy schedd after 20 s times this, whatever Q_QUERY_TIMEOUT says. A collector keeps
         # its own time-out, after which the pool's next collector is tried.

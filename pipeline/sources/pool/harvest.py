@@ -20,18 +20,20 @@ def _stream(harvest: Harvest, path: str, form: str) -> Stream:
 
 
 def retirements(harvest: Harvest) -> list[Stream]:
-    """A mark for each schedd that the settings newly leave out, which ends its last queue."""
+    """An empty stream for each schedd that the settings newly exclude. It ends that schedd's last queue snapshot."""
     pools = {pool.label: pool for pool in harvest.settings.pools}
     cursors = {cursor.path: cursor for cursor in (*harvest.state.cursors, *harvest.batch.cursors)}
-    homes = {path.removeprefix(SCHEDD): pools[own.collector] for path, own in cursors.items() if own.collector in pools}
-    names = {*homes, *(name for pool in pools.values() for name in pool.exclude)}
-    left_out = sorted(name for name in names if name not in homes or not homes[name].takes(name))
+    pool_of = {
+        path.removeprefix(SCHEDD): pools[own.collector] for path, own in cursors.items() if own.collector in pools
+    }
+    names = {*pool_of, *(name for pool in pools.values() for name in pool.exclude)}
+    left_out = sorted(name for name in names if name not in pool_of or not pool_of[name].takes(name))
     last = {old.schedd: old.form for old in harvest.state.streams if old.form in ("queue", "retirement")}
     return [_stream(harvest, SCHEDD + name, "retirement") for name in left_out if last.get(name) != "retirement"]
 
 
 def _locate(harvest: Harvest, pool: Pool) -> list[Cursor] | None:
-    """Each schedd to ask, with how far its past was read. None if the collector did not answer."""
+    """A cursor for each schedd to ask, with its address of today. None if the collector did not answer."""
     task = tasks.LocateSchedds(harvest.to, pool, _stream(harvest, pool.label, "schedds"))
     [located] = harvest.run([task], pool.retries)
     if located is None:

@@ -9,20 +9,23 @@ from ...lake.manifest import Backlog, Cursor
 from . import pages
 from .answers import Answers
 
-_COUNTED_IN_FULL = 100_000  # under a cap up to this, the records are counted and not estimated
+_COUNTED_IN_FULL = 100_000  # if the schedd scans at most this many records, count them instead of estimating
 
 
 @dataclass
 class Past:
-    """How far one of the two has been read. It is true of what `answers` holds at every moment."""
+    """How far a schedd's history, or its epoch history, has been read.
+
+    The fields always agree with what `answers` has stored, so that they can be saved even after a failure.
+    """
 
     answers: Answers
     schedd: Cursor
     is_epoch: bool
-    known: tuple[str, ...]  # the two newest records up to which nothing is left to ask for
+    known: tuple[str, ...]  # the keys of the two newest records; everything up to them has been read
     backlog: Backlog | None
-    is_kept: bool = True
-    is_turned_off: bool = False  # the schedd answers no question about its past
+    is_kept: bool = True  # the schedd has this history
+    is_turned_off: bool = False  # the schedd refuses all history queries
     gaps: list[str] = field(default_factory=list)
 
     def read(self) -> None:
@@ -49,6 +52,7 @@ class Past:
         return int(self.answers.ask("scan_cap", address=self.schedd.address, version=self.schedd.version)["cap"])
 
     def _measure(self, first: dict[str, Any]) -> Backlog:
+        """Size up a backlog. `first` is the answer that turned out to be too long."""
         cap = self._cap()
         if cap <= _COUNTED_IN_FULL:
             count = self._ask("past_count", constraint="true")["count"]
@@ -61,7 +65,7 @@ class Past:
         return Backlog(tuple(first["newest"]), count, first["ad_bytes"], has_gap=is_capped)
 
     def _read_backlog(self, backlog: Backlog) -> None:
-        """Records that are written meanwhile lie above the backlog's newest, and are left for the next question."""
+        """Read the backlog page by page. Records that the schedd writes meanwhile are left for the next query."""
         self.backlog = backlog = msgspec.structs.replace(backlog)
 
         def ask(constraint: str, most: int) -> bool:
@@ -78,22 +82,25 @@ class Past:
             backlog.next_page = start
         self.known, self.backlog = backlog.newest, None
 
-    def _report_gap(self, cap: int | None, otherwise: str | None = None) -> None:
-        """Without a cap, and on a first reading, a history that begins somewhere has no gap."""
+    def _report_gap(self, cap: int | None, lost_key: str | None = None) -> None:
+        """Note that records may be missing. `cap` is the schedd's scan limit, if the answer reached it.
+
+        Otherwise the gap follows the last record read, or `lost_key`. On a first reading there is neither, and no gap.
+        """
         name, things = ("epoch history", "attempts") if self.is_epoch else ("history", "jobs")
-        mark = self.known[0] if self.known else otherwise
+        key = self.known[0] if self.known else lost_key
         if cap:
             self.gaps.append(
                 f"{name} was cut at {cap} records by HISTORY_HELPER_MAX_HISTORY, so older {things} may be missing;"
                 f" raise it on the schedd, and ingest the {name} files"
             )
-        elif mark and self.is_epoch:
+        elif key and self.is_epoch:
             self.gaps.append(
                 "epoch history no longer reaches back to the last record read, so attempts that ended after it may be"
                 " missing; raise MAX_EPOCH_HISTORY_LOG or MAX_EPOCH_HISTORY_ROTATIONS, or harvest more often"
             )
-        elif mark:
+        elif key:
             self.gaps.append(
-                f"history no longer reaches back to {mark}, so jobs that left the queue after it may"
+                f"history no longer reaches back to {key}, so jobs that left the queue after it may"
                 " be missing; raise MAX_HISTORY_LOG or MAX_HISTORY_ROTATIONS, or harvest more often"
             )

@@ -18,7 +18,10 @@ _POLL_SECONDS = 0.1
 
 
 def ask(whom: str, deadline_seconds: float, ads: IO[bytes] | None, question: str, **details: Any) -> dict[str, Any]:
-    """Run a function of `daemon.py`; its ads go to the file `ads`. Raises SourceError."""
+    """Run the function of `daemon.py` that `question` names in a child process, and return its answer.
+
+    Its ads go to the file `ads`. `whom` names the daemon in messages. Raises SourceError.
+    """
     if importlib.util.find_spec("htcondor2") is None:
         raise SourceError(f"{whom}: talking to a pool needs the htcondor package (Linux only); install it")
     script = Path(__file__).with_name("daemon.py")
@@ -32,14 +35,14 @@ def ask(whom: str, deadline_seconds: float, ads: IO[bytes] | None, question: str
         start_new_session=True,  # or a terminal's Ctrl-C would end it, which looks like a failure of the daemon
     ) as child:
         try:
-            said = _wait_for(child, deadline_seconds)
+            stderr_bytes = _wait_for(child, deadline_seconds)
         finally:
             child.kill()
-    if said is None:
+    if stderr_bytes is None:
         raise SourceError(
             f"{whom}: no answer within {deadline_seconds:g} s; check the daemon, or raise pool.deadline_seconds"
         )
-    last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+    last_line = stderr_bytes.decode(errors="replace").strip().rpartition("\n")[2]
     answer = json.loads(last_line) if child.returncode == 0 else {"error": last_line or "the bindings crashed"}
     if "error" in answer:
         raise SourceError(f"{whom}: {answer['error'].rstrip('.')}; {_way_out()}")

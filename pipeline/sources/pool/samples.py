@@ -1,4 +1,4 @@
-"""Take the samples that wait in the lake's inbox into a run's batch."""
+"""Move the samples that `condorlake sample` left in the lake's inbox into a run's batch."""
 
 import io
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..harvest import Harvest
 
 def take_in(harvest: Harvest) -> None:
     root = harvest.lake.root
-    discard(root, harvest.state)  # a run was killed after it had committed these
+    discard(root, harvest.state)  # in case a run was killed between committing samples and deleting them
     sink, streams = Sink(harvest.to, FORMATS["long"]), list[Stream]()
     for file in inbox.waiting(root):
         try:
@@ -34,6 +34,7 @@ def take_in(harvest: Harvest) -> None:
 
 
 def discard(root: Path, committed: Manifest) -> None:
+    """Delete from the inbox the samples that have been committed."""
     taken = {stream.head for stream in committed.streams if stream.form == "sample"}
     for file in inbox.waiting(root):
         if file.name in taken:

@@ -14,7 +14,16 @@ from ..chunks import read_chunks
 from .questions import ask
 
 # What pool_samples needs of a slot, besides its site and the amounts of its resources.
-_OF_A_SLOT = ("MyType", "Name", "Machine", "State", "Offline", "PartitionableSlot", "BackfillSlot", "MachineResources")
+_SLOT_ATTRIBUTES = (
+    "MyType",
+    "Name",
+    "Machine",
+    "State",
+    "Offline",
+    "PartitionableSlot",
+    "BackfillSlot",
+    "MachineResources",
+)
 
 
 def _ads(root: Path, pool: Pool, drop: tuple[str, ...], question: str, **details: Any) -> list[str]:
@@ -28,10 +37,10 @@ def _ads(root: Path, pool: Pool, drop: tuple[str, ...], question: str, **details
 
 
 def sample(data: Path, settings: Settings) -> tuple[list[str], list[str]]:
-    """A line for each pool that answered, and one for each that did not."""
+    """Sample every pool. Returns a message for each pool that answered, and one for each that did not."""
     lake, taken, failures = Lake(data / "lake"), [], []
     lake.root.mkdir(parents=True, exist_ok=True)
-    drop, attributes = privacy.in_force(lake, settings).drop, [*_OF_A_SLOT, *settings.attributes.machine_site]
+    drop, attributes = privacy.in_force(lake, settings).drop, [*_SLOT_ATTRIBUTES, *settings.attributes.machine_site]
     for pool in settings.pools or (Pool(),):
         sampled_at = time.time()
         try:

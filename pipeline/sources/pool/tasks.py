@@ -13,7 +13,7 @@ from . import pages
 from .answers import Answers
 from .past import Past
 
-SCHEDD = "schedd:"  # before a schedd's name, where a file would have its path
+SCHEDD = "schedd:"  # the prefix of a schedd's name as a source, used where a file source has its path
 NO_EPOCHS = (
     "keeps no epoch history, so earlier attempts of its jobs are estimated unless their logs are read;"
     " set JOB_EPOCH_HISTORY on the schedd"
@@ -38,7 +38,7 @@ class Question:
 
 @dataclass(frozen=True)
 class ReadCollector(Question):
-    """Its machines or its accounting ads, as the stream's form says."""
+    """Reads the collector's slot ads or its accounting ads, as the stream's form says."""
 
     def __call__(self) -> Manifest:
         answers = Answers(self.to, self.pool, self.stream)
@@ -64,7 +64,7 @@ class LocateSchedds(Question):
 
 @dataclass(frozen=True)
 class ReadQueue(Question):
-    """A snapshot is whole or is not kept."""
+    """Takes a snapshot of a schedd's queue. If any page of it fails, none is kept."""
 
     schedd: Cursor
 
@@ -84,7 +84,10 @@ class ReadQueue(Question):
 
 @dataclass(frozen=True)
 class ReadPast(Question):
-    """History, and then epoch history. If the schedd stops answering, the result has a check that says so."""
+    """Reads a schedd's history, and then its epoch history.
+
+    If the schedd stops answering, the result keeps what had arrived, and has a failed check.
+    """
 
     schedd: Cursor
     epoch_stream: Stream
@@ -95,7 +98,7 @@ class ReadPast(Question):
                 return past.read()
             except SourceError as error:
                 if not tries_left:
-                    kept = "; what had arrived is kept, and the next run goes on from there" * bool(past.backlog)
+                    kept = "; what had arrived is kept, and the next run goes on from there" if past.backlog else ""
                     result.checks.append(Check(source=self.name, error=f"{error}{kept}"))
 
     def __call__(self) -> Manifest:
