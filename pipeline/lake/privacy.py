@@ -7,7 +7,7 @@ import msgspec
 
 from ..config import Settings
 from ..errors import Failure
-from . import disk
+from . import disk, migrations
 from .store import KEY_FILE, PRIVACY_FILE, Lake
 
 
@@ -21,8 +21,7 @@ def remembered(lake: Lake) -> Privacy:
     try:
         return msgspec.json.decode(file.read_bytes(), type=Privacy)
     except FileNotFoundError:
-        # A lake of format 1 has no such file, but has a key once it was exported with pseudonyms.
-        return Privacy(pseudonymise=(lake.root / KEY_FILE).exists())
+        return Privacy(pseudonymise=migrations.was_exported_with_pseudonyms(lake.root))
     except ValueError:
         raise Failure(
             f"{file}: damaged; restore it, or write {{}} into it and set attributes.drop and export.pseudonymise again"
@@ -30,13 +29,13 @@ def remembered(lake: Lake) -> Privacy:
 
 
 def in_force(lake: Lake, settings: Settings) -> Privacy:
-    """A key that the settings name wins; for the others, what the lake remembers."""
+    """Each privacy setting as the settings file gives it, or else as the lake remembers it."""
     given = {"drop": settings.attributes.drop, "pseudonymise": settings.export.pseudonymise}
     return msgspec.structs.replace(remembered(lake), **{key: own for key, own in given.items() if own is not None})
 
 
 def remember(lake: Lake, privacy: Privacy) -> None:
-    """An account that may only read the lake changes nothing for the others."""
+    """Store the privacy settings, and make a key if pseudonyms need one. Does nothing if the lake is read-only."""
     if not os.access(lake.root, os.W_OK):
         return
     if privacy != remembered(lake) or (privacy.pseudonymise and not (lake.root / PRIVACY_FILE).exists()):

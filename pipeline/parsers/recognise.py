@@ -1,14 +1,14 @@
-"""Judge a file by its first bytes. Each test here belongs to one entry of `formats.FORMATS` or `formats.REFUSED`."""
+"""Recognise a file's format from its name and first bytes. `formats.py` says in which order the tests are tried."""
 
 import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from . import rotations
 from .text import decode
 
 HEAD_BYTES = 128 * 1024
-PACKED_SUFFIX = r"\.(?:gz|xz|bz2|zst|zstd)"
 
 _DAGMAN = re.compile(r"(?im)^[^\n`]{0,80}\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP")
 _EVENT = re.compile(
@@ -25,7 +25,7 @@ _LONG = re.compile(
 _ATTRIBUTE = re.compile(r"(?m)^[ \t]*[A-Za-z_]\w* *= ")
 _BANNER = re.compile(r"(?im)^\*\*\* .*(?:Offset|ClusterId) *=|= .*\n\*\*\* *$")
 _PROGRAM_OR_PROSE = re.compile(r"\.(?:py|ipynb|go|c|cpp|h|java|js|pl|pm|sh|md|rst|tex|html)$")
-_HISTORY_NAME = re.compile(r"(?i)(?:.*_)?history(?:\.\d{8}T\d{6})?")
+_HISTORY_NAME = re.compile(rf"(?i)(?:.*_)?history(?:{rotations.TIME_SUFFIX})?")
 
 # `-af:l` labels its values as `-long` does, but writes strings without quotes, and all on one line unless asked not to.
 _ALWAYS_STRINGS = "GlobalJobId|Owner|User|Cmd|Iwd|MyType|Machine|Name|State|(?:Last)?RemoteHost|HoldReason|JobBatchName"
@@ -54,22 +54,24 @@ class Head:
 
     @cached_property
     def name(self) -> str:
-        return re.sub(f"{PACKED_SUFFIX}$", "", self.file_name)
+        return rotations.without_packing(self.file_name)
 
     @cached_property
     def text(self) -> str:
-        is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _is_bundle(self.data)
-        return "" if is_binary else decode(self.data if b"\n" in self.data else self.data.replace(b"\r", b"\n"))
+        """Empty for a file that is not lines of text, so that no format fits it."""
+        is_binary = self.data.startswith((b"PAR1", b"\x7fELF")) or _has_archive_magic(self.data)
+        has_only_cr = b"\r" in self.data.rstrip() and b"\n" not in self.data.rstrip()
+        return "" if is_binary or has_only_cr else decode(self.data)
 
     @cached_property
     def start(self) -> str:
-        """Where the first record must begin. Further down in a program or a note, it is only quoted."""
+        """The text in which the first record must begin. It is short in source code and prose, which may quote one."""
         return self.text[: 200 if _PROGRAM_OR_PROSE.search(self.name) else 16384]
 
 
 @dataclass(frozen=True)
 class GlobalHeader:
-    """The first event of a global EventLog. Rotation rewrites it in place, and only its id stays."""
+    """The first event of a global EventLog. HTCondor rewrites it at each rotation, and only its id stays the same."""
 
     id: str
     length: int
@@ -82,12 +84,12 @@ def global_header(data: bytes) -> GlobalHeader | None:
     return GlobalHeader(decode(found[1]), found.end()) if found else None
 
 
-def _is_bundle(data: bytes) -> bool:
+def _has_archive_magic(data: bytes) -> bool:
     return data.startswith(_ARCHIVES) or data[257:262] == b"ustar"
 
 
 def is_archive(head: Head) -> bool:
-    return _is_bundle(head.data) and not _ZIPPED_DOCUMENT.search(head.name)
+    return _has_archive_magic(head.data) and not _ZIPPED_DOCUMENT.search(head.name)
 
 
 def is_dagman_out(head: Head) -> bool:
@@ -112,7 +114,7 @@ def is_json(head: Head) -> bool:
         first = json.JSONDecoder().raw_decode(head.text, opener.start(1))[0]
     except (ValueError, RecursionError):
         return True
-    # Other JSON may hold an ad further down, or speak of one.
+    # The first object must itself be an ad. Unrelated JSON may have one nested inside it, or mention its attributes.
     return any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
 
 
@@ -141,16 +143,12 @@ def is_history(head: Head) -> bool:
 
 
 def is_autoformat(head: Head) -> bool:
+    """Output of `condor_q -af:l`, which looks like `-long` output but cannot be parsed as that."""
     if _QUOTED.search(head.text) or _BANNER.search(head.start):
         return False
     is_one_a_line = _LABELLED.search(head.start) and _UNQUOTED.search(head.text)
     return bool(is_one_a_line or _LABELLED_ROW.search(head.start.replace(", ", " "))) and _is_mostly_attributes(head)
 
 
-def encoding_fault(data: bytes) -> str | None:
-    """Why text that begins with `data` cannot be read by its lines, if it cannot."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "UTF-16 text; save it as UTF-8"
-    if b"\r" in data.rstrip() and b"\n" not in data.rstrip():
-        return "its lines end in a bare CR; save it with LF or CRLF"
-    return None
+def is_utf16(data: bytes) -> bool:
+    return data.startswith((b"\xff\xfe", b"\xfe\xff"))
