@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark soak docs
+.PHONY: demo test lint benchmark benchmark-quick soak docs
 
 demo: .venv/installed
 	$(BIN)/condorlake nightly --config data/sample/condorlake.toml
@@ -10,8 +10,9 @@ demo: .venv/installed
 	@printf '\nDelay medians\n' && $(BIN)/condorlake sql "from delay_medians"
 	@printf '\nWhy DAGs failed\n' && $(BIN)/condorlake diagnose --config data/sample/condorlake.toml
 
+# The fast tests. ARGS='-m slow' runs the slow ones instead, and ARGS='-m ""' runs all.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m fast $(ARGS)
 
 # mypy cannot follow the package mapping in pyproject.toml, so it is shown the installed layout.
 lint: .venv/installed-dev
@@ -23,6 +24,9 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+benchmark-quick: .venv/installed-dev
+	$(BIN)/python -m tests.benchmarks.quick $(ARGS)
 
 # Needs root. The two versions of HTCondor live side by side.
 soak: .venv/installed-dev

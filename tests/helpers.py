@@ -18,6 +18,7 @@ from condorlake.reports.morning import last_run
 from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
 from condorlake.warehouse.connection import open_read_only
+from tests import in_process
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "data" / "sample"
@@ -46,15 +47,16 @@ DATA_RELATIONS = [
 ]
 
 
-def cli(*arguments, status=0, env=None, **more):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        env=os.environ | (env or {}),
-        timeout=600,
-        **more,
-    )
+def cli(*arguments, status=0, env=None, own_process=False, **more):
+    """Runs the command in this process, unless it needs one of its own. `more` is as for subprocess.run."""
+    arguments, env = list(map(str, arguments)), env or {}
+    uses_prefect = {"nightly", "schedule"} & set(arguments)  # which reads its settings only once in a process
+    if own_process or uses_prefect or "LD_PRELOAD" in env or more.keys() - {"cwd", "input"}:
+        done = subprocess.run(
+            [*COMMAND, *arguments], capture_output=True, text=True, env=os.environ | env, timeout=600, **more
+        )
+    else:
+        done = in_process.run(arguments, env, **more)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
@@ -225,7 +227,7 @@ def node_job(node, cluster, code=0):
     return [*events, f"Node {node} job proc ({cluster}.0.0) {result}"]
 
 
-def wait_until(condition, what, seconds=180, pause=0.5):
+def wait_until(condition, what, seconds=180, pause=0.2):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from tests.helpers import COMMAND, SAMPLE, cli, cli_json, finished, life, one, rows, terminal, write
+from tests import in_process
+from tests.helpers import COMMAND, SAMPLE, T0, cli, cli_json, finished, life, one, rows, terminal, write
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,26 @@ def test_errors_are_one_line_with_the_contracts_status(tmp_path, arguments, sett
     assert words in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status"), [(["sql", "-"], 0), (["sql", "from nowhere"], 2), (["job", "999.0"], 1), (["--help"], 0)]
+)
+def test_a_real_process_says_what_a_call_in_this_one_says(sample_data, arguments, status):
+    real, called = (
+        cli("--data", sample_data, *arguments, status=status, input="select 'é' as x", own_process=own_process)
+        for own_process in (True, False)
+    )
+    assert (real.stdout, real.stderr) == (called.stdout, called.stderr) != ("", "")
+
+
+@pytest.mark.slow
+def test_a_real_process_ingests_in_the_zone_of_its_environment_as_a_call_does(tmp_path):
+    write(tmp_path, {"log": life(1)})
+    for data, own_process in (("real", True), ("called", False)):
+        cli("ingest", "log", "--data", data, env={"TZ": "Asia/Tokyo"}, own_process=own_process)
+        assert one(data, "select epoch(min(event_at)) from events") == T0 - 9 * 3600
+
+
+@pytest.mark.slow
 def test_an_unreachable_collector_fails_alone_and_is_partial_beside_a_file(tmp_path):
     pytest.importorskip("htcondor2")
     write(tmp_path, {"pool.conf": "COLLECTOR_HOST = 127.0.0.1:1\nNETWORK_INTERFACE = 127.0.0.1\n", "log": life(1)})
@@ -90,7 +111,7 @@ def test_status_goes_by_the_last_run_even_when_it_found_nothing(tmp_path):
     ],
 )
 def test_sql_cannot_change_anything(sample_data, query):
-    done = subprocess.run([*COMMAND, "sql", query, "--data", sample_data], capture_output=True, text=True)
+    done = in_process.run(["sql", query, "--data", str(sample_data)], {})
     assert done.returncode in (1, 2) and ("only reads" in done.stderr or "read-only" in done.stderr)
 
 
@@ -177,6 +198,7 @@ def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(t
     assert one("data", "select count(*) from ingest_issues where kind = 'view'") == 3
 
 
+@pytest.mark.slow
 def test_progress_shows_on_a_terminal(tmp_path):
     with terminal() as (device, shown):
         environment = os.environ | {"TERM": "xterm"}

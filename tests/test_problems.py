@@ -54,6 +54,7 @@ def night(monkeypatch):
 
 @needs_root
 @pytest.mark.parametrize("unreadable", ["job.log", "x.dag"])
+@pytest.mark.slow
 def test_a_file_that_cannot_be_read_is_told_until_it_is_mended_and_is_then_read(tmp_path, night, unreadable):
     files = {
         "job.log": life(1),
@@ -75,6 +76,7 @@ def test_a_file_that_cannot_be_read_is_told_until_it_is_mended_and_is_then_read(
     assert one("data", "select (select count(*) from job_delays), (select count(*) from dag_nodes)") == (2, 2)
 
 
+@pytest.mark.slow
 def test_a_source_that_fails_twice_over_is_two_problems_also_after_a_rebuild(tmp_path, night):
     write(
         tmp_path, {"condorlake.toml": '[[source]]\npath = "in"\n[[source]]\npath = "other"', "in/history": finished(1)}
@@ -121,6 +123,7 @@ def test_a_gap_in_the_event_log_is_an_alarm_for_a_week(load, days_ago, alarms):
     assert one(db, "select count(*) from attention where kind = 'harvest'") == alarms
 
 
+@pytest.mark.slow
 def test_history_that_has_stopped_is_an_alarm_only_while_jobs_leave_the_queue(tmp_path, night):
     def ended(cluster, days_ago):
         return finished(cluster, QDate=night.now - 9 * DAY, CompletionDate=night.now - int(days_ago * DAY))

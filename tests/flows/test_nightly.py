@@ -18,6 +18,7 @@ from condorlake.lake.manifest import Manifest
 from condorlake.lake.store import Lake
 from tests.benchmarks import workload
 from tests.helpers import COMMAND, SAMPLE, cli, contents, ingest, life, one, wait_until, write
+from tests.prefect_server import free_port
 
 BIN = Path(sys.executable).parent
 STEPS = ["plan", "read pool", "read files", "commit", "load", "check", "publish", "export", "page"]
@@ -54,17 +55,12 @@ def start(tmp_path):
         yield background
 
 
-def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
-
-
 def is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+@pytest.mark.slow
 def test_the_very_first_night_on_the_embedded_server(tmp_path, sample_data):
     done = cli("nightly", "--config", SAMPLE / "condorlake.toml")
     assert done.stderr == ""
@@ -74,7 +70,8 @@ def test_the_very_first_night_on_the_embedded_server(tmp_path, sample_data):
     assert "Needs attention" in (tmp_path / "data/report.html").read_text()
 
 
-def test_failed_and_partial_nights_have_their_status_and_one_line(tmp_path):
+@pytest.mark.slow
+def test_failed_and_partial_nights_have_their_status_and_one_line(tmp_path, on_shared_prefect):
     write(tmp_path, {"condorlake.toml": '[[source]]\npath = "log"\n[[source]]\npath = "{gone}"'})
     assert cli("nightly", status=1).stderr.count("\n") == 1
     write(tmp_path, {"log": life(1)})
@@ -82,6 +79,7 @@ def test_failed_and_partial_nights_have_their_status_and_one_line(tmp_path):
     assert one("data", "select count(*) from events") == 3
 
 
+@pytest.mark.slow
 def test_schedule_says_how_to_start_a_server():
     assert "prefect server start" in cli("schedule", status=2).stderr
     assert (
@@ -91,6 +89,7 @@ def test_schedule_says_how_to_start_a_server():
     assert "not a cron expression" in cli("schedule", "--cron", "nightly", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, request):
     port = free_port()
     monkeypatch.setenv("PREFECT_API_URL", api := f"http://127.0.0.1:{port}/api")
@@ -184,11 +183,7 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, reque
 
 
 @pytest.mark.live
-def test_the_schedule_also_samples_a_pool(pool, tmp_path, start, monkeypatch):
-    port = free_port()
-    start(BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui")
-    wait_until(lambda: is_listening(port), "the server", 300)
-    monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{port}/api")
+def test_the_schedule_also_samples_a_pool(pool, tmp_path, start, monkeypatch, on_shared_prefect):
     monkeypatch.setenv("CONDOR_CONFIG", pool.env["CONDOR_CONFIG"])
     write(tmp_path, {"condorlake.toml": '[schedule]\ncron = "0 0 1 1 *"\nsample_cron = "* * * * *"'})
     schedule = start(*COMMAND, "schedule")
@@ -199,7 +194,8 @@ def test_the_schedule_also_samples_a_pool(pool, tmp_path, start, monkeypatch):
     assert one("data", "select max(total) from pool_samples where resource = 'cpus'") == 16
 
 
-def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start):
+@pytest.mark.slow
+def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start, on_shared_prefect):
     pytest.importorskip("prefect_dask")
     folder = write(tmp_path / "in", {})
     workload.write_history(folder / "history", 40_000)

@@ -20,9 +20,11 @@ def manual(tmp_path):
     )
 
 
-def test_the_cron_line_runs_a_night_in_silence_and_with_no_environment(manual):
+@pytest.mark.slow
+def test_the_cron_line_runs_a_night_in_silence_and_with_no_environment(manual, tmp_path):
     [command] = re.findall(r"(?m)^30 2 \* \* \* (.*)", manual)
-    done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/usr/bin:/bin"}, cwd="/", capture_output=True)
+    as_cron_sets = {"PATH": "/usr/bin:/bin", "HOME": write(tmp_path / "home", {})}
+    done = subprocess.run(["/bin/sh", "-c", command], env=as_cron_sets, cwd="/", capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert one("data", "select count(*) from jobs") == 1 and Path("data/report.html").exists()
 

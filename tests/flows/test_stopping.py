@@ -1,4 +1,7 @@
-"""Stopping a command. Each is stopped in work that would block for minutes or for ever, so no test is timed."""
+"""Stopping a command, in work that would block for minutes or for ever.
+
+A stopped command has two seconds in which to tell of it, so these tests need a machine that is not overloaded.
+"""
 
 import os
 import signal
@@ -15,11 +18,13 @@ import httpx
 import psutil
 import pytest
 
-from tests.flows.test_nightly import free_port, is_listening
+from tests.flows.test_nightly import is_listening
 from tests.helpers import COMMAND, life, one, terminal, wait_until, write
 from tests.morning import opening
 from tests.pool import SCHEDDS, is_asked_for_its_queue
+from tests.prefect_server import free_port
 
+pytestmark = pytest.mark.timed
 PATIENCE_SECONDS = 30
 INTERRUPTED = "condorlake: error: interrupted\n"
 WAYS = {
@@ -130,6 +135,7 @@ def server(tmp_path_factory):
         yield Server(started.process, f"http://127.0.0.1:{port}/api")
 
 
+@pytest.mark.slow
 def test_a_killed_first_start_is_repaired_and_nohup_protects_the_next_run(tmp_path, start, stuck_load):
     database = f"file:{tmp_path}/data/prefect/prefect.db?mode=rw"
 
@@ -174,6 +180,7 @@ def test_a_frozen_schedd_is_not_waited_for(new_pool, start):
             schedd.resume()
 
 
+@pytest.mark.slow
 def test_a_long_statement_is_not_waited_for(start, sample_data):
     query = start(*COMMAND, "sql", "select sum(hash(range)) from range(1000000000000000)", "--data", sample_data)
     process = psutil.Process(query.process.pid)
@@ -181,6 +188,7 @@ def test_a_long_statement_is_not_waited_for(start, sample_data):
     query.stop("sigterm")
 
 
+@pytest.mark.slow
 def test_the_terminal_gets_its_cursor_back(start, stuck_load):
     with terminal() as (device, shown):
         ingest = start(*COMMAND, "ingest", env={"TERM": "xterm"}, stderr=device)
@@ -190,6 +198,7 @@ def test_the_terminal_gets_its_cursor_back(start, stuck_load):
     assert b"\x1b[?25l" in shown and shown.endswith(b"\x1b[?25hcondorlake: error: interrupted\r\n")
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("stopping")
 def test_the_server_hears_of_a_hang_up(server, start, stuck_load):
     night = start(*COMMAND, "nightly", env={"PREFECT_API_URL": server.url})
@@ -199,6 +208,7 @@ def test_the_server_hears_of_a_hang_up(server, start, stuck_load):
     wait_until(lambda: server.latest_state() == "CRASHED", "the run to be marked", PATIENCE_SECONDS)
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("stopping")
 def test_a_frozen_prefect_server_is_not_waited_for(server, start, stuck_load):
     night = start(*COMMAND, "nightly", env={"PREFECT_API_URL": server.url})
@@ -210,6 +220,7 @@ def test_a_frozen_prefect_server_is_not_waited_for(server, start, stuck_load):
         server.process.send_signal(signal.SIGCONT)
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("stopping")
 @pytest.mark.parametrize("way", ["sigterm", "sigkill"])
 def test_a_scheduled_run_ends_with_the_schedule(tmp_path, server, start, stuck_load, way):

@@ -15,9 +15,10 @@ from condorlake.config import Settings, Source, Warehouse
 from condorlake.errors import Failure
 from condorlake.lake import upkeep
 from condorlake.warehouse import load
-from tests.helpers import DATA_RELATIONS, UTC, contents, dagman_out, finished, ingest, life, node_job, rows, write
+from tests.helpers import DATA_RELATIONS, UTC, contents, dagman_out, finished, ingest, life, node_job, one, rows, write
 from tests.lake.growing_files import CLOCK_CHANGES, final_files
 
+pytestmark = pytest.mark.slow
 SERIES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120")) // 30
 STEPS = 26
 
@@ -165,9 +166,10 @@ def test_files_that_grow_at_their_own_pace_give_the_rows_of_one_reading_and_of_a
 
     relations = [*DATA_RELATIONS, "usage_daily", "site_health", "dag_executions"]
     by_nights = contents(data, relations, rounded=True)
-    for table, total in (("jobs", "count(*)"), ("usage_daily", "round(sum(core_hours), 6)")):
-        exported = duckdb.sql(f"select {total} from '{data}/export/{table}/*.parquet'").fetchall()
-        assert exported == rows(data, f"set variable is_summing = true; select {total} from {table}")
+    for table, total in (("jobs", "count(*)"), ("usage_daily", "sum(core_hours)")):
+        [(exported,)] = duckdb.sql(f"select {total} from '{data}/export/{table}/*.parquet'").fetchall()
+        stored = one(data, f"set variable is_summing = true; select {total} from {table}")
+        assert exported == pytest.approx(stored, abs=1e-6)
     ingest(tmp_path / "at once", folder, settings=settings)
     assert contents(tmp_path / "at once", relations, rounded=True) == by_nights
     repair.rebuild(data, settings)

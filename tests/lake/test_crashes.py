@@ -11,6 +11,7 @@ import pytest
 from condorlake import export
 from tests.helpers import DATA_RELATIONS, ROOT, SAMPLE, UTC, contents, ingest
 
+pytestmark = pytest.mark.slow
 COMPARED = [*DATA_RELATIONS, "source_files", "(select kind, path, position, reason from ingest_issues)"]
 EXPORTED = export.Selection(("jobs", "events", "dag_runs"))
 STAGES = {

@@ -23,7 +23,7 @@ def gaps():
     return rows("data", "select path, reason from ingest_issues where kind = 'gap'")
 
 
-def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, tmp_path):
+def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, on_shared_prefect):
     pool = new_pool()
     for schedd in SCHEDDS:
         pool.submit("", NEVER, count=2, schedd=schedd)
@@ -31,7 +31,7 @@ def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, tmp_path):
     pool.submit("", NEVER, "max_materialize = 2", count=50)
     pool.submit("", NEVER, '+Note = "caf\udce9"')
     wait_until(lambda: len(pool.ids("condor_q", "-allusers")) == 7 and len(pool.ids("condor_history")) == 6, "the jobs")
-    assert pool.cli("nightly", env={"PREFECT_HOME": str(tmp_path / "prefect")}).stderr == ""
+    assert pool.cli("nightly").stderr == ""
     assert ids("queue") == pool.ids("condor_q", "-allusers")
     assert ids("jobs") == (before := pool.ids("condor_history"))
     assert one("data", "select sum(jobs) from overview where state = 'unmaterialized'") == 48
@@ -41,7 +41,7 @@ def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, tmp_path):
     pool.finish(schedd=AP2)
     pool.run("condor_rm", "-name", AP2, "-all")
     wait_until(lambda: len(pool.ids("condor_history")) == 9, "history")
-    pool.cli("nightly", env={"PREFECT_HOME": str(tmp_path / "prefect")})
+    pool.cli("nightly")
     assert ids("jobs") == pool.ids("condor_history") > before
     assert ids("queue") == pool.ids("condor_q", "-allusers")  # ap2's is now empty
     assert one("data", "select sum(records) from internal.streams where form = 'history_reply'") == 9
