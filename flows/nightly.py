@@ -24,7 +24,7 @@ from condorlake.config import Settings
 from condorlake.errors import PARTIAL, Failure, SourceError, UsageError
 from condorlake.lake.manifest import Manifest
 from condorlake.outcome import Complaint
-from condorlake.reports.formats import harmless
+from condorlake.reports.formats import escape_controls
 from condorlake.reports.morning import failure
 from condorlake.sources.harvest import Request
 from condorlake.tasks import Task, asks_daemons, progress, threads_for
@@ -45,7 +45,7 @@ class Ending:
 class _ToRunLog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(MissingContextError):  # a thread that Prefect did not start
-            get_run_logger().log(record.levelno, "%s", harmless(record.getMessage()))
+            get_run_logger().log(record.levelno, "%s", escape_controls(record.getMessage()))
 
 
 @contextmanager
@@ -100,7 +100,7 @@ def _run_as_tasks(
             runner.submit(
                 # Prefect treats braces in a task's name as a template.
                 read.with_options(
-                    task_run_name=harmless(work.name).replace("{", "(").replace("}", ")"),
+                    task_run_name=escape_controls(work.name).replace("{", "(").replace("}", ")"),
                     retries=retries,
                     retry_delay_seconds=_RETRY_SECONDS,
                 ),
@@ -128,9 +128,9 @@ def nightly(data: str = "data", config: str | None = None) -> State:
         ending = Ending(getattr(error, "exit_status", Failure.exit_status), [Complaint("error", str(error))], [])
 
     for level, message in ending.complaints:
-        get_run_logger().log(logging.ERROR if level == "error" else logging.WARNING, "%s", harmless(message))
+        get_run_logger().log(logging.ERROR if level == "error" else logging.WARNING, "%s", escape_controls(message))
     lines = [*ending.summary, *(f"{level}: {message}" for level, message in ending.complaints)]
-    text = harmless("\n".join(lines))
+    text = escape_controls("\n".join(lines))
     # Indented, it is a code block, in which a file's name cannot become markup.
     markdown = "# Last night\n\n" + "".join(f"    {line}\n" for line in text.split("\n"))
     create_markdown_artifact(markdown, key="condorlake-night", description="What the night read")

@@ -8,7 +8,7 @@ from prefect.states import Completed, Failed, State
 
 from condorlake import config as configuration
 from condorlake.errors import Failure
-from condorlake.reports.formats import harmless
+from condorlake.reports.formats import escape_controls
 from condorlake.sources.pool import sampling
 
 
@@ -21,4 +21,4 @@ def sample(data: str = "data", config: str | None = None) -> State:
         taken, failures = sampling.sample(Path(data).resolve(), settings)
     except (Failure, OSError) as error:
         taken, failures = [], [str(error)]
-    return (Failed if failures else Completed)(message=harmless("\n".join(failures + taken)))
+    return (Failed if failures else Completed)(message=escape_controls("\n".join(failures + taken)))

@@ -1,32 +1,64 @@
 """Warehouses for tests: of some files, or of given rows."""
 
-import re
+import tempfile
 from contextlib import contextmanager
+from datetime import UTC as UTC_ZONE
+from datetime import datetime
+from pathlib import Path
 
 import pyarrow as pa
 
 from condorlake import scratch
 from condorlake.sources.files.discover import Place
-from condorlake.warehouse import catalog, models
-from condorlake.warehouse.connection import connect
-from tests.helpers import UTC
+from condorlake.warehouse import load
+from condorlake.warehouse.build_info import BuildInfo
+from condorlake.warehouse.connection import attach_for_writing, connect
+from condorlake.warehouse.schema import sql_files, template
+from tests.helpers import T0, UTC
+
+HOUR, DAY = 3600, 86400
+
+
+def at(seconds):
+    """That long after T0, which is 2026-03-01 12:00 UTC."""
+    return datetime.fromtimestamp(T0 + seconds, UTC_ZONE)
 
 
 @contextmanager
 def database(*paths, settings=UTC):
+    """Of these files. Names mean the public views, as they do for an operator."""
     with scratch.of_files([Place(str(path)) for path in paths], settings, None) as (db, _):
-        catalog.create(db, extra_columns=settings.columns)
+        db.execute("use warehouse.main")
         yield db
 
 
-def model_rows(name, **given):
-    """What one model's SELECT makes of the given rows. internal.x and earlier.x are given as internal_x and earlier_x."""
-    with connect() as db:
-        db.execute("set timezone = 'UTC'; create schema internal; create schema earlier")
-        catalog.create(db, [macro.name for macro in catalog.macros_of_models()])
-        for table, own in given.items():
-            db.register("given", pa.Table.from_pylist(own))
-            db.execute(
-                f"create table {re.sub('^(internal|earlier)_', lambda found: found[1] + '.', table)} as from given"
-            )
-        return db.sql(f"from (\n{models.models()[name].file.code}) order by all").to_arrow_table().to_pylist()
+def insert(db, table, rows):
+    """Columns that the rows lack are NULL."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    db.register("given", pa.table({name: [row.get(name) for row in rows] for name in names}))
+    if table.startswith("staged_"):
+        db.execute(f"create temp table given_{table} as from {table}")
+        db.execute(f"create or replace temp view {table} as from given_{table}")
+        table = f"given_{table}"
+    db.execute(f"insert into {table} by name from given")
+
+
+@contextmanager
+def warehouse_of(**given):
+    """An empty warehouse, but for the given rows of stored tables, scratch models and staged tables."""
+    with tempfile.TemporaryDirectory() as folder, connect() as db:
+        template.copy_to(file := Path(folder, "warehouse.duckdb"), UTC)
+        attach_for_writing(db, file)
+        db.execute("pragma disable_checkpoint_on_shutdown")
+        load.prepare(db, UTC, None, BuildInfo(1))
+        for table, rows in given.items():
+            insert(db, table, rows)
+        load.set_constants(db)
+        yield db
+
+
+def rows_of(name, columns="*", **given):
+    """What the SELECT in the file NAME.sql makes of the given rows, sorted. Of one column, just its values."""
+    with warehouse_of(**given) as db:
+        found = db.execute(f"select {columns} from (\n{sql_files.query(name)}) order by all").fetchall()
+    return [row[0] if len(row) == 1 else row for row in found]

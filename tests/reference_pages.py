@@ -2,22 +2,18 @@
 
 import click
 
-from condorlake import scratch
 from condorlake.cli import cli
-from condorlake.lake.manifest import Manifest
-from condorlake.warehouse import catalog, descriptions
-from tests.helpers import ROOT, UTC, rows
+from condorlake.warehouse.schema import sql_files
+from tests.databases import warehouse_of
+from tests.helpers import ROOT, rows
 
 NOTE = "<!-- Written by `make docs`; edit the source, not this page. -->"
 
 
 def dictionary():
-    with scratch.of_state(ROOT, Manifest(), UTC) as db:
-        catalog.create(db)
-        for kind in ("table", "view"):
-            descriptions.write(db, {}, kind)
-        relations = catalog.relations()
-        public = sorted(name for name in relations if "." not in name)
+    with warehouse_of() as db:
+        relations = sql_files.public_relations()
+        public = sorted(relations)
         lines = ["# Data dictionary", "", NOTE, ""]
         lines += [
             "Times are `TIMESTAMPTZ`, and NULL means unknown. The schema `internal` is not for queries: it may change."
@@ -37,7 +33,7 @@ def dictionary():
             for column, kind, meaning in rows(db, query, name):
                 short = kind.replace("TIMESTAMP WITH TIME ZONE", "timestamptz").lower()
                 lines.append(f"| `{column}` | {'struct[]' if short.startswith('struct') else short} | {meaning} |")
-    lines += ["", "## job_attribute(name)", "", catalog.definitions()["job_attribute"].description]
+    lines += ["", "## job_attribute(name)", "", sql_files.by_name()["job_attribute"].description]
     return "\n".join(lines) + "\n"
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests import in_process
-from tests.helpers import COMMAND, SAMPLE, T0, cli, cli_json, finished, life, one, rows, terminal, write
+from tests.helpers import COMMAND, SAMPLE, T0, cli, cli_json, finished, life, one, queued, rows, terminal, write
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(t
         "views/by_project.sql": "\ufeffselect project, count(*) as n from jobs group by all\r\n",
         "views/broken.sql": "select nothing from jobs",
         "views/harmful.sql": "select 1; drop view jobs",
-        "views/jobs.sql": "select 1",
+        "views/queue.sql": "select * from queue",
     })  # fmt: skip
     assert cli("rebuild").stderr.count("view not created") == 3
     write(tmp_path, {"more": finished(2, ProjectName="p2")})
@@ -199,6 +199,26 @@ def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(t
 
 
 @pytest.mark.slow
+def test_an_own_view_wins_for_the_operator_while_ours_go_on_reading_ours(tmp_path):
+    write(tmp_path, {
+        "condorlake.toml": '[warehouse]\nviews = "views"',
+        "history": finished(1, ExitCode=3),
+        "q": queued(2, EnteredCurrentStatus=T0 - 86400),
+        "views/about.sql": "select * from jobs",
+        "views/idle_jobs.sql": "select 'mine' as whose",
+        "views/jobs.sql": "select cluster_id + 100 as mine from internal.jobs",
+    })  # fmt: skip
+    for path in ("history", "q"):
+        assert "view not created" not in cli("ingest", path).stderr
+        assert one("data", "select jobs.mine, about.mine, exit_code from jobs, about, failed_jobs") == (101, 101, 3)
+    [alarm] = [item for item in cli_json("attention") if item["kind"] == "long_idle"]
+    assert alarm["example_jobs"] == ["2.0"] and [row["cluster_id"] for row in cli_json("sql", alarm["query"])] == [2]
+
+    (tmp_path / "views/jobs.sql").unlink()
+    cli("ingest", "q")
+    assert one("data", "select jobs.cluster_id, about.cluster_id from jobs, about") == (1, 1)
+
+
 def test_progress_shows_on_a_terminal(tmp_path):
     with terminal() as (device, shown):
         environment = os.environ | {"TERM": "xterm"}

@@ -4,6 +4,7 @@ import pyarrow.parquet as pq
 
 from condorlake import export
 from condorlake.config import Export
+from condorlake.warehouse.schema import sql_files
 from tests.helpers import T0, UTC, cli, finished, ingest, one, write
 
 DAY = 86400
@@ -11,7 +12,7 @@ DAY = 86400
 
 def test_every_export_is_typed_described_and_whole(sample_data, tmp_path):
     cli("export", "--data", sample_data, "--output", "out")
-    for name in export.RELATIONS:
+    for name in (file.name for file in sql_files.with_key("export")):
         table = pq.read_table(tmp_path / "out" / name)
         assert table.num_rows == one(sample_data, f"select count(*) from {name}"), name
         assert table.schema.metadata[b"description"].startswith(b"One row")
@@ -76,3 +77,16 @@ def test_an_export_deletes_no_file_of_someone_elses(tmp_path):
     pq.write_table(pa.table({"mine": [1]}), write(tmp_path / "out/jobs", {}) / "mine.parquet")
     export.export(tmp_path / "data", UTC, tmp_path / "out", export.Selection(["jobs"]))
     assert sorted(path.stem for path in tmp_path.glob("out/jobs/*")) == ["2026-03-01", "mine"]
+
+
+def test_an_own_view_keeps_its_description_and_gets_types_that_every_reader_knows(tmp_path):
+    view = """-- One row: mine.
+        select ended_at - submitted_at as took, [took] as tooks, sum(cluster_id) as total, [total] as totals
+        from jobs group by took"""
+    write(tmp_path, {"condorlake.toml": '[warehouse]\nviews = "views"', "history": finished(7), "views/mine.sql": view})
+    cli("ingest", "history")
+    cli("export", "--table", "mine")
+    table = pq.read_table("data/export/mine")
+    assert table.to_pylist() == [{"took": 100, "tooks": ["00:01:40"], "total": 7, "totals": [7]}]
+    assert [table.schema.field(name).type for name in ("took", "total")] == [pa.float64(), pa.int64()]
+    assert table.schema.metadata[b"description"] == b"One row: mine."

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from ..errors import UsageError
-from ..reports.formats import harmless
+from ..reports.formats import escape_controls
 
 if TYPE_CHECKING:
     from ..config import Settings
@@ -101,11 +101,11 @@ def moment(text: str | None, zone: str, is_end: bool = False) -> datetime | None
 
 
 def say(message: str) -> None:
-    click.echo(harmless(message))
+    click.echo(escape_controls(message))
 
 
 def complain(message: str, level: str = "error") -> None:
-    click.echo(f"condorlake: {level}: {harmless(' '.join(message.splitlines()))}", err=True)
+    click.echo(f"condorlake: {level}: {escape_controls(' '.join(message.splitlines()))}", err=True)
 
 
 @contextmanager
@@ -124,7 +124,9 @@ def showing_progress() -> Iterator[None]:
             for task in display.task_ids:
                 display.remove_task(task)
             share = getattr(record, "share", None)
-            display.add_task(harmless(record.getMessage()), total=share and 1000, completed=int(1000 * (share or 0)))
+            display.add_task(
+                escape_controls(record.getMessage()), total=share and 1000, completed=int(1000 * (share or 0))
+            )
 
     words = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     display = Progress(SpinnerColumn(), BarColumn(20), words, console=Console(stderr=True), transient=True, expand=True)

@@ -17,7 +17,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """A job's output must not drive the terminal. Colours are dropped, and other controls spelt out."""
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), _COLOUR.sub("", text))
 
@@ -68,7 +68,7 @@ def _csv_cell(value: Any) -> Any:
         return to_json(value)
     if not isinstance(value, str):
         return str(value).lower() if isinstance(value, bool) else _as_json_value(value)
-    text = harmless(value)
+    text = escape_controls(value)
     # A spreadsheet would run these as formulas.
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
 
@@ -119,4 +119,4 @@ def cell(value: Any) -> str:
         case date() if hasattr(value, "hour"):
             return value.strftime("%Y-%m-%d %H:%M:%S")
         case _:
-            return harmless(str(value))
+            return escape_controls(str(value))

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .formats import cell, harmless, heading, in_unit
+from .formats import cell, escape_controls, heading, in_unit
 
 if TYPE_CHECKING:
     from .sections import Section
@@ -58,11 +58,11 @@ class Page:
         self.say(title, style="bold")
 
     def say(self, text: str, indent: int = 0, style: str = "") -> None:
-        self._print(Padding(Text(harmless(text), style, overflow="fold"), (0, 0, 0, indent), expand=False))
+        self._print(Padding(Text(escape_controls(text), style, overflow="fold"), (0, 0, 0, indent), expand=False))
 
     def command(self, text: str, indent: int = 0) -> None:
         """Print a shell command on one line, however long, so that it can be pasted."""
-        self._file.write(" " * indent + harmless(text).replace("\n", "\\n") + "\n")
+        self._file.write(" " * indent + escape_controls(text).replace("\n", "\\n") + "\n")
         self._is_blank = False
 
     def result(self, headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -77,7 +77,7 @@ class Page:
             record.add_column(overflow="fold")
             record.add_column(overflow="fold")
             for header, value in zip(headers, row, strict=True):
-                record.add_row(Text(harmless(header)), Text(cell(value)))
+                record.add_row(Text(escape_controls(header)), Text(cell(value)))
             self._print(record)
 
     def table(
@@ -94,7 +94,7 @@ class Page:
             is_number = all(isinstance(row[at], int | float | Decimal | None) for row in rows)
             is_short = all(len(cell(row[at])) <= 11 for row in rows) and len(headers) <= 9
             table.add_column(
-                Text(harmless(header)),
+                Text(escape_controls(header)),
                 justify="right" if is_number else "left",
                 overflow="fold",
                 no_wrap=is_short and " " not in header,

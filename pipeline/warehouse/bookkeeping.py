@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from ..lake.manifest import LASTING, Manifest
+from ..parsers.rotations import without_rotation
 
 _TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
@@ -25,7 +26,7 @@ def tables(news: Manifest) -> dict[str, pa.Table]:
         "streams": _table(
             news.streams, id=_INT, path=_TEXT, form=_TEXT, schedd=_TEXT, head=_TEXT, records=_INT, replaces=_INT,
             modified_at=_REAL, is_global=_FLAG, timezone=_TEXT, year=pa.int32(), length=_INT, batch=_INT,
-        ),
+        ).append_column("log_name", pa.array([without_rotation(own.path) for own in news.streams], _TEXT)),
         "cursors": _table(news.cursors, batch=_INT, path=_TEXT, kind=_TEXT, records=_INT),
         "spans": pa.Table.from_pylist(spans, pa.schema(dict.fromkeys(("stream", "start", "batch"), _INT))),
         "issues": _table(

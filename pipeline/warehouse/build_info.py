@@ -43,7 +43,6 @@ def _size_and_time(file: Path) -> str:
 def write(data: Path, info: BuildInfo) -> None:
     signed = msgspec.structs.replace(info, file=_size_and_time(data / FILE_NAME))
     disk.write_whole(_info_file(data), msgspec.json.encode(signed))
-    (data / f".{FILE_NAME}.seal").unlink(missing_ok=True)  # release 1.0's note
 
 
 def discard(data: Path) -> None:

@@ -101,6 +101,12 @@ def point_at_lake(db: Connection, root: Path, state: Manifest) -> None:
         create.lake_view(db, table, [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths])
 
 
+def set_constants(db: Connection) -> None:
+    for file in sql_files.with_key("write"):
+        if file.header["write"] == "constant":
+            create.constant(db, file)
+
+
 def load(
     db: Connection,
     runner: Runner,
@@ -130,9 +136,7 @@ def load(
     if settings.warehouse.keep_days:
         db.execute(sql_files.query("keep_days"))
     point_at_lake(db, root, state)
-    for file in sql_files.with_key("write"):
-        if file.header["write"] == "constant":
-            create.constant(db, file)
+    set_constants(db)
 
 
 def check(db: Connection, news: Manifest) -> None:

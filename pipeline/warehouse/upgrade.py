@@ -27,7 +27,13 @@ _PARSERS = {
     "dags": "parsers/dags/facts.py",
     "matching": "parsers/matching/facts.py",
 }
-_LOADERS = ("parsers/facts.py", "warehouse/bookkeeping.py", "warehouse/extract.py", "warehouse/runner.py")
+_LOADERS = (
+    "parsers/facts.py",
+    "parsers/rotations.py",
+    "warehouse/bookkeeping.py",
+    "warehouse/extract.py",
+    "warehouse/runner.py",
+)
 _MATCHER = "warehouse/matches.py"
 _ROW_KEYS = ("write", "forget", "runs before", "first columns", "dated by", "days from")
 

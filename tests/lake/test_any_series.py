@@ -168,7 +168,7 @@ def test_files_that_grow_at_their_own_pace_give_the_rows_of_one_reading_and_of_a
     by_nights = contents(data, relations, rounded=True)
     for table, total in (("jobs", "count(*)"), ("usage_daily", "sum(core_hours)")):
         [(exported,)] = duckdb.sql(f"select {total} from '{data}/export/{table}/*.parquet'").fetchall()
-        stored = one(data, f"set variable is_summing = true; select {total} from {table}")
+        stored = one(data, f"select {total} from {table.replace('usage_daily', 'internal.usage_daily_computed')}")
         assert exported == pytest.approx(stored, abs=1e-6)
     ingest(tmp_path / "at once", folder, settings=settings)
     assert contents(tmp_path / "at once", relations, rounded=True) == by_nights

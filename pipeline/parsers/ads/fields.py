@@ -1,6 +1,6 @@
 """The fields of an ad. An entry here becomes a described column of the tables of the kinds that it names.
 
-The exceptions are the entries without a description: sql/models/ads/ works other columns out from those.
+The exceptions are the entries without a description: sql/jobs/tables/ works other columns out from those.
 The fields named usage.* form one struct, which only the ledger of attempts and `transfers` read.
 """
 

@@ -9,7 +9,7 @@ from ...config import Settings
 from ...lake import disk
 from ...warehouse.connection import Connection
 from .. import sections
-from ..formats import harmless
+from ..formats import escape_controls
 from ..sections import Row
 from . import facts
 from .failure import METRICS_NAME
@@ -20,7 +20,9 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 def _labels(row: Row) -> str:
     labels = {name: value for name, value in row.items() if name not in ("metric", "help", "value")}
-    pairs = [f'{name}="{harmless(str(own)).translate(_ESCAPES)}"' for name, own in labels.items() if own is not None]
+    pairs = [
+        f'{name}="{escape_controls(str(own)).translate(_ESCAPES)}"' for name, own in labels.items() if own is not None
+    ]
     return "{" + ",".join(pairs) + "}" if pairs else ""
 
 

@@ -9,7 +9,7 @@ import duckdb
 from ...warehouse.connection import Connection, literal, scope_of
 from ...warehouse.schema import sql_files
 from .. import sections
-from ..formats import cell, harmless
+from ..formats import cell, escape_controls
 from ..sections import Row
 from . import facts
 
@@ -61,7 +61,7 @@ def fetch(db: Connection, most: int | None) -> Verdict:
 
 def _paragraph(text: str, first: str = "", rest: str = "") -> str:
     """Paths and names are never split, so that they can be copied."""
-    words = " ".join(harmless(text).split())
+    words = " ".join(escape_controls(text).split())
     return textwrap.fill(
         words, 78, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )
@@ -80,7 +80,7 @@ def as_text(verdict: Verdict, owner: str | None = None) -> str:
         lines += ["", _paragraph(f"{cell(item['what'])}{count}", "  * ", indent)]
         lines += [_paragraph(item["detail"], indent, indent)] if item["detail"] else []
         lines += [f"{indent}For example: {cell(item['example_jobs'])}"] if item["example_jobs"] else []
-        lines += [indent + harmless(item["query"]).replace(";\n", f";\n{indent}")] if item["query"] else []
+        lines += [indent + escape_controls(item["query"]).replace(";\n", f";\n{indent}")] if item["query"] else []
     lines += ["", f"{verdict.more:,} more are not shown; --limit 0 shows all."] if verdict.more else []
     if any(item["query"] for item in verdict.items):
         lines += ["", "To list what is behind an item, paste its query into `condorlake sql -`."]

@@ -2,7 +2,7 @@
 -- check: warn
 with headers as (
     select distinct
-        regexp_replace(streams.path, '(\.(old|\d+|gz|xz|bz2|zstd?))+$', '') as path,
+        streams.log_name as path,
         event_copies.event_at,
         try_cast(regexp_extract(event_copies.message, 'sequence=(\d+)', 1) as bigint) as sequence
     from internal.event_copies

@@ -1,6 +1,7 @@
 -- One row per stream of records in the lake: a file's content, a daemon's answer or a reading of a DAG run.
 -- write: replace by (stream)
 -- about stream: stream
+-- column log_name: The path without the suffixes that rotating or packing has added.
 -- column read_to: The position at which the next reading starts.
 -- column run: The last run that added to it.
 -- column log_key: Identifies a log; 0 for the global EventLog.
@@ -9,6 +10,7 @@
 select
     id as stream,
     path,
+    log_name,
     form,
     schedd,
     records,

@@ -17,7 +17,7 @@ from condorlake.warehouse.connection import FILE_NAME, open_read_only
 from condorlake.warehouse.increments import days, kept, spare
 from tests.benchmarks.days import Days
 from tests.helpers import FIXTURES, SAMPLE, T0, UTC, finished, ingest, life, one, queued, rows, submit, write
-from tests.sql.test_hours_add_up import as_ad, as_epochs, as_log, attempts_of_a_job
+from tests.sql.ledger.test_hours_add_up import as_ad, as_epochs, as_log, attempts_of_a_job
 
 DAY = 86400
 CHICAGO = Settings(timezone="America/Chicago")
@@ -36,18 +36,15 @@ def exported(folder):
     }
 
 
-def sums(data, statement="select 1"):
+def sums(data, name_of=lambda view: view.name):
     with open_read_only(data) as db:
-        db.execute(statement)
-        return {
-            view.name: sorted(str([*map(rounded, row)]) for row in rows(db, f"from {view.name}"))
-            for view in kept.views()
-        }
+        found = {view.name: rows(db, f"from internal.{name_of(view)}") for view in kept.views()}
+    return {name: sorted(str([*map(rounded, row)]) for row in own) for name, own in found.items()}
 
 
 def assert_as_one_rebuild(data, settings):
     stepwise = exported(data / "export"), sums(data)
-    assert stepwise[1] == sums(data, "set variable is_summing = true")
+    assert stepwise[1] == sums(data, kept.computed)
     repair.rebuild(data, settings)
     export.export(data, settings, data.with_name("anew"))
     anew = exported(data.with_name("anew"))
@@ -120,7 +117,7 @@ def test_a_new_record_changes_the_old_days_of_its_job_and_no_others(tmp_path, mo
         export.export(data, UTC)
     ago = {count: str(date(2026, 3, 1) - timedelta(count)) for count in (10, 20, 30, 40, 50)}
     # The original of a forwarded job no longer counts, a node's job was replanned, and a held job has left the queue.
-    assert written >= {("jobs", ago[30]), ("job_delays", ago[10]), ("transfers", ago[20])}
+    assert written >= {("resource_usage", ago[30]), ("job_delays", ago[10]), ("transfers", ago[20])}
     assert not {day for _, day in written} & {ago[40], ago[50]}
     assert_as_one_rebuild(data, UTC)
 

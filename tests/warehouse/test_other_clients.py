@@ -1,0 +1,63 @@
+"""Any supported DuckDB gets the same rows from the warehouse, however it opens the file."""
+
+import json
+import subprocess
+import sys
+from os import environ
+
+import pytest
+
+from condorlake.warehouse.schema import sql_files
+from tests.benchmarks.days import Days
+from tests.helpers import FIXTURES, SAMPLE, ingest
+
+pytestmark = pytest.mark.slow
+
+PROGRAM = r"""if True:
+    import json, re, sys
+    folder, file, opening, *queries = sys.argv[1:]
+    sys.path.insert(0, folder)
+    import duckdb
+    db = duckdb.connect(file if opening == "file" else "", read_only=opening == "file", config={"autoload_known_extensions": False})
+    if opening != "file":
+        db.execute(f"attach '{file}' as lake (read_only)")
+    db.execute("set enable_progress_bar = false; set timezone = 'UTC'")
+    shorten = lambda text: re.sub(r"\d+\.\d+(e-\d+)?", lambda number: f"{round(float(number[0]), 9):.6f}", text)
+    found = {query: sorted(shorten(text) for (text,) in db.sql(f"select r::varchar from {query} r").fetchall()) for query in queries}
+    print(json.dumps([duckdb.__version__, list(found.values())]))"""
+
+
+def read(file, opening, folder=""):
+    prefix = "lake." if opening == "attach" else ""
+    names = list(sql_files.public_relations())
+    queries = [prefix + name for name in names]
+    if opening == "file":
+        queries.append("job_attribute('Owner')")
+    version, found = json.loads(
+        subprocess.check_output([sys.executable, "-c", PROGRAM, folder, file, opening, *queries])
+    )
+    return version, dict(zip([*names, "job_attribute"], found, strict=False))
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    """Its file, and its rows by our own DuckDB. Ten made-up days give rows to the views that the sample leaves empty."""
+    folder, pool = tmp_path_factory.mktemp("clients"), Days(300)
+    ingest(folder / "data", SAMPLE, *FIXTURES.glob("faults/*"), *(pool.write(folder, day) for day in range(10)))
+    return (file := folder / "data/warehouse.duckdb"), read(file, "file")[1]
+
+
+def test_attached_under_any_name_without_use(warehouse):
+    file, ours = warehouse
+    assert [name for name, found in read(file, "attach")[1].items() if found != ours[name]] == []
+    assert sum(not found for found in ours.values()) <= 3
+
+
+@pytest.mark.parametrize("opening", ["file", "attach"])
+def test_the_oldest_supported_version(warehouse, opening):
+    if "CONDORLAKE_OLD_DUCKDB" not in environ:
+        pytest.skip("needs DuckDB 1.4.5 in the folder that CONDORLAKE_OLD_DUCKDB names; .ci/run installs it")
+    file, ours = warehouse
+    version, theirs = read(file, opening, environ["CONDORLAKE_OLD_DUCKDB"])
+    assert version == "1.4.5"
+    assert theirs == {name: ours[name] for name in theirs}
