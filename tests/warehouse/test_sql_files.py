@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from condorlake.parsers.hosts import GRID_HOST
+from condorlake.parsers.ads.labels import GRID_HOST
 from condorlake.warehouse.connection import SCOPE, connect
 from condorlake.warehouse.schema import cache, models, sql_files, syntax
 from tests.helpers import ROOT

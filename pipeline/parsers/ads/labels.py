@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..hosts import GRID_HOST
 from .columns import Ads
 
+# Group 1 is the host or remote schedd in a GridResource or a Globus contact; it is empty for UNKNOWN.
+# Events are read with the same pattern, in the SQL macro grid_host.
+GRID_HOST = r"^\s*(?:batch\s.*@|\S+\s+)?(?:\w+://)?(?:(?i:unknown)(?:[\s:/]|$)|(\[[^\]]*\]|[^\s:/]+))"
 _UNIVERSES = {
     "1": "standard",
     "4": "pvm",

@@ -24,7 +24,7 @@ ads as (
     from advertised_jobs
     semi join changed_ids using (cluster_id, proc_id)
     -- DuckDB skips stored rows by a join on one key, but not by a join on two.
-    semi join (select cluster_id from changed_ids) as clusters using (cluster_id)
+    semi join changed_ids as same_cluster using (cluster_id)
     group by global_job_id, cluster_id, proc_id
 ),
 

@@ -2,7 +2,7 @@
 -- together, whichever schedds have used it. That is why loading in pieces gives the same rows as loading at once.
 -- write: scratch
 -- runs before: event_copies
-with ad_ids as (
+with ad_ids as ( -- noqa: ST03
     select cluster_id, proc_id from staged_jobs
     union all
     select cluster_id, proc_id from staged_runs

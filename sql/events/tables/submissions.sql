@@ -14,7 +14,7 @@ ads as (
     select distinct schedd, cluster_id, proc_id, submitted_at from advertised_jobs
     semi join touched_ids using (cluster_id, proc_id)
     -- DuckDB skips stored rows by a join on one key, but not by a join on two.
-    semi join (select cluster_id from touched_ids) as clusters using (cluster_id)
+    semi join touched_ids as same_cluster using (cluster_id)
 ),
 
 -- An ad names the schedd behind an address only where nothing else fits either of them.

@@ -1,6 +1,6 @@
 -- One row per row of job_copies whose job or original has a new ad.
 -- write: scratch
-with changed as (
+with changed as ( -- noqa: ST03
     select cluster_id, proc_id from new_ad_ids
     union
     select job_copies.cluster_id, job_copies.proc_id from internal.job_copies

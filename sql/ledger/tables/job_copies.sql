@@ -5,7 +5,7 @@ with named as (
     from pairable_ads
     semi join new_ad_ids using (cluster_id, proc_id)
     -- DuckDB skips stored rows by a join on one key, but not by a join on two.
-    semi join (select cluster_id from new_ad_ids) as clusters using (cluster_id)
+    semi join new_ad_ids as same_cluster using (cluster_id)
     where submitter_job_id is not null or routed_from is not null
 )
 
