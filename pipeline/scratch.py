@@ -1,7 +1,7 @@
 """A warehouse that lasts for one command: of just some files, or with no records at all."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,14 +16,18 @@ from .sources.harvest import Harvest, Request
 from .warehouse import extract, load
 from .warehouse.build_info import BuildInfo
 from .warehouse.connection import FILE_NAME, Connection, attach_for_writing, connect, literal
-from .warehouse.schema import create, template
+from .warehouse.schema import create, models, template
 
 
-def _load(db: Connection, root: Path, state: Manifest, settings: Settings, zone: str | None) -> None:
+def _load(
+    db: Connection, root: Path, state: Manifest, settings: Settings, zone: str | None, wanted: Collection[str] = ()
+) -> None:
     zone = zone or settings.timezone or machine_zone()
     db.execute(f"set timezone = {literal(zone)}")
     # With no zone recorded, views that sum by day do not look for kept sums, of which there are none here.
-    load.load(db, load.prepare(db, settings, None, BuildInfo(state.batch)), root, state, 0, settings)
+    runner = load.prepare(db, settings, None, BuildInfo(state.batch))
+    runner.wanted = wanted or runner.wanted
+    load.load(db, runner, root, state, 0, settings)
 
 
 def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
@@ -40,9 +44,13 @@ def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
 
 @contextmanager
 def of_files(
-    places: Sequence[Place], settings: Settings, zone: str | None, within: Path | None = None
+    places: Sequence[Place],
+    settings: Settings,
+    zone: str | None,
+    within: Path | None = None,
+    reading: Collection[str] = (),
 ) -> Iterator[tuple[Connection, Manifest]]:
-    """The database, and the manifest of what was read."""
+    """The database, and the manifest of what was read. Given `reading`, only those relations are sure to be filled."""
     whole = msgspec.structs.replace(settings.warehouse, keep_days=None)
     settings = msgspec.structs.replace(settings, follow=False, warehouse=whole)
     with tempfile.TemporaryDirectory(prefix="condorlake-", dir=within) as folder:
@@ -56,6 +64,6 @@ def of_files(
         with connect(memory_limit=f"{settings.warehouse.memory_mb}MiB", temp_directory=f"{folder}/spill") as db:
             attach_for_writing(db, file)
             db.execute("pragma disable_checkpoint_on_shutdown")
-            _load(db, lake.root, batch, settings, zone)
-            load.check(db, batch)
+            _load(db, lake.root, batch, settings, zone, wanted := models.needed_for(reading))
+            load.check(db, batch, with_warnings=not wanted or "findings" in wanted)
             yield db, batch

@@ -32,7 +32,7 @@ def run(arguments, env, cwd=None, input=""):
             _messages_as_in_a_new_process(),
             pytest.raises(SystemExit) as ended,
         ):
-            cli.main()
+            cli.run_and_exit()
         if ended.value.code == stopping.INTERRUPTED:
             raise KeyboardInterrupt  # it was meant for pytest
         stdout.seek(0)

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that all start quickly."""
 
+import gc
 import logging
 import os
 import sys
@@ -68,7 +69,7 @@ def _set_up_output() -> None:
     log.propagate = logging.getLogger("condorlake.progress").propagate = False
 
 
-def main() -> None:
+def run_and_exit() -> None:
     _set_up_output()
     try:
         stopping.watch_signals("condorlake: error: interrupted")
@@ -76,3 +77,12 @@ def main() -> None:
     finally:
         # Whatever came of the KeyboardInterrupt: DuckDB and Prefect turn it into errors and results of their own.
         stopping.exit_if_requested()
+
+
+def main() -> None:
+    # Imports make many objects that last. Searching those for cycles, then and at the exit, slows a small command.
+    gc.set_threshold(100_000)
+    try:
+        run_and_exit()
+    finally:
+        gc.freeze()

@@ -1,7 +1,7 @@
 """Commands that report."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,13 +59,14 @@ def _dag_path(given: str | None) -> str | None:
 
 @contextmanager
 def _database(
+    reading: Sequence[str],
     paths: tuple[Path, ...],
     data: Path,
     config: Path | None,
     timezone: str | None = None,
     **scope: str | None,
 ) -> "Iterator[Connection]":
-    """The warehouse, or one made of just `paths`; narrowed by `scope`."""
+    """The warehouse, or one made of just `paths`; narrowed by `scope`. `reading` is as for scratch.of_files."""
     settings = options.settings_from(config, timezone)
     import duckdb
 
@@ -78,7 +79,7 @@ def _database(
             from ..sources.files.discover import Place
 
             places = [Place(os.path.abspath(path)) for path in paths]
-            db, batch = stack.enter_context(scratch.of_files(places, settings, timezone))
+            db, batch = stack.enter_context(scratch.of_files(places, settings, timezone, reading=reading))
             outcome = Outcome(batch)
             if outcome.failures:
                 raise Failure("; ".join(outcome.failures))
@@ -105,17 +106,23 @@ def run_report(
     section: str | None,
     limit: int | None,
     prepare: "Callable[[Connection], Parameters | None] | None" = None,
+    also_reading: Sequence[str] = (),
     **where: Any,
 ) -> None:
-    """`rows` is how many a table shows by default; `prepare` may refuse the database, and gives the parameters."""
-    from ..reports import sections
+    """`rows` is how many a table shows by default.
+
+    `prepare` may refuse the database, and gives the sections' parameters. `also_reading` names what it reads.
+    """
+    from ..reports import sections, two_cores
 
     names = sections.names(report)
     _check_section(section, names)
     wanted = [section or names[0]] if section or form == "csv" else names
-    with _database(**where) as db:
+    files, most = [sections.files(report)[name] for name in wanted], most_rows(form, limit, rows)
+    with _database([*also_reading, *(name for file in files for name in file.reads)], **where) as db:
         parameters = prepare(db) if prepare else None
-        show(report, sections.fetch(db, report, most_rows(form, limit, rows), wanted, parameters), form, section)
+        found = two_cores.run(db, files, lambda own, file: sections.fetch_one(own, file, most, parameters))
+        show(report, dict(zip(wanted, found, strict=True)), form, section)
 
 
 @command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), report_options)
@@ -169,7 +176,7 @@ def diagnose(**given: Any) -> None:
             raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
 
     if given["paths"] or given["dag"]:
-        run_report("diagnose", None, prepare=has_a_run, **given)
+        run_report("diagnose", None, prepare=has_a_run, also_reading=["dagman_executions"], **given)
     else:
         run_report("failures", 10, **given)
 
@@ -185,7 +192,7 @@ def job(job_id: str, schedd: str | None, **given: Any) -> None:
     """
     from ..reports import jobs
 
-    run_report("job", 200, prepare=lambda db: jobs.choose(db, job_id, schedd), **given)
+    run_report("job", 200, prepare=lambda db: jobs.choose(db, job_id, schedd), also_reading=["find_job"], **given)
 
 
 @command(
@@ -203,7 +210,7 @@ def report(output: Path, **where: Any) -> None:
     from ..reports import page
 
     _check_output(output)
-    with _database(**where) as db:
+    with _database((), **where) as db:
         page.write(db, output, None if where["paths"] else where["data"])
     say(f"Wrote {output}.")
 

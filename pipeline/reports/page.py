@@ -14,10 +14,10 @@ from ..lake import disk
 from ..warehouse.connection import Connection, narrow, scope_of, zone_of
 from ..warehouse.schema import sql_files
 from ..warehouse.schema.sql_files import SqlFile
-from . import sections
+from . import sections, two_cores
 from .diagnosis_layout import cause_line
 from .formats import cell, duration, heading, in_unit
-from .morning import charts, facts, failure, two_cores, verdict
+from .morning import charts, facts, failure, verdict
 from .morning.last_run import LastRun
 from .queue_layout import TABLES
 from .sections import Row, Section

@@ -131,7 +131,7 @@ def load(
             meter.advance(1, f"Loading the warehouse: wave {number} of {len(waves)}, {records} records")
     if {"ledger", "dags"}.intersection(emptied):
         _recompute_every_job(db, runner)
-    if news.streams or news.parts or emptied:
+    if (news.streams or news.parts or emptied) and "job_matches" in runner.wanted:
         matches.update(db, runner, root, state)
     if settings.warehouse.keep_days:
         db.execute(sql_files.query("keep_days"))
@@ -139,11 +139,14 @@ def load(
     set_constants(db)
 
 
-def check(db: Connection, news: Manifest) -> None:
+def check(db: Connection, news: Manifest, with_warnings: bool = True) -> None:
     """A row of a check that says `stop` forbids publication. The rows of the others go to ingest_issues."""
     first_stream = min((stream.id for stream in news.streams), default=1 << 62)
     for file in sql_files.of_kind("checks"):
-        if file.header["check"] != "stop":
+        if file.header["check"] == "stop":
+            if row := db.execute(file.code, {"first_stream": first_stream}).fetchone():
+                raise Failure(
+                    f"check {file.name} failed on {row[0]}, so nothing was published; run `condorlake rebuild`"
+                )
+        elif with_warnings:
             db.execute(f"insert into internal.findings by name {file.code}")
-        elif row := db.execute(file.code, {"first_stream": first_stream}).fetchone():
-            raise Failure(f"check {file.name} failed on {row[0]}, so nothing was published; run `condorlake rebuild`")

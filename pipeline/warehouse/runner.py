@@ -21,11 +21,12 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    """`empty_tables` has every staged table, with no rows. With a `watch`, changed rows are noted there."""
+    """`empty_tables` has every staged table, with no rows."""
 
     def __init__(self, db: Connection, empty_tables: "Staged") -> None:
         self._db, self._empty_tables = db, empty_tables
-        self.watch: Watch | None = None
+        self.watch: Watch | None = None  # notes the rows that change
+        self.wanted: Collection[str] = models.in_order()  # any other model is left out
         self._stage(empty_tables)
 
     def _stage(self, tables: "Staged") -> None:
@@ -77,6 +78,8 @@ class Runner:
         self._stage(staged)
         changed, temporary = {f"staged_{name}" for name, table in staged.items() if table.num_rows}, ["new_rows"]
         for name, model in models.in_order().items():
+            if name not in self.wanted:
+                continue
             began, forget = time.perf_counter(), model.forget
             if forget and forget.source in changed:
                 self._delete(name, forget.keys, forget.source or "")

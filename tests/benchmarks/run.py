@@ -16,13 +16,13 @@ from pathlib import Path
 import duckdb
 
 from tests.benchmarks import archive, workload
+from tests.benchmarks.quick import COUNT_EVENTS
 from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
 from tests.helpers import COMMAND, one, rows, wait_until, write
 from tests.pool import Pool
 
 ADSTASH_JOBS = 5000
 ATTRIBUTE = "StatsLifetimeStarter"  # it has no column, differs from job to job, and comes late in an ad
-COUNT_EVENTS = "import sys, htcondor2; print(sum(1 for _ in htcondor2.JobEventLog(sys.argv[1]).events(0)))"
 
 
 class Benchmark:
@@ -193,8 +193,6 @@ class Benchmark:
                 median_of(9, lambda a=arguments: timed(*COMMAND, *a)).seconds,
                 base,
             )
-        seconds = self.repeated(*COMMAND, "diagnose", workload.SAMPLE / "dags" / "job_exit").seconds
-        report("`diagnose` on a small DAG", "about a second", seconds < 1.5, f"{seconds:.2f} s")
 
     def large_dag(self):
         measured = []

@@ -15,6 +15,7 @@ import psutil
 ENVIRONMENT = os.environ | {
     "CONDOR_CONFIG": "ONLY_ENV",
     "TZ": "UTC",
+    "PYTHONDONTWRITEBYTECODE": "",  # an installed copy has its byte code
     "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
 }
 

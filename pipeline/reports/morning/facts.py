@@ -17,7 +17,8 @@ from ...lake.store import Lake
 from ...warehouse.connection import Connection, explain, narrow, open_for_reports
 from ...warehouse.schema import sql_files
 from ...warehouse.schema.sql_files import SqlFile
-from . import harvests, last_run, two_cores
+from .. import two_cores
+from . import harvests, last_run
 from .last_run import LastRun, Runs
 
 Result = TypeVar("Result")

@@ -5,6 +5,7 @@ docs/sql.md lists the rules.
 
 import graphlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -80,3 +81,13 @@ def holds_new_rows(name: str) -> bool:
     if model and model.write.verb == "view":
         return any(map(holds_new_rows, model.inputs))
     return not model or not model.is_stored
+
+
+def needed_for(names: Iterable[str]) -> set[str]:
+    """The files that give these their rows: those that they read, and the models that say which rows to replace."""
+    found, more = set[str](), set(names)
+    while more:
+        found |= more | {file.name for file in sql_files.reached_from(more)}
+        rules = (rule for name, model in in_order().items() if name in found for rule in (model.write, model.forget))
+        more = {rule.source for rule in rules if rule and rule.source} - found
+    return found

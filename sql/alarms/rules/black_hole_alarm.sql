@@ -18,7 +18,8 @@ select
         end
     ) as detail,
     night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        'execute_host = ', quoted(hosts.execute_host), ' and is_bad_attempt(outcome, run_seconds, reason_code)'
+        'execute_host = ', quoted(hosts.execute_host), ' and (', failed_attempt_text(thresholds.quick_seconds),
+        ' or outcome = ''held'' and not is_intended_hold(reason_code))'
     )) as query
 from internal.night_hosts as hosts
 cross join internal.last_night

@@ -18,7 +18,7 @@ select
         case when list_unique(failing.owners) > 1 then concat(', for ', list_unique(failing.owners), ' owners') end
     ) as detail,
     night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        'is_failed_attempt(outcome, run_seconds)',
+        '(', failed_attempt_text(thresholds.quick_seconds), ')',
         case failing.dimension
             when 'site' then ' and site = ' || quoted(failing.site)
             when 'workflow'
@@ -31,4 +31,5 @@ select
     )) as query
 from internal.night_failures as failing
 cross join internal.last_night
+cross join internal.thresholds
 where failing.is_shown

@@ -15,8 +15,6 @@ select
     attempts.ended_at > last_night.began_at as is_last_night,
     (seconds_between(attempts.started_at, attempts.ended_at) < thresholds.quick_seconds) is true as is_quick,
     is_failed_attempt(attempts.outcome, seconds_between(attempts.started_at, attempts.ended_at)) as is_failure,
-    is_bad_attempt(attempts.outcome, seconds_between(attempts.started_at, attempts.ended_at), attempts.reason_code)
-        as is_bad,
     is_callers(attempts.schedd, attempts.owner, attempts.acct_user) as is_shown
 from internal.counted_attempts as attempts
 cross join internal.last_night

@@ -1,13 +1,13 @@
-"""Run the morning's queries on two connections at once. Planning is most of their cost, and takes one core each."""
+"""Run a report's queries on two connections at once. Planning is most of their cost, and takes one core each."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import TypeVar
 
-from ...warehouse.connection import Connection, twin_of
-from ...warehouse.schema import sql_files
-from ...warehouse.schema.sql_files import SqlFile
+from ..warehouse.connection import Connection, twin_of
+from ..warehouse.schema import sql_files
+from ..warehouse.schema.sql_files import SqlFile
 
 Result = TypeVar("Result")
 
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 def _work_out_once(db: Connection, views: Iterable[str]) -> None:
     """The morning's files read these views by their bare names, which then mean the temporary tables."""
     for name in views:
-        db.execute(f"create temp table {name} as from internal.{name}")
+        db.execute(f"create temp table if not exists {name} as from internal.{name}")
 
 
 def run(db: Connection, files: Sequence[SqlFile], work: Callable[[Connection, SqlFile], Result]) -> list[Result]:
@@ -28,7 +28,6 @@ def run(db: Connection, files: Sequence[SqlFile], work: Callable[[Connection, Sq
     own, others = [file for file in files if needs[file.path]], iter([file for file in files if not needs[file.path]])
     with twin_of(db) as twin, ThreadPoolExecutor(1) as thread:
         beside = thread.submit(lambda: {file.path: work(twin, file) for file in others})
-        made = {name for (name,) in db.execute("select table_name from duckdb_tables() where temporary").fetchall()}
-        _work_out_once(db, sorted(set(chain(*needs.values())) - made))
+        _work_out_once(db, sorted(set(chain(*needs.values()))))
         found = {file.path: work(db, file) for file in chain(own, others)} | beside.result()
     return [found[file.path] for file in files]
