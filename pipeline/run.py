@@ -12,7 +12,6 @@ from .config import Settings
 from .errors import Failure
 from .lake import parts, upkeep
 from .outcome import Outcome
-from .reports import page as morning_page
 from .reports.morning import last_run
 from .reports.morning import metrics as morning_metrics
 from .sources.files import harvest as files
@@ -124,7 +123,13 @@ def export(data: Path, settings: Settings, _after: Outcome) -> list[str]:
 
 def page(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     progress.info("Writing the page")
-    return [f"Page:      {morning_page.write_nightly(data, settings, outcome.as_last_run)}"]
+    return [f"Page:      {_write_page(data, settings, outcome.as_last_run)}"]
+
+
+def _write_page(data: Path, settings: Settings, ended: last_run.LastRun) -> Path:
+    from .reports.page import write_nightly  # not at the top: `ingest` writes no page, and would start more slowly
+
+    return write_nightly(data, settings, ended)
 
 
 def metrics(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
@@ -139,7 +144,7 @@ def report_failure(data: Path, settings: Settings, command: str, error: Exceptio
     """Make `attention`, the metrics and the page say that the run failed, or yesterday's calm would stand."""
     ended = last_run.ended_now(command, "failed", [_reason(error)])
     writers = [partial(last_run.record_end, data), partial(morning_metrics.write, data, settings)]
-    for write in writers + [partial(morning_page.write_nightly, data, settings)] * (command == "nightly"):
+    for write in writers + [partial(_write_page, data, settings)] * (command == "nightly"):
         # What stopped the run, such as a full disk, may stop these too; the run's own error is the one to tell.
         with suppress(Failure, OSError):
             write(ended)

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,6 +43,14 @@ def of_harvests(root: Path, state: Manifest, settings: Settings) -> Connection:
     return db
 
 
+def _new_warehouse(folder: Path, settings: Settings) -> Connection:
+    template.copy_to(folder / FILE_NAME, settings)
+    db = connect(memory_limit=f"{settings.warehouse.memory_mb}MiB", temp_directory=str(folder / "spill"))
+    attach_for_writing(db, folder / FILE_NAME)
+    db.execute("pragma disable_checkpoint_on_shutdown")
+    return db
+
+
 @contextmanager
 def of_files(
     places: Sequence[Place],
@@ -53,17 +62,15 @@ def of_files(
     """The database, and the manifest of what was read. Given `reading`, only those relations are sure to be filled."""
     whole = msgspec.structs.replace(settings.warehouse, keep_days=None)
     settings = msgspec.structs.replace(settings, follow=False, warehouse=whole)
-    with tempfile.TemporaryDirectory(prefix="condorlake-", dir=within) as folder:
+    with tempfile.TemporaryDirectory(prefix="condorlake-", dir=within) as folder, ThreadPoolExecutor(1) as thread:
+        opening = thread.submit(_new_warehouse, Path(folder), settings)  # on another core, while the files are read
         lake, contents = Lake(Path(folder, "lake")), Contents()
         lake.begin(contents)
         request = Request("report", tuple(places), timezone=zone)
         harvest = Harvest(lake, contents, settings, request, settings.attributes.drop or ())
         files.read(harvest)
         batch = harvest.commit()
-        template.copy_to(file := Path(folder, FILE_NAME), settings)
-        with connect(memory_limit=f"{settings.warehouse.memory_mb}MiB", temp_directory=f"{folder}/spill") as db:
-            attach_for_writing(db, file)
-            db.execute("pragma disable_checkpoint_on_shutdown")
+        with opening.result() as db:
             _load(db, lake.root, batch, settings, zone, wanted := models.needed_for(reading))
             load.check(db, batch, with_warnings=not wanted or "findings" in wanted)
             yield db, batch

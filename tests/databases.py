@@ -36,10 +36,6 @@ def insert(db, table, rows):
     """Columns that the rows lack are NULL."""
     names = dict.fromkeys(name for row in rows for name in row)
     db.register("given", pa.table({name: [row.get(name) for row in rows] for name in names}))
-    if table.startswith("staged_"):
-        db.execute(f"create temp table given_{table} as from {table}")
-        db.execute(f"create or replace temp view {table} as from given_{table}")
-        table = f"given_{table}"
     db.execute(f"insert into {table} by name from given")
 
 

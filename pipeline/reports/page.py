@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
 
+import jinja2
+
 from ..config import Settings
 from ..errors import Failure
 from ..lake import disk
@@ -75,8 +77,6 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
 
     After `good_for_hours`, a script in the page says that it is out of date. Without that, the page has no script.
     """
-    import jinja2  # not at the top: `ingest` imports this module, and never draws the page
-
     found, panels, zone, paste = verdict.fetch(db, _ITEMS), _panels(db, chosen), zone_of(db), verdict.paster(db)
     script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
     listings = sections.files("page_jobs")

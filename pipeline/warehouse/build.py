@@ -119,7 +119,7 @@ def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]
         sums = {kept.table(view) for view in kept.views() if view.name not in outdated}
         keeping = {"changed_days", *sums, *upgrade.tables_to_keep(draft.emptied)}
         create.everything(db, extract.empty_tables(settings), settings.columns, keeping)
-    runner = loading.prepare(db, settings, _zone(settings), draft.info)
+    runner = loading.prepare(db, settings, _zone(settings), draft.info, is_new=not draft.copied)
     if is_redefined:
         runner.run({}, also=[name for name, model in models.in_order().items() if model.is_summary])
     if draft.copied and not draft.emptied:

@@ -17,7 +17,7 @@ from ..lake import parts, staging
 from ..lake.manifest import Manifest
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
-from . import bookkeeping, extract, matches
+from . import bookkeeping, matches
 from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
@@ -39,7 +39,7 @@ _READ_AGAIN: dict[str, tuple[str, frozenset[str] | None]] = {
 }
 
 
-def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInfo) -> Runner:
+def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInfo, is_new: bool = True) -> Runner:
     """Make a new or an existing warehouse ready for the models. `zone` is that of its kept sums."""
     state = {
         "loaded_through": info.loaded_through,
@@ -52,7 +52,7 @@ def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInf
     db.execute("set search_path = 'internal,staging'; truncate state; truncate thresholds; truncate findings")
     for table, row in (("state", state), ("thresholds", msgspec.structs.asdict(settings.alerts))):
         db.execute(f"insert into {table} by name select {', '.join(f'${key} as {key}' for key in row)}", row)
-    return Runner(db, extract.empty_tables(settings))
+    return Runner(db, is_new)
 
 
 def _waves(pieces: list[Piece]) -> Iterator[list[Piece]]:

@@ -21,17 +21,13 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    """`empty_tables` has every staged table, with no rows."""
+    """In the schema `staging`, each staged table and scratch model is an empty table. A wave hides those by its own."""
 
-    def __init__(self, db: Connection, empty_tables: "Staged") -> None:
-        self._db, self._empty_tables = db, empty_tables
+    def __init__(self, db: Connection, is_new: bool = False) -> None:
+        self._db = db
+        self._empty = set(models.in_order()) if is_new else set()  # from these, nothing needs to be deleted
         self.watch: Watch | None = None  # notes the rows that change
         self.wanted: Collection[str] = models.in_order()  # any other model is left out
-        self._stage(empty_tables)
-
-    def _stage(self, tables: "Staged") -> None:
-        for name, table in tables.items():
-            self._db.register(f"staged_{name}", table)
 
     def _count(self, statement: str) -> int:
         return int(self._db.execute(statement).fetchall()[0][0])
@@ -44,6 +40,8 @@ class Runner:
 
     def _delete(self, table: str, keys: list[str], source: str) -> int:
         """The first key is never NULL."""
+        if table in self._empty:
+            return 0
         same = [f"t.{key} {'is not distinct from' if at else '='} s.{key}" for at, key in enumerate(keys)]
         return self._delete_where(table, f"exists (select 1 from {source} s where {' and '.join(same)})")
 
@@ -53,15 +51,16 @@ class Runner:
         if rule.verb == "view":
             return 1
         if rule.verb == "scratch":
-            # For the rest of the wave, this hides the empty table of the same name in the schema `staging`.
             return self._count(f"create or replace temp table {name} as {model.file.code}")
         is_watched = self.watch and self.watch.covers(name)
-        if is_watched or name in model.file.reads or (rule.keys and not rule.source):
+        is_read_twice = rule.verb == "merge" or (rule.keys and not rule.source and name not in self._empty)
+        if is_watched or is_read_twice or name in model.file.reads:
             self._db.execute(f"create or replace temp table new_rows as {rows}")
             rows = "new_rows"
         count = self._delete_where(name, "true") if rule.verb == "replace all" else 0
         count += self._delete(name, rule.keys, rule.source or rows) if rule.verb == "replace" else 0
         count += self._count(f"insert into internal.{name} by name from {rows}")
+        self._empty.discard(name)
         if self.watch:
             self.watch.note(name, rows, 1)
         if rule.verb == "merge":
@@ -75,8 +74,10 @@ class Runner:
 
     def run(self, staged: "Staged", also: Collection[str] = ()) -> None:
         """One wave. The models named in `also` run even if they have nothing new to read."""
-        self._stage(staged)
-        changed, temporary = {f"staged_{name}" for name, table in staged.items() if table.num_rows}, ["new_rows"]
+        given = {f"staged_{name}": table for name, table in staged.items() if table.num_rows}
+        for name, table in given.items():
+            self._db.register(name, table)
+        changed, temporary = set(given), ["new_rows"]
         for name, model in models.in_order().items():
             if name not in self.wanted:
                 continue
@@ -90,4 +91,5 @@ class Runner:
                     temporary.append(name)
                 log.debug("%s: %.3f s", name, time.perf_counter() - began)
         self._db.execute("".join(f"drop table if exists temp.main.{name};" for name in temporary))
-        self._stage({name: self._empty_tables[name] for name in staged})
+        for name in given:
+            self._db.unregister(name)

@@ -31,7 +31,7 @@ def test_a_write_rule(monkeypatch, rule, left):
     monkeypatch.setattr(models, "in_order", models.in_order.__wrapped__)
     with connect() as db:
         db.execute("create schema internal; create table internal.kept (a bigint, b bigint, c bigint)")
-        runner = Runner(db, {"rows": SCHEMA.empty_table()})
+        runner = Runner(db, is_new=True)
         for wave in (OLD, NEW):
             runner.run({"rows": pa.table(list(map(list, zip(*wave, strict=True))), SCHEMA)})
         assert sorted(rows(db, "from internal.kept"), key=str) == sorted(left, key=str)

@@ -16,8 +16,12 @@ from . import days
 MACROS = ["asks_for_whole_days", "is_day_in_period"]  # those that `choice` calls
 
 
+def is_kept(file: SqlFile) -> bool:
+    return file.header.get("write") == "kept by day"
+
+
 def views() -> list[SqlFile]:
-    return [view for view in sql_files.of_kind("views") if view.header.get("write") == "kept by day"]
+    return list(filter(is_kept, sql_files.of_kind("views")))
 
 
 def table(view: SqlFile) -> str:

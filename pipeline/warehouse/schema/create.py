@@ -1,7 +1,7 @@
 """Create in a database what the files of sql/ define.
 
 All of ours is in the schema `internal`, where it reads only its own kind. `main` has a thin view of each public name,
-which an operator's own view may replace. `staging` has the scratch models, as tables that are always empty.
+which an operator's own view may replace. `staging` has the staged tables and scratch models, always empty.
 """
 
 import graphlib
@@ -61,7 +61,7 @@ def _define(db: Connection, file: SqlFile, existing: Collection[str]) -> None:
         macro(db, file)
     elif file.kind == "tables":
         constant(db, file) if "write" in file.header else db.execute(file.code)
-    elif file in kept.views():
+    elif kept.is_kept(file):
         computed, table = f"internal.{kept.computed(file)}", kept.table(file)
         _view(db, computed, file.code)
         if table not in existing:
@@ -76,7 +76,7 @@ def _in_order() -> list[SqlFile]:
     for file in files:
         later = (file.name, *file.listed("runs before"))
         order[file.name] = [name for name in file.reads if name not in later]
-        if file in kept.views():
+        if kept.is_kept(file):
             order[file.name] += kept.MACROS
     for file in files:
         for name in file.listed("runs before"):
@@ -111,7 +111,9 @@ def everything(
         else:
             db.execute(f"drop {kind} {schema}.{identifier(name)}")
     for name, table in empty_tables.items():
-        db.register(f"staged_{name}", table)
+        db.register("given", table)
+        db.execute(f"create table staging.staged_{name} as from given")
+    db.unregister("given")
     for model in models.in_order().values():
         if "read back" in model.file.header and model.name not in existing:
             _stand_in(db, model)

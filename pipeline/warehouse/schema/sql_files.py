@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
 import xxhash
@@ -47,7 +47,7 @@ class SqlFile(msgspec.Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return PurePosixPath(self.path).stem
+        return self.path.rpartition("/")[2].removesuffix(".sql")
 
     @property
     def subject(self) -> str:
