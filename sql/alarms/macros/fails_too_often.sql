@@ -1,5 +1,7 @@
--- Whether enough attempts were made, and most failed or far more than usual. alerts is the row of internal.thresholds.
--- A few percent of failures are no surprise, however clean the week before was.
+-- Whether a failure rate deserves an alarm. There must be enough attempts, and either most of them failed or far more
+-- than usual did. `alerts` is the row of internal.thresholds.
+-- The test for chance takes the usual rate to be at least 3%, so that a few failures after a perfect week raise no
+-- alarm.
 create macro fails_too_often(failures, tries, usual_rate, alerts) as coalesce(
     tries >= alerts.failure_min_attempts and (
         failures > tries / 2

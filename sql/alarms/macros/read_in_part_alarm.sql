@@ -1,6 +1,7 @@
--- One row per source of which not everything could be read, and one for the logs and DAG files that only a job's ad led
--- to. A file that cannot be read counts for as long as that lasts; a record that is lost for good, for a day.
--- The arguments name tables like ingest_runs and source_health.
+-- One row per source that could be read only in part. One more row covers the unreadable logs and DAG files that are in
+-- no source, and were found through a job's ad.
+-- An unreadable file is reported for as long as it stays unreadable, and a record that is lost for good for one day.
+-- The arguments name tables with the columns of ingest_runs and source_health.
 create macro read_in_part_alarm(all_runs, sources) as table
     with unread as (
         select problems.path, problems.reason, problems.run
@@ -12,7 +13,7 @@ create macro read_in_part_alarm(all_runs, sources) as table
                 problems.code = 'file_unreadable'
                 or problems.first_seen_at > (select max(runs.ended_at) - interval 23 hour from query_table(all_runs) as runs)
             )
-            -- The last record of a file that is being written is often unfinished.
+            -- Ignore an unfinished record in a file that changed shortly before the run, as it is still being written.
             and (
                 problems.code in ('record_unfinished', 'line_unfinished')
                 and streams.modified_at > (

@@ -1,5 +1,5 @@
--- The alarms that judge the latest harvest, by tables like ingest_runs and source_health. The morning's reports pass
--- those of the lake, which can be ahead of the warehouse.
+-- The alarms about the latest harvest. The arguments name tables with the columns of ingest_runs and source_health. The
+-- morning's reports pass tables read from the lake, which can have newer runs than the warehouse.
 create macro source_alarms(all_runs, sources) as table
     select * from stale_source_alarm(all_runs, sources)
     union all by name

@@ -1,5 +1,5 @@
--- How unlikely so many failures are at a usual rate: the binomial log-likelihood ratio, and 0 if they are no more than
--- usual. Chance exceeds 11 about once in a million.
+-- A score for how unlikely this many failures are at the usual rate. It is the binomial log-likelihood ratio, or 0 if
+-- there are no more failures than usual. By chance alone, the score exceeds 11 about once in a million times.
 create macro surprise(failures, tries, usual_rate) as case
     when failures > tries * usual_rate
         then

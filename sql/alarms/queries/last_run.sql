@@ -1,4 +1,5 @@
--- One row: how the last run ended, if that is known, and how the lake and the warehouse stand.
+-- One row, with how the last run ended (if known), whether the warehouse is behind the lake, and any error in reading
+-- either.
 select
     $command::varchar as command,
     to_timestamp($ended_at::double) as ended_at,

@@ -1,14 +1,14 @@
--- One row per row of attention, and per fault of a run that the warehouse cannot know of. Worked out once, for the
--- verdict, the list and the metrics.
+-- One row per alarm. These are the rows of the view attention, and the failures of a run that the warehouse cannot know
+-- about. They are computed once, and shared by the verdict, the list of alarms and the metrics.
 with alarms as (
-    -- The rows of the files in sql/alarms/rules/, which are worked out one by one because that is quicker to plan.
+    -- The rows of all rules in sql/alarms/rules/. Each is run separately, which DuckDB plans faster than their union.
     select * from report.rule_alarms
     union all by name
     select * from source_alarms('report.runs', 'report.sources')
 ),
 
 of_warehouse as materialized (
-    -- Pasted, a query would find the warehouse's older account of the sources.
+    -- If the lake has runs that are not loaded yet, offer no query for a harvest alarm. It would show outdated rows.
     select alarms.* replace (case when not (kind = 'harvest' and last_run.has_unloaded_runs) then query end as query)
     from alarms
     cross join report.last_run

@@ -1,5 +1,6 @@
--- One row per ending of a section's name that gives it a period of its own. The parameters are the reader's own since
--- and until. Days are whole where they can be, since the sums of those are kept.
+-- One row per suffix that gives a section of the page its own period, when the section's name ends in it. $1 and $2 are
+-- the since and until that the user asked for.
+-- The period of _by_day consists of whole days where possible, so that the stored daily sums can be used.
 select
     unnest(['_last_night', '_by_day']) as ending,
     unnest([

@@ -1,4 +1,5 @@
--- One row per host that last night failed what other hosts ran, or failed job after job within seconds.
+-- One row per host that was a black hole last night. Such a host failed work that succeeded on other hosts, or failed
+-- job after job within seconds.
 select
     1 as urgency,
     'hosts' as topic,

@@ -1,4 +1,4 @@
--- One row for the jobs that have waited long and are not known to be unmatchable.
+-- One row if jobs have been idle for longer than alerts.long_idle_hours, not counting those that no slot would match.
 with batches as (
     select owner, workflow, count(*) as jobs from internal.idle_jobs
     where is_unmatchable is not true

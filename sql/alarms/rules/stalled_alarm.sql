@@ -1,4 +1,5 @@
--- One row if jobs wait that are not known to be unmatchable, none runs, and none has started or ended for hours.
+-- One row if the pool has stalled. That is when jobs are waiting, none is running, and none has started or ended for
+-- alerts.stalled_hours. Jobs that are deferred, or that no slot would match, do not count as waiting.
 with waiting as materialized (
     select count(*) as jobs, max(idle_seconds) as longest_seconds, max(snapshot_at) as seen_at
     from idle_reasons
@@ -10,7 +11,7 @@ with waiting as materialized (
         )
 ),
 
--- Empty on a usual morning, and the archive is then not read.
+-- This is empty on a normal morning, which spares DuckDB from reading all attempts and jobs below.
 suspected as materialized (
     select last_night.now_at from internal.last_night
     cross join waiting
@@ -23,7 +24,7 @@ moves as (
     select ended_at from internal.attempts
     where holds_a_slot(universe)
     union all
-    -- A history file need not say when its jobs started, and the ledger then has no attempt.
+    -- A history file may lack its jobs' start times, and such jobs have no row in attempts.
     select ended_at from internal.job_records
     where status = 'completed' and holds_a_slot(universe)
 ),
@@ -56,5 +57,5 @@ where
         when quiet.since is null then waiting.longest_seconds
         else seconds_between(quiet.since, waiting.seen_at)
     end >= thresholds.stalled_hours * 3600
-    -- The first jobs after a quiet spell need a negotiation cycle.
+    -- Allow the first jobs after a quiet period up to ten minutes to be matched.
     and (waiting.longest_seconds < least(600, thresholds.stalled_hours * 3600)) is not true

@@ -1,5 +1,5 @@
--- One row per user whose jobs have waited long while none of theirs runs and others' do; one for the group, if that is
--- so of several of its users and nobody in it runs.
+-- One row per user whose jobs have waited long while other users' jobs run and none of theirs does. If this is true of
+-- several users in a group, and nobody in the group has run, the group gets one row instead.
 with running as (
     select distinct charged_user, acct_group from internal.pool_queue
     where is_running(status)
@@ -11,7 +11,7 @@ lately as materialized (
     cross join internal.thresholds
 ),
 
--- Short jobs may all have ended between two looks at the queue.
+-- A user whose attempts ended recently counts as served too, since short jobs can run entirely between two snapshots.
 served as materialized (
     select charged_user, acct_group from running
     union

@@ -1,4 +1,5 @@
--- One row per status among the DAGs that are running but stuck or with a failure, or failed last night.
+-- One row per status of the DAGs that need attention. Those are DAGs that went wrong last night, and running DAGs that
+-- are stuck or have a failed node. Sub-DAGs are not counted separately.
 with troubled_dags as (
     select distinct troubles.dag_path, troubles.dag_status from dag_troubles(null) as troubles
     semi join internal.dag_runs on troubles.dag_path = dag_runs.dag_path and dag_runs.parent_dag_path is null

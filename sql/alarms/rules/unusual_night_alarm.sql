@@ -1,5 +1,6 @@
--- One row per measure of the whole pool that was far from its norm last night. Weekends and bursts do this to a healthy
--- pool, and to its owners and sites every day. Failures have an alarm of their own.
+-- One row per measure of the whole pool that was far from its norm last night.
+-- The urgency is low, because weekends and bursts of work cause this in a healthy pool too. Single owners and sites are
+-- left out because they vary this much every day, and failure rates because they have their own alarm.
 select
     3 as urgency,
     'changes' as topic,

@@ -4,7 +4,7 @@
 -- column query: SQL that lists the jobs, or the other things, behind the row.
 
 with alarms as (
-    -- This view is made for us, as the union of the files in sql/alarms/rules/.
+    -- all_rules has no file. It is generated as the union of the rules in sql/alarms/rules/.
     select * from internal.all_rules
     union all by name
     select * from source_alarms('internal.ingest_runs', 'internal.source_health')

@@ -16,7 +16,7 @@ seen as materialized (
     where in_scope(snapshot_at, schedd, owner, dag_path)
 ),
 
--- Only these are compared, so that a period costs what it holds.
+-- Read only the clusters seen in the chosen period, so that a query for a short period reads few rows.
 ended as materialized (
     select global_job_id, status, exit_code, exit_signal from internal.job_records
     where cluster_id in (

@@ -1,6 +1,6 @@
--- One row per execute host: its failures and evictions against what other hosts made of the same work.
+-- One row per execute host, with its failures and evictions compared with those of the same work on other hosts.
 -- public: yes
--- column failed: Attempts that ended with a signal, or another exit code than the job's for success.
+-- column failed: Attempts that ended with a signal, or with an exit code other than the job's success code.
 -- column last_night_attempts: Attempts that ended last night, of all owners.
 -- column last_night_bad: Those that failed, were held, or were evicted at once.
 with attempts as (

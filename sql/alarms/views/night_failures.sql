@@ -1,5 +1,6 @@
--- One row per site or workflow, or for the pool, whose attempts failed too often last night and that nothing narrower
--- explains. Attempts on black holes are left out, and those at a failing site count for that site alone.
+-- One row per site or workflow whose attempts failed too often last night, and one for the pool if the failures are
+-- general. A wide cause is reported only if no narrower one explains the failures.
+-- Attempts on black holes (see night_hosts) are left out, and those at a failing site count only for that site.
 with black_holes as materialized (
     select execute_host from internal.night_hosts
     where is_black_hole
@@ -22,14 +23,15 @@ cells as materialized (
     group by site, owner, workflow
 ),
 
--- Every past is blended with 20 attempts at 5%, which is the usual rate of something new.
+-- The usual rates are those of the week before, plus 20 imaginary attempts of which one failed. A new site or workflow
+-- therefore starts with a usual rate of 5%.
 with_past as (
     select
         *,
         (sum(past_failures) over of_site + 1) / (sum(past_tries) over of_site + 20) as site_usual,
         (sum(past_failures) over of_work + 1) / (sum(past_tries) over of_work + 20) as work_usual,
         (sum(past_failures) over () + 1) / (sum(past_tries) over () + 20) as pool_usual,
-        -- A large cell must not outvote the others.
+        -- Weight a cell by its attempts, but by at most 10, so that a large cell cannot outweigh all others.
         least(tries, 10) as votes,
         votes * failures / tries as bad_votes
     from cells
@@ -37,7 +39,8 @@ with_past as (
     qualify tries > 0
 ),
 
--- A cell's failures are its workflow's own unless that does well at other sites, or other workflows fail here too.
+-- Blame a cell's failures on its workflow if the workflow fails too often overall. Do not if it does much better at
+-- other sites, or if other workflows fail at this site too.
 blamed as materialized (
     select
         cell.*,
@@ -118,7 +121,7 @@ members as (
 
 select
     dimension,
-    -- Those of the cell with the most failures.
+    -- The site, owner and workflow of the cell with the most failures.
     unnest(arg_max({ 'site': site, 'owner': owner, 'workflow': workflow }, (failures, site, owner, workflow))),
     sum(failures)::bigint as failures,
     sum(tries)::bigint as tries,

@@ -1,4 +1,5 @@
--- One row per host on which an attempt ended last night, and whether it is a black hole.
+-- One row per host on which an attempt ended last night, and whether it is a black hole. A black hole is a host that
+-- fails work which succeeds elsewhere, or fails job after job within seconds.
 with ended as (
     select
         *,
@@ -7,7 +8,8 @@ with ended as (
     where is_last_night and execute_host is not null
 ),
 
--- Each host has one vote on a piece of work, or one that swallows most of it would make it look broken.
+-- Find how often the same work went wrong on other hosts. Each host counts equally, however many attempts it ran.
+-- Otherwise a black hole that took most of the jobs would make the work itself look broken.
 votes as (
     select
         execute_host,
@@ -24,7 +26,8 @@ telling as (
     select
         ended.*,
         (votes.peer_vote * votes.peer_attempts + 0.5) / (votes.peer_attempts + 1) as peer_rate,
-        -- In order of their starts: jobs from before the host went bad may go on ending well for hours.
+        -- Number the runs of consecutive bad attempts. Order them by start rather than by end, because jobs that
+        -- started before the host broke may go on succeeding for hours.
         count(*) filter (where not ended.is_bad) over (
             partition by ended.execute_host order by ended.started_at, ended.is_bad
         ) as streak
@@ -78,7 +81,7 @@ suspects as (
             hosts.compared_bad >= 5 and (hosts.compared_bad >= hosts.compared / 2 or hosts.bad_in_a_row >= 5)
             and surprise(hosts.compared_bad, hosts.compared, fair_rate) > 11
         )
-        -- Good hours before a host went bad must not hide it either.
+        -- A long run of bad attempts also counts, so that earlier good hours do not hide a host that has just broken.
         or (
             hosts.compared_in_a_row >= thresholds.black_hole_jobs and hosts.bad_rate >= 3 * hosts.neighbours_rate
             and surprise(hosts.compared_in_a_row, hosts.compared_in_a_row, fair_rate) > 11
@@ -90,7 +93,8 @@ suspects as (
     cross join internal.thresholds
 ),
 
--- Where most hosts of a site fail, the cause is the site. The only host of a pool cannot be told from its jobs.
+-- If most hosts of a site are suspect, blame the site and not the hosts. If the pool has only one host, do not blame
+-- it, because its faults cannot be told from those of its jobs.
 judged as (
     select
         *,

@@ -1,4 +1,5 @@
--- One row per measure and site, owner or pool: last night against the 7 days before it.
+-- One row per measure and site, owner or pool, comparing last night (the last 24 hours of data) with the 7 days before
+-- it.
 -- public: yes
 -- personal: label unless dimension in ('pool', 'site', 'day', 'execute_host')
 -- morning: worked out once
@@ -48,7 +49,8 @@ keyed as (
     group by grouping sets ((nights_ago), (nights_ago, at_site), (nights_ago, of_owner))
 ),
 
--- A night on which a site finished nothing is a zero; a night before the data begin is nothing.
+-- List every night, so that one on which a site finished nothing counts as 0. Nights before the data begin are left
+-- out.
 grid as (
     select distinct keyed.dimension, keyed.label, week.nights_ago
     from keyed
@@ -86,7 +88,7 @@ compared as (
 
 select
     *,
-    -- Twice or half the norm, and by enough to matter.
+    -- Unusual means at least twice the norm (or at most half, for jobs), and a difference large enough to matter.
     coalesce(
         case measure
             when 'jobs' then abs(last_night - norm) >= 20 and (last_night >= 2 * norm or last_night <= norm / 2)

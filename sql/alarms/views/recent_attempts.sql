@@ -1,5 +1,5 @@
--- One row per attempt that ended in a slot last night or in the week before, and was not stopped by its owner. Alarms
--- judge the whole pool, so the variables narrow nothing here.
+-- One row per attempt in a slot that ended last night or in the week before, unless it was removed or held on purpose.
+-- Alarms are computed from all jobs, so the variables `schedd` and `owner` drop no rows here. They only set is_shown.
 select
     attempts.schedd,
     attempts.cluster_id,

@@ -1,7 +1,8 @@
--- Removes what is older than warehouse.keep_days. It is written by hand because it goes by the clock, not by new rows.
+-- Deletes the events and queue snapshots that are older than the setting warehouse.keep_days. Other tables change only
+-- when new rows arrive; this depends on the clock, so its statements are written by hand.
 -- deletes from: event_copies, queue_records
 
--- A job whose events leave the warehouse keeps its timeline, which is then never worked out again.
+-- Freeze the timeline of a job whose events are about to be deleted, because it cannot be computed again.
 update internal.timelines set is_frozen = true
 where
     not is_frozen and coalesce(terminated_at, removed_at) is not null
@@ -17,7 +18,7 @@ where
             where not timelines.is_frozen
         )
     )
-    -- The submit event of a cluster dates the wait of the jobs that it has yet to materialize.
+    -- Keep a cluster's submit event (035), because jobs that are materialized later count their wait from it.
     and not (
         event_number = 35 and cluster_id in (
             select timelines.cluster_id from internal.timelines
@@ -32,7 +33,8 @@ where
         select max(snapshot_times.snapshot_at) from internal.snapshot_times
         where snapshot_times.schedd is not distinct from queue_records.schedd and not snapshot_times.is_stray
     )
-    -- The ledger works out all attempts of a job again whenever the job changes, and only a snapshot may have one.
+    -- Keep the snapshots of a queued job's earlier attempts. They may be the only record of those attempts, and the
+    -- table attempts is recomputed from all of a job's records whenever the job changes.
     and not (
         last_started_at is not null and exists (
             select 1 from internal.queue_records as recent

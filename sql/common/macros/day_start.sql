@@ -1,4 +1,5 @@
--- When a day begins. Where clocks go back from 01:00, midnight comes twice, and a cast would give the second.
+-- The instant at which a day begins. In a time zone whose clocks go back at 01:00, midnight comes twice. This returns
+-- the first, whereas a plain cast would return the second.
 create macro day_start(its_day) as case
     when (its_day::date::timestamptz - interval 1 hour)::date = its_day::date
         then its_day::date::timestamptz - interval 1 hour

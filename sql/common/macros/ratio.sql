@@ -1,2 +1,2 @@
--- A quotient that is NULL where there is nothing to divide by.
+-- Division that gives NULL when the divisor is 0.
 create macro ratio(part, whole) as part / nullif(whole, 0)

@@ -1,5 +1,6 @@
--- A message with its paths, file names, ids and numbers masked, so that like messages group together. A server's name
--- and an HTTP status tell faults apart: they are first marked with §, and what follows that mark is kept.
+-- A message with its paths, file names, ids and numbers masked, so that similar messages group together. Server names
+-- and HTTP statuses are kept, because they tell one fault from another. They are marked with § first, so that the later
+-- steps skip them.
 create macro signature(message) as trim(
     message.replace('§', '')
     .regexp_replace ('(?i)HTTP/[\d.]+', 'HTTP', 'g')
@@ -11,7 +12,8 @@ create macro signature(message) as trim(
     .regexp_replace ('(^|[^\w>])/<path>', '\1<path>', 'g')
     .regexp_replace ('(^|[\s''"])[\w+-]+(\.\d+)*\.[A-Za-z]\w{0,4}($|[\s''":,])', '\1<file>\3', 'g')
     .replace ('://', '://§')
-    -- Both a marked word and one with a digit leave chr(2). After a marked word it is dropped again.
+    -- Replace each word that contains a digit with chr(2), which becomes # below. The same step appends chr(2) to each
+    -- word marked with §, and the next step takes that off again.
     .regexp_replace ('(§[\w.:-]*)|[\w-]*\d[\w-]*(?:\.\d+)*', '\1' || chr(2), 'g')
     .regexp_replace ('§([\w.:-]*)\x02', '\1', 'g')
     .replace (chr(2), '#')

@@ -1,4 +1,5 @@
--- One row per warning of a check, or broken view of the operator's. Each load finds them anew.
+-- One row per warning from a check, and per view written by the operator that no longer works. Each load replaces all
+-- rows.
 create table internal.findings (
     kind varchar,
     code varchar,

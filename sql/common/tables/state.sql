@@ -1,6 +1,6 @@
 -- One row: what the warehouse was built from, and by which program. Each load writes it anew.
 -- column loaded_through: The last batch of the lake that it holds.
--- column lineage: Tells that lake from any other with as many batches.
+-- column lineage: Identifies the lake, so that another lake with the same number of batches is not mistaken for it.
 -- column fingerprints: JSON: for each exported relation, a digest that stays the same while loads only add records.
 -- column own_views: The names of the operator's own views.
 create table internal.state (

@@ -1,4 +1,4 @@
--- A sentence on why a job's error or output file (`which`) gives nothing to quote.
+-- A sentence that says why nothing can be quoted from a job's file. `which` is "error", "output" or "error or output".
 create macro absence_words(which, absence, its_path) as case absence
     when 'unset' then 'The submit description sets no ' || which || ' file.'
     when 'unresolved' then 'The name of its ' || which || ' file cannot be worked out from the files that were read.'

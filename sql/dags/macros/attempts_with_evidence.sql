@@ -1,5 +1,6 @@
--- One row per attempt of a node, in every execution, for each dag_path and node of the table that `nodes` names:
--- dag_attempts, and what a remedy needs besides.
+-- One row per attempt of a DAG node, in every execution, with quotes from its files that show why it failed.
+-- `nodes` names a table whose dag_path and node columns choose the nodes. The result has the columns of dag_attempts,
+-- and a few more that with_remedy needs.
 create macro attempts_with_evidence(nodes) as table
     with chosen as materialized (
         select distinct dag_path, node from query_table(nodes)
@@ -49,7 +50,7 @@ create macro attempts_with_evidence(nodes) as table
         ) = 1
     ),
 
-    -- An execution that has no last line was cut off if a later one has begun, and so were its open attempts.
+    -- If a later execution has begun, an attempt that the earlier one left running or held was interrupted.
     attempts as (
         select
             dag_path,
@@ -104,7 +105,8 @@ create macro attempts_with_evidence(nodes) as table
             left_behind.kickstart_exit_signal,
             node_timelines.global_job_id,
             node_timelines.job_key,
-            -- The names in the job's ad are the real ones. Pegasus adds a number to them afterwards.
+            -- The job's ad has the real names of its error and output files, so check that the node's files match them.
+            -- Only the beginning is compared, because Pegasus later appends a number.
             starts_with(coalesce(node_words.stderr_path, ''), job_words.stderr_path) is false
             or starts_with(coalesce(node_words.stdout_path, ''), job_words.stdout_path) is false as has_other_names,
             has_other_names and (job_words.was_read or node_words.words is null) as is_by_ad,
@@ -185,7 +187,8 @@ create macro attempts_with_evidence(nodes) as table
             when cause is not null then coalesce(message, words.headline, verdict)
         end, 500) as headline
     from joined
-    -- After a crash DAGMan replays its node log; the replay is the fuller account of the same job.
+    -- After a crash, DAGMan replays its node log, so the same job appears in two executions. Keep the later, which is
+    -- more complete.
     qualify cluster_id is null or not bool_or(is_replayed) over (
         partition by dag_path, node, cluster_id order by execution rows between 1 following and unbounded following
     ) is true

@@ -1,10 +1,10 @@
--- Per value of the column `writer` in the rows of files that `left_behind` names: the job's most telling words, and
--- why there are none, if there are none.
+-- One row per job or attempt, with the best quote from its files (words), and why files gave no quote (silence).
+-- `left_behind` names a table with one row per file, whose column `writer` identifies the job or attempt.
 create macro chosen_words(left_behind) as table
     select
         writer,
-        -- A kickstart record quotes the program itself; stderr is then only the wrapper's.
-        -- Stdout is quoted only where it says more of a failure than stderr. Weights above 1 are errors.
+        -- Prefer a kickstart record, which quotes the program itself; stderr then has only the wrapper's output. Prefer
+        -- stdout to stderr only if it shows an error more clearly. A weight above 1 marks an error message.
         arg_min(
             { 'quote': quote, 'headline': headline, 'path': path, 'weight': weight },
             (role <> 'kickstart', -greatest(weight, 1), role)
@@ -24,7 +24,7 @@ create macro chosen_words(left_behind) as table
         min(path) filter (where role in ('stdout', 'no_stdout', 'kickstart')) as stdout_path
     from (
         select * from query_table(left_behind)
-        -- What one harvest read stays when a later one finds the file gone.
+        -- If one harvest read a file and a later one found it gone, keep what was read.
         qualify role not like 'no_%' or not list_contains(list(role) over (partition by writer), role[4:])
     ) as files
     group by writer

@@ -1,5 +1,7 @@
--- One row per node that waits for a root cause, with the causes upstream of it as one bit each. Carrying sets, and
--- passing through each PARENT ... CHILD statement as one vertex, keeps a wide fan-in from multiplying the rows.
+-- One row per DAG node that cannot run because a root cause (see root_causes) is upstream of it. The column upstream is
+-- a bit string with one bit for each root cause of the DAG.
+-- Two things keep the rows few when nodes have many parents. Causes travel together in the bit string, and each PARENT
+-- ... CHILD statement is one vertex of the graph rather than an edge for every parent and child.
 -- write: scratch
 with recursive links as (
     select * from internal.dag_links

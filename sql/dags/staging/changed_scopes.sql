@@ -1,4 +1,5 @@
--- One row per scope and node that has gained, lost or changed a job.
+-- One row per scope and node that has gained, lost or changed a job. A scope groups the jobs of one DAG; see
+-- node_places.
 -- write: scratch
 select scope, node from former_scopes
 union

@@ -1,4 +1,4 @@
--- One row per execution of which a new reading is the latest.
+-- One row per execution (one start of DAGMan) whose row in dagman_executions comes from newly read files.
 -- write: scratch
 select * from internal.dagman_executions
 semi join staged_executions using (stream, execution_key)

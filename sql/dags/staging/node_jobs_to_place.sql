@@ -1,5 +1,5 @@
--- One row per logged job of a DAG node that has changed, or that a new reading of a DAG may bear on. A log gives a
--- job's node but not its DAG.
+-- One row per logged job of a DAG node whose DAG must be looked up again, because the job changed or a DAG's files were
+-- newly read. The lookup is needed because an event log names a job's node but not its DAG.
 -- write: scratch
 -- runs before: node_places
 with dags as (

@@ -1,4 +1,5 @@
--- One row per node of a changed DAG, as of its latest execution, before it is known which are blocked.
+-- One row per node of a DAG in changed_dags, with its status in the latest execution. Blocked nodes still have the
+-- status waiting here; blocked_nodes finds them.
 -- write: scratch
 with latest as (
     select dagman_executions.*, dag_structures.has_dag_file
@@ -71,7 +72,7 @@ select
         when joined.result = 'succeeded' then 'done'
         when joined.result = 'interrupted' then 'removed'
         when joined.result = 'failed' and joined.kind = 'service' then 'ignored'
-        -- DAGMan's own verdict stands where it tolerated a failed job.
+        -- A node whose job failed still counts as done if DAGMan itself did not treat the node as failed.
         when
             joined.result = 'failed' and not joined.is_listed and not joined.is_abort_trigger
             and latest.stop_line is null

@@ -1,4 +1,5 @@
--- One row per node of a changed DAG that is a root cause. Its place numbers it among that DAG's causes, from 0.
+-- One row per root cause of a DAG in changed_dags. A root cause is a node that failed, is held, aborted the DAG, or was
+-- stopped when the DAG was removed. The column place numbers a DAG's causes, from 0.
 -- write: scratch
 with troubled as (
     select * from node_states
@@ -7,7 +8,7 @@ with troubled as (
         and (status in ('failed', 'held') or is_abort_trigger or (status = 'removed' and dag_status = 'removed'))
 ),
 
--- A FINAL node usually fails only to pass on a failure before it.
+-- A FINAL node usually fails only to report an earlier failure, so it counts only if there is no other cause.
 roots as (
     select * from troubled
     qualify kind <> 'final' or count(*) over (partition by dag_path) = 1

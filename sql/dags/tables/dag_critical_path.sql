@@ -1,5 +1,5 @@
--- One row per node on the chain that decided how long a DAG's latest execution took: from the node that ended last,
--- back through the parent that each node waited for longest.
+-- One row per node on the critical path of a DAG's latest execution, which is the chain of nodes that decided how long
+-- it took. The chain is traced back from the node that ended last, always to the parent that ended last.
 -- write: replace by (dag_path) in changed_dags
 -- forget: by (dag_path) in staged_moved_dags
 -- public: yes

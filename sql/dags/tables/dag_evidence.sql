@@ -1,5 +1,5 @@
--- One row per attempt of a node and kind of file that it left. What an earlier night saw stays when a later attempt
--- overwrites the file.
+-- One row per attempt of a node and kind of file that it wrote. What an earlier harvest read is kept, even if a later
+-- attempt overwrites the file.
 -- write: merge by (dag_path, execution_key, node, attempt, role) prefer (stream desc)
 -- forget: by (dag_path) in staged_moved_dags
 -- about dag: dag_path

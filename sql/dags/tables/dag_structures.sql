@@ -1,5 +1,5 @@
--- One row per DAG file: the reading from which its nodes and edges are taken. That is the latest one that had the DAG
--- file, so they stay when its owner deletes it.
+-- One row per DAG file, with the stream (one harvest's reading of its files) that supplies its nodes and edges. This is
+-- the latest reading that included the DAG file itself, so the nodes and edges survive if its owner deletes that file.
 -- write: merge by (dag_path) prefer (has_dag_file desc, stream desc)
 -- forget: by (dag_path) in staged_moved_dags
 -- about dag: dag_path

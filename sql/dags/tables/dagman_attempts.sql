@@ -1,5 +1,5 @@
--- One row per attempt of a node in an execution, as dagman.out tells it. An attempt is one try of the node's PRE
--- script, job and POST script; one that DAGMan only announced is marked is_only_planned.
+-- One row per attempt of a node in an execution, according to dagman.out. An attempt is one try of the node's PRE
+-- script, job and POST script. If DAGMan announced an attempt but did not begin it, is_only_planned is set.
 -- write: replace by (dag_path, execution_key) in new_executions
 -- forget: by (dag_path) in staged_moved_dags
 -- about dag: dag_path
@@ -92,7 +92,7 @@ summed as (
 judged as (
     select
         summed.*,
-        -- At a low debug level, only the closing list names the job.
+        -- At a low debug level, the job's id appears only in the list of failed nodes at the end of dagman.out.
         regexp_extract(summed.listed_error, 'proc \((\d{1,10})\.(\d{1,10})', ['cluster', 'proc']) as listed_id,
         coalesce(summed.logged_cluster_id, nullif(try_cast(listed_id['cluster'] as bigint), 0)) as cluster_id,
         new_executions.dag_path,
@@ -111,7 +111,7 @@ judged as (
             when holds.node is not null then 'held'
             when summed.job_kind = 'aborted' then 'removed'
             when summed.post_kind in ('post_failed', 'post_signalled') then 'post_script'
-            -- At a low debug level, the closing list is all that DAGMan writes.
+            -- At a low debug level, DAGMan writes only its final list of failed nodes, so take the cause from that.
             when summed.listed_error ilike 'PRE script%' then 'pre_script'
             when summed.listed_error ilike '%submit failed%' then 'submit_failed'
             when summed.listed_error ilike '%DAGMAN error 0 and POST%' or summed.listed_error ilike 'POST script%'
@@ -141,7 +141,7 @@ select
     is_replayed, is_listed, listed_submit_file, is_final, is_service, is_only_planned,
     is_abort_trigger is true as is_abort_trigger,
     case
-        -- ABORT-DAG-ON can name the exit code 0.
+        -- ABORT-DAG-ON can name the exit code 0, so even an attempt that succeeded can be why the DAG stopped.
         when is_abort_trigger and (trouble is null or result = 'succeeded')
             then case when last_stage in ('pre_script', 'post_script') then last_stage else 'job_exit' end
         when result = 'interrupted' then case when trouble = 'held' then 'held' else 'removed' end

@@ -1,5 +1,5 @@
--- One row per start of DAGMan on a DAG file, by the latest reading that has it. One that dagman.out no longer holds
--- stays.
+-- One row per execution, which is one start of DAGMan on a DAG file, as it was most recently read. A row is kept even
+-- after dagman.out no longer holds that execution.
 -- write: merge by (dag_path, execution_key) prefer (stream desc)
 -- forget: by (dag_path) in staged_moved_dags
 -- about dag: dag_path
@@ -20,7 +20,7 @@ with turning_points as (
 
 select
     executions.* exclude (first_stamp, last_stamp, join_nodes, nodes),
-    -- DAGMan counts the join nodes that it adds between many parents and many children.
+    -- DAGMan's count includes the join nodes that it adds between many parents and many children. Leave those out.
     case
         when executions.nodes - readings.declared_nodes between 1 and readings.most_join_nodes
             then readings.declared_nodes

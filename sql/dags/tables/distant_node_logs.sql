@@ -1,5 +1,6 @@
--- One row per cluster of a DAG whose node log a setting has put in another folder. A job's ad names only that log, from
--- which logged_dag_path is made; real_dag_path is the DAG that really ran it.
+-- One row per cluster of a DAG whose node log is not beside the DAG file, because a setting moved it.
+-- A job's DAG is normally derived from the path of the node log in its ad, which in this case gives the wrong path
+-- (logged_dag_path). real_dag_path is the DAG that ran the job.
 -- write: replace all
 -- about distant cluster: logged_cluster_id
 with distant as (

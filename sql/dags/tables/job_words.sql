@@ -1,4 +1,4 @@
--- One row per job whose error and output files were looked for by the names in its ad.
+-- One row per job in job_outputs, with the best quote from its error and output files, or the reason why there is none.
 -- write: replace by (global_job_id)
 -- about job output: global_job_id
 with files as ( -- noqa: ST03

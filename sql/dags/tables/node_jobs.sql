@@ -23,7 +23,7 @@ kickstarts as (
     group by all
 ),
 
--- A node's job is a cluster, and its POST script speaks for every proc of that.
+-- A node submits a whole cluster, and the result of its POST script applies to every proc in that cluster.
 clusters as (
     select
         scope,
@@ -37,7 +37,8 @@ clusters as (
     group by scope, node, cluster_id
 ),
 
--- Running a whole DAG again, into a fresh log, does not undo a job that succeeded.
+-- A job is replanned if the node has a later job. The exception is a job that succeeded and whose successor is in
+-- another log, which means that the whole DAG was run again.
 followed as (
     select
         *,
@@ -54,7 +55,8 @@ select
     placed.scope,
     followed.is_replanned,
     followed.is_post_success,
-    -- Without a dagman.out, the one record that is left is the last job's.
+    -- Without a dagman.out, a kickstart record cannot be tied to a cluster. It then belongs to the node's last job,
+    -- whose record overwrote the earlier ones.
     coalesce(of_job.kickstart_seconds, case when not followed.is_replanned then of_node.kickstart_seconds end)
         as kickstart_seconds
 from placed

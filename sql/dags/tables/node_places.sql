@@ -1,14 +1,15 @@
--- One row per logged job of a DAG node, with its DAG if that can be told.
+-- One row per logged job of a DAG node, with its DAG if that can be worked out.
 -- write: replace by (job_key) in node_jobs_to_place
 -- read back: job_key ubigint, node varchar, dag_path varchar, scope varchar
--- column scope: The same for the jobs of one DAG, even if that is not known.
+-- column scope: A key that the jobs of one DAG share. It is the DAG's path if known, and else is made from the job's
+--   log, its DAGMan job or its cluster.
 with jobs_of_nodes as (
     select * from internal.timelines
     semi join node_jobs_to_place using (job_key)
     where node is not null
 ),
 
--- A job that a dagman.out names is that DAG's, whichever DAGs also use its log.
+-- There are two clues to a job's DAG. A dagman.out that names the job outweighs a DAG that merely uses the job's log.
 clues as (
     select jobs_of_nodes.job_key, dag_logs.dag_path, 1 as weight
     from jobs_of_nodes
@@ -38,7 +39,7 @@ select
     dags.dag_path,
     coalesce(
         dags.dag_path,
-        -- Schedds can share a log. An old schedd takes another port whenever it starts.
+        -- Add the schedd, because several can share a log. Drop its port, which old schedds change at every start.
         jobs_of_nodes.log_path || concat('#', split_part(jobs_of_nodes.schedd, ':', 1)),
         jobs_of_nodes.schedd || '#' || jobs_of_nodes.dagman_cluster_id,
         concat(jobs_of_nodes.schedd, '#', jobs_of_nodes.cluster_id)

@@ -14,8 +14,9 @@ with numbered as (
     from internal.dagman_executions
 ),
 
--- DAGMan's own job. Its log is known by the path at which it was first read, so a copy of a run finds the job by its
--- time. That tells whose the copy is, but not how it ended: the original may have run on.
+-- Find DAGMan's own job by its cluster id and its log. If the run's folder is a copy, the log is stored under the
+-- original's path, so match by the DAG's file name and start time instead (is_own is then false). Such a match gives
+-- the owner but not the ending, because the original may have run on after the copy was made.
 by_id as (
     select timelines.*, executions.dag_path, executions.execution_key, dag_logs.log_path is not null as is_own
     from internal.dagman_executions as executions
@@ -33,7 +34,8 @@ by_id as (
         )
 ),
 
--- Since 25.11 dagman.out need not name DAGMan's job. It is then the one in the DAG's own log that was running.
+-- Since HTCondor 25.11, dagman.out may not name DAGMan's job. Then take the job in the DAG's .dagman.log that was
+-- running when the execution started.
 by_time as (
     select timelines.*, executions.dag_path, executions.execution_key, true as is_own
     from internal.dagman_executions as executions
@@ -60,7 +62,7 @@ select
     numbered.dag_path,
     numbered.execution,
     numbered.is_latest,
-    -- A DAGMan that was killed writes no last line; its own job log may still tell.
+    -- A DAGMan that was killed writes no exit line, but the event log of its own job may show how it ended.
     case
         when numbered.status <> 'running' then numbered.status
         when not numbered.is_latest then 'cut_off'

@@ -1,4 +1,4 @@
--- The rows of dag_diagnoses. Unless it is NULL, the list only_dags narrows them to those DAGs and their sub-DAGs.
+-- The rows of dag_diagnoses for the DAG files in the list `only_dags` and their sub-DAGs, or for all if it is NULL.
 create macro dag_diagnoses_of(only_dags) as table
     with recursive troubles as ( -- noqa: ST03
         select * from dag_troubles(only_dags)
@@ -7,7 +7,7 @@ create macro dag_diagnoses_of(only_dags) as table
     causes as materialized (
         select
             * replace (
-                -- The hold is only a symptom.
+                -- Here the hold merely follows from the program's failure, so show the program's own message.
                 case
                     when fault in ('crash_before_output', 'held_at_exit') then coalesce(words['headline'], headline) else
                         headline

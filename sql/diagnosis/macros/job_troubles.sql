@@ -1,5 +1,5 @@
--- One row per job that is held, was removed or failed: by its history, else by the later of the queue and its log.
--- Of one cluster, or of all if only_cluster is NULL.
+-- One row per job that is held, was removed or failed. A job in history is judged by that; any other by the queue or
+-- its event log, normally whichever is more recent. Covers the cluster `only_cluster`, or all if that is NULL.
 create macro job_troubles(only_cluster) as table
     with ended as (
         select
@@ -84,7 +84,7 @@ create macro job_troubles(only_cluster) as table
     unended as (
         select * from sightings
         anti join internal.job_records using (cluster_id, global_job_id)
-        -- A job that has ended may be left in the queue, where its exit is not shown.
+        -- Prefer a log that shows the job's end, because an ended job may stay in the queue, where no exit is shown.
         qualify row_number() over (
             partition by global_job_id, case when global_job_id is null then job_key end
             order by source = 'log' and not is_queued and cause is not null desc, known_at desc, source desc

@@ -1,5 +1,7 @@
--- One row per root cause in a DAG's latest execution, before sub-DAGs are looked into. It covers the DAGs that ran in
--- the period of the variables since and until, and their sub-DAGs. Unless it is NULL, the list only_dags narrows those.
+-- One row per root cause in a DAG's latest execution. A failed sub-DAG is one cause here; dag_diagnoses_of looks inside
+-- it.
+-- Covers the DAGs that ran in the period of the variables `since` and `until`, and their sub-DAGs. If the list
+-- `only_dags` is not NULL, only those DAGs and their sub-DAGs are covered.
 create macro own_causes(only_dags) as table
     with recursive subdags as materialized (
         select dag_path, subdag_path from internal.dag_nodes
@@ -80,7 +82,9 @@ create macro own_causes(only_dags) as table
         group by dag_path
     ),
 
-    -- The schedd starts a DAGMan that crashed again. One that has outlived the two crashes before it may have recovered.
+    -- The schedd restarts a DAGMan that crashed. A crash counts as lasting if DAGMan failed for good or crashed twice
+    -- in a row. After two crashes, a restarted DAGMan is taken to have recovered only once it has run for a minute more
+    -- than twice as long as the previous one.
     executions as (
         select
             *,

@@ -1,5 +1,6 @@
--- The rows of with_fault that `with_cause` names. One that met a limit gains its figures as a sentence, and `changes`:
--- each setting to change, as the submit file and as the job's ad name it.
+-- Adds two main columns to the output of with_fault, which `with_cause` names, for jobs that ran into a limit.
+-- `figures` is a sentence on what the job used and was allowed. `changes` lists the settings to change, each as [submit
+-- command, its new value, attribute of the job's ad, its new value].
 create macro with_changes(with_cause) as table
     with sized as (
         select
@@ -14,7 +15,7 @@ create macro with_changes(with_cause) as table
             limited = fault and fault in ('memory', 'disk') and not is_of_request as is_fixed_size,
             case when fault in ('memory', 'disk', 'time') and limited = fault and not is_scaled then fixed_limit end
             / case when regexp_matches(larger, '(?i)Size|Disk') then 1024 else 1 end as policy_limit,
-            -- A job that was stopped at its limit may need far more than it had got to.
+            -- Suggest a generous size, since a job that was stopped at its limit may need far more than it had used.
             case
                 when resource is null then null
                 when fault = 'too_much_memory' then ceil(1.25 * used_mb / 32) * 32
@@ -41,7 +42,7 @@ create macro with_changes(with_cause) as table
             case when fault = 'time' then coalesce(allowed_seconds, policy_limit) end as limit_seconds,
             coalesce(limit_seconds, ran_seconds) as had_seconds,
             (had_seconds + greatest(had_seconds, 600))::bigint as new_seconds,
-            -- A limit that the job sets for itself, in an attribute that the policy reads.
+            -- The policy may compare with an attribute that the job sets itself, perhaps times a number. Find its name.
             regexp_extract(
                 bound,
                 '(?i)^[ (]*(?:(\d{1,5}) *\* *)?(?:my\.)?([a-z_]\w*)(?: *\* *(\d{1,5}))?[ )]*$',

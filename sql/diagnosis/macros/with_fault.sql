@@ -1,10 +1,11 @@
--- The rows of with_policy that `with_limit` names, each with its fault: a row of internal.faults. Codes and figures
--- decide first, then HTCondor's own fixed phrases, and what people and programs wrote last.
+-- Adds the column fault, a key of the view faults, to the output of with_policy, which `with_limit` names.
+-- Codes and measurements are trusted most, then HTCondor's fixed phrases, and last the free text that people and
+-- programs wrote.
 create macro with_fault(with_limit) as table
     with coded as materialized (
         select
             *,
-            -- dagman.out has a hold's reason, and not its code.
+            -- dagman.out gives the reason for a hold but not its code, so infer a missing code from the reason.
             coalesce(hold_code, case
                 when cause <> 'held' then null
                 when
@@ -19,7 +20,7 @@ create macro with_fault(with_limit) as table
                 when reason like '%exceeded allowed job duration%' then 46
                 when reason like '%exceeded allowed execute duration%' then 47
             end) as code,
-            -- Paths, file names and quoted text say nothing of the fault.
+            -- Remove paths, file names and quoted text, so that words in them are not mistaken for the fault.
             regexp_replace(lower(reason), '\S*[/\\@]\S*|\S+\.[a-z]\w*|''[^'']*''|"[^"]*"', ' ', 'g') as prose,
             regexp_replace(lower(words.headline), '\S*[/\\]\S*|\S+\.[a-z]{1,4}\b|''[^'']*''|"[^"]*"', ' ', 'g') as said,
             coalesce(last_exit_code <> 0 or last_exit_signal is not null, false)

@@ -1,11 +1,11 @@
--- The rows that `troubles` names, each with what its job asked for and used, by its ads, its events and the reason for
--- which it was stopped. See with_remedy for the columns.
+-- Adds what each job requested and used to the rows of the table that `troubles` names. The figures come from the job's
+-- ads, its events, and the text of its hold or removal reason. with_remedy lists the columns that the table needs.
 create macro with_figures(troubles) as table
     with wanted as materialized (
         select *, row_number() over () as trouble from query_table(troubles)
     ),
 
-    -- Rows are found by their rowid, as DuckDB would else read the wide columns of nearly every row.
+    -- Find the rows by rowid first. Otherwise DuckDB would read the wide columns of nearly every row.
     ads as (
         select
             global_job_id, hold_code, hold_subcode, memory_usage_mb, request_memory_mb, disk_usage_kb, request_disk_kb,
@@ -71,7 +71,7 @@ create macro with_figures(troubles) as table
             case when wanted.cause = 'held' then coalesce(logged.hold_subcode, latest_ads.hold_subcode) end
                 as hold_subcode,
             coalesce(latest_ads.hold_policy, wanted.written_policy) as hold_policy,
-            -- The ad of a job that was held as it ended has its exit.
+            -- A job that was held as it exited, by its own policy or a failed output transfer, has that exit in its ad.
             case when latest_ads.hold_code in (3, 12) then latest_ads.last_exit_code end as last_exit_code,
             case
                 when latest_ads.hold_code = 12 and latest_ads.last_exit_code is null then latest_ads.last_exit_signal
@@ -81,11 +81,13 @@ create macro with_figures(troubles) as table
             case
                 when logged_stop_at is null then latest_ads.was_running
                 when logged.started_at is null then false
-                -- An eviction is also logged as part of a hold or removal.
+                -- The job was running unless it had left its slot over a minute earlier. The margin is needed because a
+                -- hold or removal itself logs an eviction.
                 else (logged.left_slot_at between logged.started_at and logged_stop_at - interval 1 minute) is not true
             end as was_running,
             coalesce(seconds_between(logged.started_at, logged_stop_at), latest_ads.ran_seconds) as last_run_seconds,
-            -- Sizes in a reason count only with their units, and if it names just one resource.
+            -- Use a size from the reason's text only if it has a unit, and the reason names memory or disk but not
+            -- both.
             wanted.reason ilike '%memory%' and wanted.reason not ilike '%disk%' as is_of_memory,
             wanted.reason ilike '%disk%' and wanted.reason not ilike '%memory%' as is_of_disk,
             size_kb(regexp_extract(
@@ -121,7 +123,7 @@ create macro with_figures(troubles) as table
     select
         *,
         case when was_running then last_run_seconds end as ran_seconds,
-        -- The submit file is read as it is now, which may be after its owner changed it.
+        -- Prefer the recorded request, because the owner may have edited the submit file since the job ran.
         coalesce(recorded_memory_mb, written_memory_mb) as asked_memory_mb,
         coalesce(recorded_disk_mb, written_disk_mb) as asked_disk_mb
     from joined

@@ -1,5 +1,6 @@
--- The rows of with_figures that `with_usage` names, each with the policy expression that stopped its job, if one did, and
--- the comparison in it that was true, where that can be told. `bound` is what the job's use was compared with.
+-- Adds the policy expression that stopped each job, if one did, to the output of with_figures, which `with_usage`
+-- names. Where possible it also finds the comparison in that expression that was true. `larger` is the side of that
+-- comparison that was greater, usually the job's use, and `bound` is the other side.
 create macro with_policy(with_usage) as table
     with stopped as materialized (
         select
@@ -7,7 +8,7 @@ create macro with_policy(with_usage) as table
             coalesce(
                 nullif(regexp_extract(reason, '(?s)^The .*? expression ''(.*)'' evaluated to TRUE', 1), ''),
                 nullif(regexp_extract(reason, 'WANT_HOLD evaluated to true: (.*)\)', 1), ''),
-                -- The owner's own reason stands in place of the expression.
+                -- If the owner set a hold reason, it does not quote the expression; use the job's periodic_hold.
                 case when hold_code = 3 and last_exit_code is null and hold_policy <> 'false' then hold_policy end
             ) as policy,
             coalesce(
@@ -48,7 +49,7 @@ create macro with_policy(with_usage) as table
                 when regexp_matches(bound, memory_used) and regexp_matches(term, '(?i)RequestMemory|MemoryProvisioned')
                     then 'too_much_memory'
                 when regexp_matches(larger, '(?i)DiskUsage') then 'disk'
-                -- Beside another comparison, a time is a grace period.
+                -- If the clause has another comparison too, a time in it is a grace period and not a limit.
                 when count(*) over (partition by policy, clause) > 1 then null
                 when regexp_matches(bound, '(?i)Cpu|WallClock') then null
                 when
@@ -94,7 +95,7 @@ create macro with_policy(with_usage) as table
                 when limits.limited = 'time' and not limits.is_scaled and limits.counts_running
                     then stopped.ran_seconds + 60 > limits.fixed_limit
             end as is_met,
-            -- Time spent idle or held is no limit on how long a job may run.
+            -- A limit on time spent idle or held is not a limit on run time.
             limits.limited <> 'time' or (
                 limits.job_status in ('', '2')
                 and coalesce(stopped.was_running, limits.job_status = '2' or limits.counts_running)
@@ -103,7 +104,8 @@ create macro with_policy(with_usage) as table
         inner join limits using (policy)
     ),
 
-    -- Of several clauses, the one that the figures bear out, else the only one that they do not rule out.
+    -- If the expression has several clauses joined by ||, keep those that the job's figures confirm, or failing that,
+    -- those that they do not rule out. The next step uses them only if all are about the same limit.
     fired as (
         select * from tested
         where clauses = 1 or is_met is not false

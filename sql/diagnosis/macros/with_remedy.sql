@@ -1,12 +1,16 @@
--- What to do about each of the rows that `troubles` names, be it a DAG's cause or a plain job. Adds remedy,
--- next_command, and the sentences finding, fix and advice. The rows have these columns:
---   cause, reason, hold_code, exit_code, exit_signal; global_job_id, job_key, cluster_id: the job, if there is one
---   words, is_stderr_unset: of chosen_words
+-- Adds what to do about each row of the table that `troubles` names. A row is a root cause of a DAG, or a single job.
+-- The new columns are remedy, next_command, and the sentences finding, fix and advice.
+-- The table must have these columns.
+--   cause, reason, hold_code, exit_code, exit_signal: what went wrong
+--   global_job_id, job_key, cluster_id: the job, if there is one
+--   words, is_stderr_unset: as chosen_words returns them
 --   is_queued, queue_id: whether the job is still held, and the id by which to release it
---   place, vars_place, set_by_vars: where its submit commands are, and which of them a VARS line sets instead
---   written_memory, written_disk, written_policy: its request_memory, request_disk and periodic_hold there
+--   place: where the job's submit commands are, in words
+--   set_by_vars, vars_place: which commands a VARS line sets instead, and where that line is
+--   written_memory, written_disk, written_policy: request_memory, request_disk and periodic_hold as written there
 --   rerun_words, rerun_command: how to run it again
---   node_kind, has_cycle, is_program_failure: the last for a POST script that only passes on its job's failure
+--   node_kind, has_cycle: the kind of DAG node, and whether the DAG has a cycle
+--   is_program_failure: whether a POST script failed only because its job did
 create macro with_remedy(troubles) as table
     with with_usage as ( -- noqa: ST03
         select * from with_figures(troubles)
@@ -31,7 +35,7 @@ create macro with_remedy(troubles) as table
                 'that the reason names'
             ) as file_name,
             case
-                -- A site may have given the job its allowed duration.
+                -- Do not say whose limit it is, since either the owner or a site may have set the allowed duration.
                 when changed.code in (46, 47) then 'its limit'
                 when changed.own_policy is not null then 'its own limit'
                 when changed.policy is not null or changed.code in (21, 26) then 'the pool''s limit'
@@ -42,7 +46,7 @@ create macro with_remedy(troubles) as table
                 'reported an error'
             ) as exit_words,
             case when file_name like '/%' then parse_filename(file_name) else file_name end as short_name,
-            -- A user's file name goes in last, so that nothing in it is taken for a brace.
+            -- Insert the file name last, so that braces in it are not mistaken for placeholders.
             replace(replace(faults.finding, '{whose}', whose), '{exit}', exit_words) as template,
             concat_ws(
                 ' ',
@@ -74,7 +78,8 @@ create macro with_remedy(troubles) as table
                         'A larger request does not lift that limit: use less, or ask the pool''s administrators'
                 else replace(faults.fix, '{place}', changed.place)
             end as fix,
-            -- A held job goes on only if its ad is changed too, which takes a figure.
+            -- Offer a command only if the remedy is known. To raise or lower a limit, the new value must be known too,
+            -- because a held job that is released with its ad unchanged would be held again.
             faults.remedy <> 'unknown'
             and (len(changed.changes) > 0 or not regexp_matches(faults.remedy, 'raise|lower')) as has_next_step,
             changed.is_queued and not faults.needs_new_job as is_releasable

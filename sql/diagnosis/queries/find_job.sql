@@ -1,4 +1,4 @@
--- One row per job that fits an id.
+-- One row per job with the given cluster and proc, and with the given schedd or GlobalJobId if there is one.
 select
     global_job_id, schedd, cluster_id, proc_id, job_key, dag_path, node,
     (

@@ -1,4 +1,4 @@
--- One row per DAG file: how to make it go on from its latest execution.
+-- One row per DAG file, with the instructions and shell commands that resume it after its latest execution.
 with commands as (
     select
         dag_path,

@@ -1,4 +1,5 @@
--- One row per kind of failure across all DAGs and executions: its message with paths, ids and numbers masked.
+-- One row per kind of failure across all DAGs and executions. Failures are of one kind if they have the same cause, and
+-- the same message once paths, ids and numbers are masked.
 -- public: yes
 -- column dags: DAGs with this failure.
 with subdags as (
@@ -8,21 +9,21 @@ with subdags as (
 
 wanted as ( -- noqa: ST03
     select dag_path, node from internal.dagman_attempts
-    -- One that has not ended is dated by its start.
+    -- An attempt that has not ended is dated by its start.
     where result <> 'succeeded' and (in_period(started_at) or in_period(ended_at))
 ),
 
 failures as (
     select dag_path, cause, headline, owner, schedd, execute_host, coalesce(ended_at, started_at) as failed_at
     from attempts_with_evidence('wanted') as dag_attempts
-    -- A failed sub-DAG is counted where it failed.
+    -- Leave out the node that runs a failed sub-DAG, because the failure is counted inside that sub-DAG.
     anti join subdags
         on
             dag_attempts.dag_path = subdags.dag_path
             and dag_attempts.node = subdags.node
             and dag_attempts.cause like 'job%'
     where result in ('failed', 'held')
-    -- A copy of a run directory repeats the failures that it was copied with.
+    -- A copy of a run's folder has the same failures as the original; count each once.
     qualify
         cluster_id is null
         or row_number() over (

@@ -1,5 +1,6 @@
--- One row per fault that with_fault tells apart: its remedy, what to say of it, and what to do where there are no
--- figures. with_remedy fills in the braces. A held job with the fault bad_setting cannot be mended in the queue.
+-- One row per fault that with_fault can find, with its remedy, a sentence that describes it (finding), and the advice
+-- to give when no new value can be suggested (fix). with_remedy fills in the placeholders in braces.
+-- A job that is held with the fault bad_setting cannot be fixed in the queue, and must be submitted again.
 select *, fault = 'bad_setting' as needs_new_job from (
     values
     ('memory', 'raise_memory', 'The job went over {whose} on memory.', 'Raise request_memory in {place}'),

@@ -1,5 +1,5 @@
--- One row per job that is held, was removed or failed, with the cause, evidence and remedy that dag_diagnoses gives a
--- node. DAGMan's own jobs are there, unless they are held.
+-- One row per job that is held, was removed or failed, with its cause, evidence and remedy, as dag_diagnoses gives them
+-- for a node. DAGMan's own jobs are left to dag_diagnoses, unless they are held.
 -- public: yes
 -- column cause: job_exit, job_signal, held (also when it was then removed) or removed.
 -- column remedy: As in dag_diagnoses.
@@ -7,6 +7,6 @@
 -- column next_command: The shell command to run once the fault is mended.
 -- column is_queued: Whether the job was still in the queue, held, at known_at.
 -- column failed_at: When it was held or ended.
--- column known_at: The time of the snapshot or record by which this row goes.
+-- column known_at: The time of the snapshot or record on which this row is based.
 -- column source: history, queue or log.
 select * from job_diagnoses_of(null)

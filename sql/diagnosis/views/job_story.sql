@@ -1,4 +1,4 @@
--- One row per thing that any source says happened to a job.
+-- One row per thing that happened to a job, from its event logs, queue snapshots, records of attempts and history.
 -- public: yes
 select
     timelines.global_job_id,

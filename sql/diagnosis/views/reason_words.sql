@@ -1,5 +1,6 @@
--- One row per pattern by which the reason that a site or user wrote for a hold or removal shows a fault. The first that
--- fits the reason, in lower case and without its paths, decides. Where it only names a resource, the figures must.
+-- One row per regular expression that recognises a fault in a hold or removal reason written by a site or user.
+-- The reason is first put in lower case and stripped of paths, and the first pattern that matches decides. The results
+-- names_memory and names_disk mean that the reason only mentions the resource; with_fault then checks the job's usage.
 with parts as (
     select
         '(?:memory|\bram\b|\brss\b|\boom\b)' as memory,

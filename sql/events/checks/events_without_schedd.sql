@@ -1,4 +1,4 @@
--- One row per log with events that no log or ad places on a schedd.
+-- One row per log with events whose schedd cannot be worked out from any log or ad.
 -- check: warn
 select
     'unresolved' as kind,

@@ -1,4 +1,5 @@
--- One row per job that an event with a changed id could belong to: submitted in a log, or known by its ad.
+-- One row per job that has one of the ids in changed_ids, and to which an event with that id could therefore belong. A
+-- job is known from its submit event, from its ad, or from both.
 -- write: scratch
 with logged as (
     select submissions.* exclude (matched_schedd), schedd_addresses.schedd
@@ -23,12 +24,13 @@ ads as (
         min(dagman_cluster_id) as dagman_cluster_id
     from advertised_jobs
     semi join changed_ids using (cluster_id, proc_id)
-    -- DuckDB skips stored rows by a join on one key, but not by a join on two.
+    -- This join only adds speed. DuckDB skips stored rows for a join on one key, but not for a join on two.
     semi join changed_ids as same_cluster using (cluster_id)
     group by global_job_id, cluster_id, proc_id
 ),
 
--- A job that is materialized late is logged long after its QDate.
+-- Pair each submit event with its job's ad. The event may come at any time in the job's life, because a job that is
+-- materialized late is logged long after its QDate.
 pairs as (
     select logged.job_key, ads.global_job_id
     from logged

@@ -1,4 +1,4 @@
--- One row per copy of an event of the changed ids.
+-- One row per copy of an event whose job id is in changed_ids. A copy is one log's record of an event.
 -- write: view
 select * from touched_copies
 union all by name

@@ -1,4 +1,4 @@
--- One row per stored copy whose time, job or schedd has changed, as it now is.
+-- One row per stored row of event_copies whose time, job, schedd or is_repeat has changed, with the new values.
 -- write: scratch
 -- runs before: event_copies
 select

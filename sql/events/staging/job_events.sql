@@ -1,4 +1,4 @@
--- One row per event of a job whose timeline this wave writes.
+-- One row per event of a job whose row of timelines is computed in this step of the load.
 -- write: view
 select * from rows_of_jobs('internal.event_copies', 'changed_ids') as event_copies
 where

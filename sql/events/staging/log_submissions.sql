@@ -1,5 +1,5 @@
--- One row per log and job whose submit event it holds. is_sole says that no other job there has the same id, so that
--- the id's events in that log are this job's.
+-- One row per log and job whose submit event is in that log. If is_sole is true, no other job in that log can have the
+-- same id, so all of the log's events with that id belong to this job.
 -- write: scratch
 with held as (
     select
@@ -25,7 +25,8 @@ crowded as (
     from held
     semi join shared_ids using (cluster_id, proc_id)
     group by all
-    -- Any schedd may write to the global log, with or without a submit event that is still there.
+    -- Several schedds may write to the global EventLog, and the other job's submit event may have been rotated away. So
+    -- an id that several jobs share is always ambiguous in that log.
     having count(*) > 1 or log_key = 0
 )
 

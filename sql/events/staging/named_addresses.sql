@@ -1,5 +1,5 @@
--- One row per address from which jobs were submitted, with its schedd: by the schedd's own ad, else by the ads of most
--- of those jobs, else the address's host.
+-- One row per address from which jobs were submitted, with the name of its schedd. The name comes from the schedd's own
+-- ad if possible, then from the ads of most of those jobs, and as a last resort from the address's host.
 -- write: scratch
 with votes as (
     select address, matched_schedd, count(*) as jobs
@@ -24,7 +24,7 @@ named as (
     select
         elected.address,
         coalesce(announced.schedd, elected.schedd) as schedd,
-        -- Off the shared port, only the port tells two schedds of one host apart.
+        -- Keep the port unless it is the shared port 9618, because it is all that tells two schedds on one host apart.
         concat(address_host(elected.address), nullif(regexp_extract(elected.address, '^<[^?>]*(:\d+)', 1), ':9618'))
             as host
     from elected

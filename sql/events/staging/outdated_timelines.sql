@@ -1,4 +1,5 @@
--- One row per stored timeline that this wave writes again: all but those whose events keep_days has removed.
+-- One row per stored row of timelines that is about to be recomputed. Frozen rows are left alone, because keep_days has
+-- deleted their events.
 -- write: scratch
 select job_key, node from earlier_timelines
 where not is_frozen

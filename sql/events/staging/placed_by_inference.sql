@@ -1,5 +1,6 @@
--- One row per copy that its own log cannot place, with its job: from another log that holds the same event, else the
--- candidate that fits best. If several fit equally well, job_key is NULL.
+-- One row per copy of an event whose own log does not show which job it belongs to, with the job that is inferred. The
+-- job is taken from another log that holds the same event, or else is the row of candidates that fits best. If several
+-- fit equally well, job_key is NULL.
 -- write: scratch
 with open_copies as (
     select
@@ -20,7 +21,7 @@ related as (
     semi join open_ids using (cluster_id, proc_id)
 ),
 
--- The nth like event in one log is the nth in another.
+-- A log can hold several identical events. Number them, so that the nth in one log is matched with the nth in another.
 known_events as (
     select distinct
         cluster_id, proc_id, event_number, event_at, content, job_key,
@@ -40,7 +41,8 @@ in_other_logs as (
     from known_events
 ),
 
--- A job's own log lacks no event up to its last one, except that a node log takes only some numbers.
+-- Find up to when each job's own log is complete. An earlier event that is not in that log belongs to another job. A
+-- DAG's node log records only some kinds of event, so it counts for main_until but not for all_until.
 coverage as (
     select
         related.job_key,
@@ -53,7 +55,7 @@ coverage as (
     group by related.job_key
 ),
 
--- In a shared log, a job has surely ended once as many have ended as were submitted.
+-- When several jobs in a log share an id, all have ended once the log has as many end events as submit events.
 balances as (
     select
         *,
@@ -79,7 +81,7 @@ lives as (
         coverage.main_until,
         least(
             coalesce(candidates.ended_at, coverage.ended_at, settled.ended_at),
-            -- A schedd reuses an id only after losing its queue.
+            -- A schedd reuses an id only after losing its queue, so the earlier job is over when the id is used again.
             lead(candidates.submitted_at) over (
                 partition by candidates.schedd, candidates.cluster_id, candidates.proc_id
                 order by candidates.submitted_at
@@ -110,7 +112,8 @@ scored as (
             looked_up.event_number in (1, 4, 5, 6, 40)
             and looked_up.event_at < least(lives.seen_at, lives.started_at - interval 5 second)
         ) as is_ruled_out,
-        -- Each sign outweighs all that follow it: submitted in this log, not yet over, not ruled out.
+        -- Prefer a job that was submitted in this log, then one that had not yet ended, then one that is not ruled out.
+        -- The weights make each test count for more than all later ones together.
         4 * (is_in_log is true)::integer
         + 2 * ((seconds_after_end > 5) is not true)::integer
         + (is_ruled_out is not true)::integer as score
@@ -143,7 +146,7 @@ select
     case
         when looked_up.job_key is not null then looked_up.job_key
         when chosen.has_candidates then chosen.job_key
-        -- A job of which nothing else is known is still a job, of an unknown schedd.
+        -- If no known job fits, the event gets a job of its own, whose schedd is unknown.
         else submission_key(null, looked_up.cluster_id, looked_up.proc_id, null::timestamptz)
     end as job_key
 from looked_up

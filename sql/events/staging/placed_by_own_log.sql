@@ -1,4 +1,5 @@
--- One row per copy, with the job that its own log says it belongs to, if that log can tell.
+-- One row per copy of an event, with the job that it belongs to according to its own log. If that log does not show the
+-- job, job_key is NULL.
 -- write: scratch
 with sole as (
     select * from log_submissions

@@ -1,4 +1,5 @@
--- One row per copy, with its job and schedd, and whether another log's copy already stands for the event.
+-- One row per copy of an event, with its job and schedd. When several logs hold the same event, all copies but one have
+-- is_repeat set.
 -- write: scratch
 with owned as (
     select
@@ -14,7 +15,8 @@ in_several_streams as (
     having min(stream) <> max(stream)
 ),
 
--- One job can log the same thing twice in a second, so the nth in one log is the nth in another.
+-- A job can log identical events within one second, and those are not repeats. Number them, so that the nth in one log
+-- is matched with the nth in another.
 numbered as (
     select
         *,

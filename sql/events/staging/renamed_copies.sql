@@ -1,4 +1,4 @@
--- One row per stored copy of an event of the renamed ids.
+-- One row per stored copy of an event whose job id is in renamed_ids.
 -- write: scratch
 -- runs before: event_copies
 select

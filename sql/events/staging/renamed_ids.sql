@@ -1,4 +1,5 @@
--- One row per other job id of an address whose schedd has just got a better name.
+-- One row per job id submitted from an address whose schedd's name has just changed, unless the id is already in
+-- touched_ids.
 -- write: scratch
 -- runs before: schedd_addresses
 select submissions.cluster_id, submissions.proc_id

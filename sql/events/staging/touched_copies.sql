@@ -1,4 +1,4 @@
--- One row per copy of an event of those ids, stored or new, with the event's time.
+-- One row per copy of an event, stored or new, whose job id is in touched_ids, with the time of the event.
 -- write: scratch
 -- runs before: event_copies
 with gathered as not materialized (
@@ -17,7 +17,8 @@ with gathered as not materialized (
     inner join internal.streams using (stream)
 ),
 
--- A log with few events cannot tell that the clocks have gone back; another log with the same event can.
+-- A log with few events may not show that the clocks have gone back. If another log has the same event in the second of
+-- the two repeated hours, use that time.
 put_back as (
     select distinct own.stream, own.position, true as is_later
     from gathered as own

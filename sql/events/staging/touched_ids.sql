@@ -1,5 +1,6 @@
--- One row per job id with a new event, a corrected time or a new ad. All that logs say about an id is worked out again
--- together, whichever schedds have used it. That is why loading in pieces gives the same rows as loading at once.
+-- One row per job id that has a new event, an event whose time was corrected, or a new ad as well as stored events.
+-- All events with such an id are processed again together, even if several schedds have used the id. That is why
+-- loading in pieces gives the same rows as loading everything at once.
 -- write: scratch
 -- runs before: event_copies
 with ad_ids as ( -- noqa: ST03
@@ -20,7 +21,8 @@ where not instants.is_new and instants.logged_at is distinct from event_copies.l
 union
 select cluster_id, proc_id from rows_of_jobs('internal.event_copies', 'ad_ids') as event_copies
 union
--- The submit event of a cluster dates the wait of the jobs that were materialized from it.
+-- Jobs that are materialized from a cluster count their wait from its submit event (035), so a new one affects them
+-- all.
 select cluster_id, proc_id from internal.event_copies
 where cluster_id in (
     select staged_events.cluster_id from staged_events

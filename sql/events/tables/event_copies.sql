@@ -1,4 +1,4 @@
--- One row per event and log that holds it.
+-- One row per event and log that holds it. An event that was written to several logs has several rows, called copies.
 -- write: replace by (stream, position) in corrected_copies
 -- read back: stream bigint, position bigint, cluster_id bigint, proc_id bigint, subproc_id bigint,
 --   event_number smallint, wall_time timestamp, is_utc boolean, utc_hint timestamp, submitted_from varchar,
@@ -8,13 +8,13 @@
 --   rm_contact, jm_contact, is_jm_restartable, grid_resource, grid_job_id, exit_code, exit_signal, core_file,
 --   run_cpu_seconds, total_cpu_seconds, run_sent_bytes, run_received_bytes, total_sent_bytes, total_received_bytes,
 --   image_size_kb, memory_usage_mb, hold_code, hold_subcode, message, resources
--- column wall_time: The stamp as written; 1904 stands for no year.
--- column utc_hint: A time in UTC from the event's body, which can settle its year and hour.
--- column logged_at: When the event happened, by its own log alone.
--- column later_at: The second reading of a stamp in the hour when clocks go back.
--- column content: A hash of the fields that every form of the event holds.
+-- column wall_time: The timestamp as written. The year 1904 means that it had no year.
+-- column utc_hint: A time in UTC from the event's body, which helps to find the year and hour of its timestamp.
+-- column logged_at: When the event happened, judging only by this log.
+-- column later_at: For a timestamp in the hour that repeats when clocks go back, the later of its two possible times.
+-- column content: A hash of the fields that the event has in every log format.
 -- column submitted_from: For a job's submit event, the schedd's address.
--- column is_repeat: Whether another log's copy stands for this event.
+-- column is_repeat: Whether this is a duplicate of an event that is counted from another log.
 select
     staged_events.* exclude (stamp, utc_hint, can_restart_jm, memory_usage_mb),
     case

@@ -1,5 +1,6 @@
--- One row per job of which an event or a first ad arrived after keep_days had removed its events. Only the lake then
--- has all that is known of the job, so a warehouse with such a row is not published, but rebuilt.
+-- One row per job for which an event, or its first ad, arrived after keep_days had deleted its earlier events.
+-- Such a job cannot be updated correctly in place. If this table has a row, the warehouse is therefore rebuilt from the
+-- lake instead of being published.
 -- write: append
 -- runs before: timelines
 with ads as (

@@ -28,7 +28,8 @@ with_previous as (
 numbered as (
     select
         *,
-        -- The execute event can be missing, so a termination long after an eviction is another attempt's.
+        -- Each execute event begins an attempt. That event can be missing, so a termination that comes more than 30
+        -- seconds after an eviction or a release also counts as a new attempt.
         count(*) filter (
             where event_number = 1
             or (event_number = 5 and previous_number in (4, 13) and previous_at < event_at - interval 30 second)
@@ -38,7 +39,8 @@ numbered as (
     window in_order as (partition by job_key order by place)
 ),
 
--- After an attempt's own eviction, a job can be evicted again before it executes, and after it has ended.
+-- Only an attempt's first eviction is its own. A job can be evicted again before it next executes, or after it has
+-- ended.
 attempts as (
     select
         job_key,
@@ -77,7 +79,7 @@ judged as (
         attempt = max(attempt) over (partition by job_key) as is_last,
         case
             when terminated_at is not null then 5
-            -- An eviction is also logged when a running job is held or removed.
+            -- Holding or removing a running job also logs an eviction. The hold or removal is then the real ending.
             when
                 (epoch(stop.happened_at) - epoch(first_end_at) <= 30 or stop.code = nullif(vacate_code, 0))
                 and stop.evictions - earlier_evictions <= 1

@@ -3,7 +3,7 @@
 -- runs before: timelines
 -- read back: job_key ubigint, cluster_id bigint, proc_id bigint
 -- column job_key: Identifies a logged job within this warehouse.
--- column matched_schedd: The schedd of the one ad that fits this submission.
+-- column matched_schedd: The schedd named in the job's ad, if exactly one ad fits this submit event.
 with logged as (
     select distinct cluster_id, proc_id, submitted_from as address, event_at as submitted_at
     from touched_copies
@@ -13,11 +13,12 @@ with logged as (
 ads as (
     select distinct schedd, cluster_id, proc_id, submitted_at from advertised_jobs
     semi join touched_ids using (cluster_id, proc_id)
-    -- DuckDB skips stored rows by a join on one key, but not by a join on two.
+    -- This join only adds speed. DuckDB skips stored rows for a join on one key, but not for a join on two.
     semi join touched_ids as same_cluster using (cluster_id)
 ),
 
--- An ad names the schedd behind an address only where nothing else fits either of them.
+-- Match a submit event with an ad of the same id and time, to learn the name of the schedd at its address. The match is
+-- used only if neither the event nor the ad has another.
 matched as (
     select logged.*, ads.schedd as matched_schedd
     from logged
@@ -28,7 +29,7 @@ matched as (
         and count(*) over (partition by cluster_id, proc_id, ads.schedd, ads.submitted_at) = 1
 ),
 
--- keep_days has removed the events of these jobs, so nothing else remembers them.
+-- Keep the stored rows of jobs whose events keep_days has deleted, because they cannot be computed again.
 frozen as (
     select * from rows_of_jobs('internal.submissions', 'touched_ids') as submissions
     where job_key in (

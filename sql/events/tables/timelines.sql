@@ -12,8 +12,8 @@
 -- column queued_at: When its wait began. For a job that was materialized late, that is before its submit event.
 -- column handed_off_at: When the job reached the grid (event 017 or 027).
 -- column managed_dag_path: For a DAGMan job, the DAG file that it runs.
--- column is_frozen: Whether keep_days has removed the job's events, so that it is never worked out again.
--- Events can share a second, and the log's own order then decides.
+-- column is_frozen: Whether keep_days has deleted the job's events, so that this row is never recomputed.
+-- Events in the same second are ordered by their position in the log.
 with in_order as not materialized (
     select *, (epoch_us(event_at), stream, position) as place from job_events
 ),
@@ -41,7 +41,7 @@ summed as (
     group by job_key, cluster_id, proc_id
 ),
 
--- Most jobs have none of these events.
+-- Removals, holds, POST scripts and grid submissions are gathered separately, because most jobs have none.
 rarer as (
     select
         job_key,

@@ -1,4 +1,5 @@
--- One row per day of submission and jobmanager: median delays of the jobs that succeeded and were not replanned.
+-- One row per day of submission and jobmanager, with median delays. Only jobs that succeeded and were not replanned
+-- (replaced by a later job of the same DAG node) count.
 -- public: yes
 -- write: kept by day
 -- dated by: day
@@ -8,7 +9,7 @@
 -- column pending_seconds: Median seconds to the first start.
 -- column run_seconds: Median seconds from the last start to termination.
 -- column total_seconds: Median seconds from submission to termination.
--- column kickstart_seconds: Median seconds by kickstart records.
+-- column kickstart_seconds: Median seconds of run time, as Pegasus's kickstart wrapper measured it.
 -- column jobs: Jobs that succeeded and were not replanned.
 select first_event_at::date as day, jobmanager, count(*) as jobs, median(columns('_seconds$'))
 from internal.good_delays

@@ -1,4 +1,5 @@
--- One row per jobmanager and stage, over the same jobs as delay_medians.
+-- One row per jobmanager and stage of a job's life, with percentiles of the time in that stage. It covers the same jobs
+-- as delay_medians.
 -- public: yes
 -- column jobs: Jobs that succeeded and were not replanned, and whose time in this stage is known.
 with stages as (
@@ -24,7 +25,8 @@ spread as (
 
 select
     *,
-    -- One extreme jobmanager must not flatten the bars of all the others.
+    -- The length of the bar in a chart, where 1 is the largest median. If that is over ten times the typical one, scale
+    -- to twice the typical one instead, so that the other bars stay visible.
     ratio(
         median_seconds,
         case

@@ -1,4 +1,4 @@
--- One row per event, once however many logs hold it.
+-- One row per event. An event that was written to several logs appears once.
 -- public: yes
 -- dated by: event_at
 -- days from: event_copies.event_at

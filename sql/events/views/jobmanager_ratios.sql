@@ -1,4 +1,5 @@
--- One row per jobmanager with a job that succeeded: its involvement, and how its median stages compare.
+-- One row per jobmanager at which a job succeeded, with its share of all successful jobs (involvement) and the ratios
+-- between its median delays.
 -- public: yes
 select
     jobmanager,

@@ -1,4 +1,4 @@
--- One row per jobmanager, over all time, ordered by domain.
+-- One row per jobmanager, with its job counts over all days. Rows are ordered by the domain in the jobmanager's name.
 -- public: yes
 -- export: whole
 select jobmanager, sum(columns(* exclude (day, jobmanager)))::bigint

@@ -1,4 +1,5 @@
--- One row per stage: its sum over the DAG jobs that succeeded and were not replanned, and the speed-up.
+-- One row per stage of a job's life, with its total time over the DAG jobs that succeeded and were not replanned. The
+-- speed-up is that total divided by the time that the DAGs took.
 -- public: yes
 with node_delays as (
     select * from internal.job_delays

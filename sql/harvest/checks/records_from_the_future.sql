@@ -1,4 +1,4 @@
--- One row per source with records that are dated after the harvest that read them.
+-- One row per source with records that are dated later than the harvest that read them.
 -- check: warn
 select
     'value' as kind,

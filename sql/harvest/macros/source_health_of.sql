@@ -1,12 +1,13 @@
--- The rows of source_health, from tables like source_checks and ingest_runs. A report passes those of the lake, since a
--- run that fails or finds nothing new does not reach the warehouse.
+-- The rows of source_health. `checks` and `runs` name tables with the columns of source_checks and ingest_runs. Reports
+-- pass tables read from the lake, because the warehouse lacks the runs that failed or found nothing new.
 create macro source_health_of(checks, runs, stale_after_hours) as table
     with looks as (
         select
             source_checks.*,
             ingest_runs.ended_at,
             source_checks.source like '/%' as is_path,
-            -- A path given by hand once, or since taken out of the settings, is not expected again.
+            -- A source is expected if the latest run that read sources of its kind included it. So a path that was
+            -- given on the command line once, or has been removed from the settings, is not expected.
             run = case
                 when is_path then max(run) filter (where source_checks.is_configured) over ()
                 else max(run) over (partition by is_path)

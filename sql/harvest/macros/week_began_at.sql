@@ -1,2 +1,2 @@
--- The start of the time by which a morning is judged: last night, and the seven days that it is compared with.
+-- The start of the period that the morning's alarms look at: the last 24 hours, and the seven days before them.
 create macro week_began_at() as pool_now() - interval 192 hour

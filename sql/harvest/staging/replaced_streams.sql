@@ -1,4 +1,4 @@
--- One row per dump that was read while it was being written, and has now been read again whole.
+-- One row per stream to discard because it holds a half-written dump, which has now been read again in full.
 -- write: scratch
 select replaces as stream from staged_streams
 where replaces is not null

@@ -1,5 +1,5 @@
 -- One row per collector that the latest harvest of pools did not ask, because its pool was renamed or taken out of the
--- settings. What it told before dropped_at is no longer current.
+-- settings. Data that it gave before dropped_at no longer count as current.
 -- write: replace all
 with asked as (
     select source, run from internal.source_checks

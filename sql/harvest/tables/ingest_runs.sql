@@ -1,4 +1,4 @@
--- One row per harvest. One that found nothing new is added with the next that does.
+-- One row per harvest. A harvest that found nothing new appears only after a later one has found something.
 -- write: append
 -- public: yes
 -- export: whole

@@ -1,7 +1,8 @@
 -- One row per thing that a harvest could not read, or value of an ad that a load could not use.
 -- write: append
 -- forget: by (stream) in replaced_streams
--- column is_lasting: Whether it is a state, which a later harvest can find ended, and not a loss for good.
+-- column is_lasting: True for a condition that a later harvest may find resolved, such as an unreadable file. False for
+--   a permanent loss.
 select kind, code, path, position, reason, batch as run, stream, is_lasting
 from staged_issues
 anti join replaced_streams using (stream)

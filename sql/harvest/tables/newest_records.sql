@@ -1,5 +1,6 @@
--- One row per file or daemon: the time of its newest record or snapshot that is not from the future, and how many are.
--- A record is from the future if it is later than the last harvest that added to its stream.
+-- One row per file or daemon, with the time of its newest record and the number of its records from the future.
+-- A record is from the future if it is dated over five minutes after the last harvest that added to its stream. Such
+-- records do not count for newest_at.
 -- write: replace all
 with records as not materialized (
     select stream, ended_at as dated_at from internal.job_records
@@ -38,7 +39,7 @@ ends as materialized (
     inner join read_streams using (stream)
 ),
 
--- Only the few streams that end in the future are looked at record by record.
+-- For speed, single records are checked only in the few streams whose newest record is from the future.
 judged as (
     select path, last_at as dated_at, false as is_future, last_possible from ends
     where has_future is not true

@@ -1,3 +1,4 @@
--- One row per end of a lasting problem. It has a position only if it was about a place in a stream.
+-- One row per time that a harvest found a lasting problem resolved (see issues.is_lasting). The position is set only if
+-- the problem was at a particular place in a stream.
 -- write: append
 select code, path, position, batch as run from staged_resolutions

@@ -1,4 +1,5 @@
--- One row per row of ingest_issues that is in the lake, with its stream.
+-- One row per problem met while reading or loading records, with its stream. The view ingest_issues shows these
+-- together with the warnings of checks.
 with issues as (
     select * from internal.issues
     union all by name
@@ -21,7 +22,7 @@ reports as (
     left join internal.streams on issues.stream = streams.stream
 ),
 
--- The reports of a lasting problem, up to its end, are one problem.
+-- Each harvest reports a lasting problem again. Merge those reports into one row, until the problem is resolved.
 spells as (
     select
         kind,
@@ -38,7 +39,8 @@ spells as (
         case when not is_lasting then (run, reason) end
 )
 
--- A batch need not be a harvest's last, and the next harvest then dates it.
+-- A harvest may commit several batches, and ingest_runs has only its last. The asof joins find a harvest for the
+-- others.
 select
     spells.kind,
     spells.path,

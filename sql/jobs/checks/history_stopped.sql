@@ -1,4 +1,4 @@
--- One row per schedd whose history is still read and has not grown for a day, though jobs have left its queue since.
+-- One row per schedd whose history can still be read but has not grown for a day, although jobs have left its queue.
 -- check: warn
 with histories as materialized (
     select schedd, max(ended_at) as last_at, arg_max(stream, ended_at) as stream from internal.job_records
@@ -6,7 +6,7 @@ with histories as materialized (
     having last_at < (select max(newest_records.newest_at) - interval 24 hour from internal.newest_records)
 ),
 
--- Only a job that had left by the last good reading of the history can be missed in it.
+-- Find the last successful reading of each history. A job that left the queue after that is not missing from it.
 looked_at as materialized (
     select histories.schedd, histories.last_at, streams.path, max(ingest_runs.ended_at) as read_at
     from histories
@@ -74,7 +74,7 @@ where
         select 1 from internal.job_records
         where job_records.global_job_id = departures.job
     )
-    -- That the schedd has turned remote history off is a note of its own.
+    -- A schedd that has turned remote history off is already reported, as the issue no_remote_history.
     and not exists (
         select 1 from internal.issues
         where

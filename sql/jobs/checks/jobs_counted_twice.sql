@@ -1,4 +1,4 @@
--- One row per job that has more than one row.
+-- One row per job that is in job_records more than once.
 -- check: stop
 select global_job_id from internal.job_records
 where

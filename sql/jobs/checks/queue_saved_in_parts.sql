@@ -1,4 +1,5 @@
--- One row per saved queue that is hidden by one of other jobs, saved just after it.
+-- One row per file that seems to hold only part of a queue. Within 30 seconds another snapshot of the same schedd was
+-- saved, with none of the same jobs, and that later snapshot hides this one.
 -- check: warn
 with saved as (
     select snapshot_times.*, streams.path

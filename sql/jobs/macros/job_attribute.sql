@@ -1,5 +1,5 @@
--- One row per job that left the queue: its global_job_id, and as value one attribute of its ad, as job_ads has it, or
--- NULL. The name may be in any case. Reads the lake.
+-- One row per job that left the queue, with its global_job_id and the value of one attribute of its ad. The value is
+-- written as in job_ads, and is NULL if the ad lacks the attribute. The name is not case-sensitive. Reads the lake.
 -- public: yes
 create macro job_attribute(attribute_name) as table
     with firsts as (
@@ -15,7 +15,8 @@ create macro job_attribute(attribute_name) as table
         where stream in (select job_records.stream from internal.job_records)
     ),
 
-    -- Of a repeated attribute the last counts. Looking for that takes three times as long.
+    -- If an ad repeats an attribute, the last value counts. Finding the last takes three times as long as finding the
+    -- first, so it is done only for ads that have repeats.
     lasts as (
         select
             stream,
@@ -31,7 +32,7 @@ create macro job_attribute(attribute_name) as table
     select
         job_records.global_job_id,
         case
-            -- A banner is no attribute.
+            -- The banner line of a history file starts with ***, and is not an attribute.
             when attribute_name not like '***%'
                 then substr(nullif(coalesce(lasts.line, firsts.line), ''), length(attribute_name) + 5)
         end as value

@@ -1,6 +1,7 @@
--- How an attempt ended that was cut short with this VacateReasonCode and subcode. Codes under 1000 are those of holds,
--- but a subcode of -1000 or less asks the schedd to queue the job again instead.
--- NULL for the two codes that only say that the schedd stopped the job, as it does to hold it and to remove it.
+-- The outcome (removed, evicted or held) of an attempt that was stopped with this VacateReasonCode and subcode.
+-- Codes under 1000 are hold codes, but with a subcode of -1000 or less the schedd queues the job again instead.
+-- Codes 0 and 1009 give NULL. They say only that the schedd stopped the job, which it does for holds and removals
+-- alike.
 create macro vacate_outcome(code, subcode) as case
     when code in (0, 1009) then null
     when code = 1023 then 'removed'

@@ -1,4 +1,4 @@
--- One row per ad that speaks of a job: in history, in a queue snapshot, or of one attempt.
+-- One row per ad of a job, whether from history, a queue snapshot or the record of one attempt.
 -- write: view
 select
     global_job_id, schedd, cluster_id, proc_id, owner, acct_user, success_exit_code, site, dagman_cluster_id,

@@ -1,4 +1,4 @@
--- One row per ad of a finished job, stored or new, that another ad of the same job stands for.
+-- One row per ad of a finished job, stored or new, that is dropped because there is a better ad of the same job.
 -- write: scratch
 -- runs before: job_records
 with new_ads as not materialized (
@@ -30,7 +30,7 @@ lesser as (
     qualify row_number() over (partition by global_job_id order by attributes desc, stream desc, position desc) > 1
 ),
 
--- An ad without a GlobalJobId is a projection of the whole ad that it agrees with.
+-- An ad without a GlobalJobId was saved with only some attributes. Drop it if a full ad agrees with it.
 projections as (
     select part.stream, part.position
     from ads as part

@@ -10,14 +10,14 @@ ads as (
     select
         staged_queue.stream,
         staged_queue.position,
-        -- A factory's ad names no schedd; the ads around it do.
+        -- The ad of a job factory names no schedd, so take the schedd from the other ads of the same dump.
         coalesce(
             streams.schedd,
             job_id_schedd(staged_queue.global_job_id),
             min(job_id_schedd(staged_queue.global_job_id)) over whole_dump
         ) as schedd,
-        -- A lone ad, such as a sandbox's .job.ad or the output of condor_q for one job, is no snapshot of the whole
-        -- queue. It is one if it overwrites an earlier dump: the queue has then shrunk to one job.
+        -- A single ad, such as a sandbox's .job.ad or the output of condor_q for one job, is not a snapshot of the
+        -- whole queue. The exception is a file that overwrites an earlier dump, where the queue has shrunk to one job.
         streams.form <> 'queue' and streams.records <= 2 and count(*) over whole_dump = 1
         and (staged_queue.server_time is null or streams.path like '%.job.ad' or first_readings.stream is not null)
             as is_stray,
@@ -43,7 +43,8 @@ moments as (
     where stream in (select ads.stream from ads)
 ),
 
--- The schedd's clock moves while it answers; a longer pause means that another dump was appended.
+-- The ads of one snapshot have slightly different times, because the schedd takes a while to answer. A gap of 30
+-- seconds or more means that another dump was appended to the file.
 beginnings as (
     select
         *,

@@ -1,4 +1,4 @@
--- One row per address at which a schedd's own ad has placed it.
+-- One row per schedd and address that the schedd's own ad has given.
 -- write: replace by (address, schedd)
 select distinct address_key(address) as address, name as schedd
 from staged_schedds

@@ -1,4 +1,5 @@
--- One row per schedd that has left: each collector that knew it has answered without it, or is no longer asked.
+-- One row per schedd that has left its pool. Every collector that once listed it has since answered without it, or is
+-- no longer asked.
 -- write: replace all
 with answers as (
     select path, max(modified_at) as answered_at from internal.streams

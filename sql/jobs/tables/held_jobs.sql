@@ -1,4 +1,5 @@
--- One row per job that is held in the latest snapshots and has not ended since, with what `transfers` needs of it.
+-- One row per job that is held in its schedd's latest snapshot and has not ended since, with the columns that the view
+-- transfers needs.
 -- write: replace all
 -- about job: cluster_id, proc_id
 with held as materialized (

@@ -1,4 +1,4 @@
--- One row per job that left the queue, with its place in the lake.
+-- One row per job that left the queue. The columns stream and position locate its ad in the lake.
 -- write: replace by (stream, position) in outdated_ads
 -- forget: by (stream) in replaced_streams
 -- about job: cluster_id, proc_id
@@ -18,7 +18,7 @@ with newest as (
     select
         * replace (
             job_id_or_stand_in(global_job_id, cluster_id, proc_id, submitted_at) as global_job_id,
-            -- A job that completed and was left in the queue has to be removed to leave it.
+            -- A completed job that was left in the queue leaves it by being removed. It still counts as completed.
             case when status_code = 3 and usage.last_status_code = 4 then 4 else status_code end as status_code
         )
     from staged_jobs
@@ -40,7 +40,7 @@ select
     coalesce(executable like '%dagman' or executable like '%dagman.exe', false) as is_dagman,
     coalesce(status_code = 3 and usage.last_status_code = 5, false) as is_removed_while_held,
     user_cpu_seconds + coalesce(system_cpu_seconds, 0) as cpu_seconds,
-    -- No process fits in no memory: a zero means that the job ended before it was sampled.
+    -- Every process uses some memory, so 0 means that the job ended before its usage was measured.
     nullif(memory_usage_mb, 0) as memory_usage_mb,
     case when cpus_usage > 0 or memory_usage_mb > 0 then cpus_usage end as cpus_usage,
     case when gpus_usage > 0 or memory_usage_mb > 0 then gpus_usage end as gpus_usage

@@ -1,5 +1,6 @@
--- One row per file that a transfer plugin moved or failed to move, by epoch history. The record of an attempt's output
--- can repeat that of its input, and the same history can be read from its file and from the schedd.
+-- One row per file that a transfer plugin moved or failed to move, according to epoch history.
+-- Duplicates are merged. They arise because an attempt's output record can repeat its input record, and because the
+-- same history can be read both from its file and from the schedd.
 -- write: merge by (cluster_id, proc_id, attempt, direction, url, started_at, occurrence) prefer (stream, position)
 -- forget: by (stream) in replaced_streams
 -- about job: cluster_id, proc_id

@@ -1,5 +1,5 @@
--- One row per snapshot and queued job or job factory, with its place in the lake. A snapshot that was saved in two
--- forms counts once.
+-- One row per queue snapshot and job or job factory in it. The columns stream and position locate its ad in the lake. A
+-- snapshot that was saved in two formats counts once.
 -- write: merge by (snapshot_at, schedd, cluster_id, proc_id) prefer (stream desc, position desc)
 -- forget: by (stream) in replaced_streams
 -- follows distant cluster: cluster_id

@@ -1,5 +1,5 @@
--- One row per execution attempt in epoch or startd history, with its place in the lake. The schedd and the startd each
--- record an attempt; the schedd's record is kept.
+-- One row per execution attempt in epoch or startd history. The columns stream and position locate its ad in the lake.
+-- If both the schedd and the startd recorded an attempt, the schedd's record is kept.
 -- write: merge by (cluster_id, global_job_id, attempt_key) prefer (source asc, stream desc, position desc)
 -- forget: by (stream) in replaced_streams
 -- first columns: global_job_id, schedd, cluster_id, proc_id, attempt, owner, accounting_group, site, execute_host,
@@ -8,8 +8,9 @@ with records as (
     select
         *,
         coalesce(written_at, banner_time) as ended_at,
-        -- An attempt that was cut short has the exit with which its program died, or that of an earlier attempt. Up to
-        -- HTCondor 24.7 the attribute ToE tells; since then, the reason for vacating, which each start deletes.
+        -- Trust the exit status only if the program ended by itself. An interrupted attempt carries the status of its
+        -- killed program, or of an earlier attempt. Up to HTCondor 24.7, the attribute ToE says which case it is. Later
+        -- versions show it by the vacate reason, which each start deletes.
         coalesce(
             exit_report like '%OWN_ACCORD%',
             usage.vacate_code is null and (usage.vacated_at > last_started_at) is not true

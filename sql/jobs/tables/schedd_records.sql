@@ -1,4 +1,4 @@
--- One row per schedd and collector or file that has its ad: the latest such ad.
+-- One row per schedd and source (a collector or a file), from the schedd's latest ad in that source.
 -- write: merge by (schedd, path) prefer (seen_at desc, stream desc, position desc)
 -- forget: by (stream) in replaced_streams
 -- column is_flocking: Whether it offers its jobs to other pools.

@@ -1,4 +1,5 @@
--- One row per stream with plugin transfers. A transfer's record names no schedd, but that of an attempt beside it does.
+-- One row per stream that has plugin transfers, with its schedd. Transfer records name no schedd, so it is taken from
+-- the records of attempts in the same stream.
 -- write: replace all
 -- about stream: stream
 select stream, min(schedd) as schedd from internal.run_records

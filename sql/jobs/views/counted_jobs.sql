@@ -1,4 +1,5 @@
--- One row per job that left the queue. A routed or forwarded job of which we hold both ads is here once.
+-- One row per job that left the queue. A routed or forwarded job has an ad for the original and one for the copy, and
+-- is counted only once.
 -- public: yes
 select jobs.* from internal.jobs
 anti join internal.job_pairs on jobs.global_job_id = job_pairs.uncounted_id

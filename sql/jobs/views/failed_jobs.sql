@@ -1,4 +1,5 @@
--- One row per job that ended in any way but its exit code for success. A routed or forwarded job is here once.
+-- One row per job that was removed, died on a signal, or exited with a code other than its success code. A routed or
+-- forwarded job is counted only once.
 -- public: yes
 select
     global_job_id,

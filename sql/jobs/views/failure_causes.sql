@@ -1,4 +1,4 @@
--- One row per cause among failed jobs, with DAGMan's own jobs apart.
+-- One row per cause of failure among failed jobs. DAGMan's own jobs are counted in separate rows.
 -- public: yes
 -- column jobs: Jobs that failed this way.
 select

@@ -1,8 +1,8 @@
 -- One row per job that left the queue, with its whole ad. Reads the lake.
 -- public: yes
 
--- With nothing computed after this join, DuckDB can first join to the jobs that a query asks for, and then reads only
--- the row groups that hold those.
+-- The ad is parsed before the join on purpose. With nothing computed after the join, DuckDB can first narrow the jobs
+-- to those that a query asks for, and then reads only the row groups that hold their ads.
 with parsed as (
     select stream, position, parse_ad(text) as ad from internal.lake_ads
 )

@@ -1,4 +1,5 @@
--- One row per schedd and kind of reading that cannot be true, and is left out of the hours.
+-- One row per schedd and kind of impossible value (CPU time or wall time) in its jobs' records. Such values are not
+-- used when hours are added up.
 -- check: warn
 with readings as (
     select

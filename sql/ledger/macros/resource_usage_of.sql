@@ -39,7 +39,7 @@ create macro resource_usage_of(only_cluster) as table
             timelines.acct_user,
             node_jobs.dag_path,
             last_tables.ended_at,
-            -- No process fits in no memory: without a reading of that, the job ended before it was sampled.
+            -- Every process uses some memory, so a job with no memory reading ended before its usage was measured.
             len(list_filter(last_tables.resources, lambda item: item.resource = 'memory' and item.used > 0)) > 0
                 as is_sampled,
             unnest(last_tables.resources, recursive := true)
@@ -48,7 +48,7 @@ create macro resource_usage_of(only_cluster) as table
         left join internal.node_jobs using (job_key)
     ),
 
-    -- By rowid, as DuckDB would else read the list of other resources of nearly every row.
+    -- Find the rows by rowid first. Otherwise DuckDB would read the column other_resources of nearly every row.
     ads as (
         select * from internal.job_records
         where rowid in (
@@ -109,7 +109,8 @@ create macro resource_usage_of(only_cluster) as table
             coalesce(advertised.ended_at, logged.ended_at) as ended_at,
             resource,
             resource_unit(resource) as unit,
-            -- The CPU time is exact, whereas the slot's own figure is of the last minutes, and can be 0 for a busy job.
+            -- Compute the cores used from CPU time where possible. The figure that the slot reports covers only the
+            -- last few minutes, and can be 0 for a busy job.
             case
                 when resource = 'cpus' and last_attempts.has_impossible_cpu then null
                 when resource = 'cpus' and last_attempts.cpu_seconds > 0 and last_attempts.slot_seconds >= 60
@@ -128,7 +129,7 @@ create macro resource_usage_of(only_cluster) as table
 
     select * exclude (found_as) from merged
     anti join internal.job_pairs on merged.global_job_id = job_pairs.uncounted_id
-    -- Every slot lists every resource of its machine, mostly with nothing.
+    -- A slot lists every resource of its machine, so drop those that the job did not request, get or use.
     where
         coalesce(greatest(used, requested, allocated), 0) > 0
         and in_scope(ended_at, schedd, found_as, dag_path)

@@ -1,8 +1,10 @@
--- The jobs of the table `every_job` that hold a slot, each with its batch and what it shows of that batch's needs.
+-- The rows of the table that `every_job` names, less the jobs that use no slot. Each gains its batch (a name for a
+-- group of similar jobs), the memory that it is known to have needed, and whether it is held for its use of cores.
 create macro with_batch(every_job) as table
     select
         own.* exclude (hold_code, hold_reason),
-        -- DAGMan names a batch after the DAG and its own cluster, and the nodes of one DAG are not alike.
+        -- DAGMan gives all nodes of a DAG one batch name, such as my.dag+123, however much they differ. Group those
+        -- jobs by their program instead.
         case
             when batch_name is null or regexp_matches(batch_name, '\+\d+$') then parse_filename(executable)
             else batch_name
@@ -10,11 +12,11 @@ create macro with_batch(every_job) as table
         -- A job that failed within seconds never reached its real size.
         wall_seconds is not null and (is_success or coalesce(last_seconds, wall_seconds) >= thresholds.quick_seconds)
             as is_telling,
-        -- Code 34 is for any resource, and a policy's reason is free text.
+        -- Look at the wording, because code 34 is used for any resource and a policy's hold reason is free text.
         (hold_reason ilike '%memory%' or (hold_code = 34 and hold_reason ilike '%disk%' is not true)) is true
             as was_held_for_memory,
         greatest(
-            -- A job that was released may since have been given a larger request.
+            -- The request counts only if the job was killed or is still held. A released job's may have been raised.
             case when is_killed or (is_held and was_held_for_memory) then request_memory_mb end,
             case when is_killed or was_held_for_memory or wall_seconds is null then memory_usage_mb end,
             case

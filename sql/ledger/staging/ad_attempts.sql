@@ -1,22 +1,24 @@
--- One row per ad of a changed job, in history, a queue snapshot or epoch history, with what it says of its job's latest
--- attempt and of the time before that. An ad of a job that never ran has no started_at.
+-- One row per ad of a job in changed_jobs, from history, a queue snapshot, or epoch or startd history. Each describes
+-- the latest attempt that the ad knows, and the total time of those before it. If the job never ran, started_at is
+-- NULL.
 -- write: scratch
--- column trust: Where ads disagree, the lowest wins.
--- column is_refused: The latest start was a claim that the startd refused, and so no attempt.
--- column earlier_seconds: The wall time of all attempts before this one; after a refusal, all of the job's.
--- column least_seconds: Set where the ad tells only that the attempt took at least this long: it was reconnected to,
---   and its end is not dated. The rest of its time is then among earlier_seconds.
--- column holds: How often the job had been held when the ad was written. NULL if it was, and the ad has no count.
+-- column trust: Ranks the source (1 history, 2 epoch, 3 startd, 4 queue). Where ads disagree, the lowest wins.
+-- column is_refused: Whether the startd refused the latest start, which therefore does not count as an attempt.
+-- column earlier_seconds: The wall time of all attempts before this one. If is_refused, all of the job's wall time.
+-- column least_seconds: A lower bound on the attempt's time, set if a shadow reconnected to it and the ad does not say
+--   when it ended. The rest of its time is then included in earlier_seconds.
+-- column holds: How often the job had been held when the ad was written. NULL if it was held but the ad has no count.
 
--- A restarted schedd reconnects to its running jobs with new shadows. It then adds most of the attempt's time so far to
--- RemoteWallClockTime, and counts LastRemoteWallClockTime from the reconnection. Only the dates stay whole.
+-- After a restart, a schedd reconnects to its running jobs with new shadows. It adds most of the attempt's time so far
+-- to RemoteWallClockTime, and counts LastRemoteWallClockTime only from the reconnection. The length of such an attempt
+-- is therefore taken from its start and end dates where possible.
 with ended_jobs as (
     select
         * exclude (usage, started_at, last_wall_seconds),
         usage.*,
         started_at as first_started_at,
         case when status = 'completed' or usage.last_status_code = 2 then ended_at end as stopped_at,
-        -- Some schedds have written a date here.
+        -- Some schedds have written a timestamp into RemoteWallClockTime instead of a duration.
         (wall_seconds < 0 or wall_seconds > seconds_between(submitted_at, ended_at) + 366 * 86400) is true
             as has_impossible_time,
         case when not has_impossible_time then wall_seconds end as all_seconds,
@@ -77,7 +79,7 @@ recorded as (
         end as earlier_seconds,
         case
             when usage.hold_code is not null then 'held'
-            -- Up to HTCondor 24.7, an attempt that ended by itself can have the code of an earlier one.
+            -- Up to HTCondor 24.7, an attempt that ended by itself can still carry an earlier attempt's vacate code.
             when
                 usage.vacate_code is null
                 or (usage.vacated_at < started_at and coalesce(exit_code, exit_signal) is not null)
@@ -87,11 +89,12 @@ recorded as (
     from rows_of_jobs('internal.run_records', 'changed_jobs') as run_records
     where
         not is_refusal(usage.vacate_code)
-        -- Before refusals had codes of their own, one shows as code 1006 at once.
+        -- Older versions have no codes for a refused start. There it shows as code 1006 within two seconds.
         and (usage.vacate_code = 1006 and ending = 'evicted' and seconds <= 2) is not true
 ),
 
--- Of the snapshots that have an attempt, the best is the latest; but one that saw it just stopped knows how and when.
+-- Keep one snapshot per attempt, normally the latest. Prefer one in which the job's previous status is running, because
+-- that shows how and when the attempt stopped.
 queued as (
     select
         * exclude (usage, started_at, last_started_at),
@@ -149,7 +152,8 @@ every_ad as (
     select * from queued
 ),
 
--- A job that waits again was not evicted if each of its starts ended in an exit: it is to be retried.
+-- A job that went back to idle looks evicted. But if its program exited at every start, it was queued for a retry, and
+-- the outcome comes from its last exit status.
 ads as (
     select
         * exclude (exit_code, exit_signal, ending),
@@ -195,18 +199,20 @@ select
         when outcome = 'removed' then coalesce(remove_reason, nullif(vacate_reason, ''))
         when reason_code is not null then nullif(vacate_reason, '')
     end as reason,
-    -- A job of the parallel universe has this much on each of its hosts.
+    -- A job of the parallel universe has the cores, GPUs and memory below on each of its hosts.
     case when universe in ('parallel', 'mpi') then greatest(hosts, 1) else 1 end as host_count,
     coalesce(nullif(allocated_cpus, 0), request_cpus) as cores,
     coalesce(allocated_gpus, request_gpus) as gpus,
     coalesce(allocated_memory_mb, case when is_memory_request_derived is not true then request_memory_mb end)
         as memory_mb,
-    -- RemoteUserCpu covers only the last attempt, and is sometimes reset. After one start, the sum is the same.
+    -- RemoteUserCpu covers only the last attempt, and is sometimes reset to 0. If the job started only once, its
+    -- cumulative CPU time can be used instead.
     case
         when cpu_seconds > 0 or (number <= 1) is not true then cpu_seconds
         else greatest(cpu_seconds, total_user_cpu_seconds + coalesce(total_system_cpu_seconds, 0))
     end as cpu_seconds,
-    -- CumulativeSlotTime is weighted by the slot's weight. If that is its cores, it tells earlier attempts' size.
+    -- CumulativeSlotTime is wall time multiplied by the slot's weight. If the weight is the number of cores,
+    -- subtracting this attempt leaves the core-seconds of the earlier ones.
     case
         when slot_weight = cores and trust in (1, 4) and (reconnects > 0 or lacks_last_time) is not true
             then weighted_seconds

@@ -1,4 +1,4 @@
--- One row per row of job_copies whose job or original has a new ad.
+-- One row per row of job_copies where either the copy or its original has a new ad.
 -- write: scratch
 with changed as ( -- noqa: ST03
     select cluster_id, proc_id from new_ad_ids

@@ -1,4 +1,4 @@
--- One row per job id of which a new ad or event may tell an attempt.
+-- One row per job id whose attempts must be recomputed, usually because it has a new ad or event.
 -- write: scratch
 select cluster_id, proc_id from staged_jobs
 union

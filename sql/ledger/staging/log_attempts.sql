@@ -1,4 +1,5 @@
--- One row per attempt of a changed job that a log has, in the terms of ad_attempts.
+-- One row per attempt that an event log shows for a job in changed_jobs. Columns are named as in ad_attempts, so that
+-- the two can be merged.
 -- write: scratch
 select
     hash(coalesce(timelines.global_job_id, timelines.job_key::varchar)) as job,
@@ -21,7 +22,7 @@ select
             then coalesce(
                 exit_outcome(logged_attempts.exit_code, logged_attempts.exit_signal, timelines.success_exit_code),
                 case when logged_attempts.end_number = 5 then 'failed' end,
-                -- Whatever the code says, a job that was held has an event for that.
+                -- A real hold has its own event (012). Without one, a hold code here still means an eviction.
                 nullif(vacate_outcome(logged_attempts.reason_code, null), 'held'),
                 'evicted'
             )

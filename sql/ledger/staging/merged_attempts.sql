@@ -1,7 +1,8 @@
--- One row per attempt of a changed job. Its log and each of its ads add what they know to the same attempt.
+-- One row per attempt of a job in changed_jobs, combining what the job's event log and all of its ads say about it.
 -- write: scratch
 with ranked_ads as (
-    -- Ads with the same start are of one attempt, except for epoch records of attempts that began in the same second.
+    -- Ads with the same start time describe the same attempt. The exception is several attempts that began within one
+    -- second, each with its own epoch record; from_last numbers those, counting back from the last.
     select
         *,
         case
@@ -25,14 +26,15 @@ summed_ads as (
             columns('^(ended_at|site|execute_host|exit_code|exit_signal|cores|gpus|memory_mb|gpus_usage)$'),
             trust
         ),
-        -- An ad that does not know when the attempt ended has only some of its time.
+        -- Prefer an ad that has the attempt's end. Any other ad covers only part of the attempt's time.
         coalesce(arg_min(seconds, trust) filter (where ended_at is not null), max(seconds)) as seconds,
         min(holds) as least_holds,
         bool_or(has_hold_code and trust in (2, 3)) as has_hold_code,
         min(holds) filter (where trust in (2, 3)) as holds_before,
         max(holds) filter (where trust in (1, 4) and outcome <> 'running') as holds_at_end,
         max(columns('^(number|memory_usage_mb|cpu_seconds|input_seconds|output_seconds)$')),
-        -- The record of the attempt itself knows why it was cut short; a job's ad knows only what became of the job.
+        -- The record of an attempt says why that attempt stopped (own_outcome). A job's ad in history or the queue says
+        -- only what became of the job (job_outcome).
         arg_min(outcome, trust) filter (where trust < 4 and (trust > 1 or outcome in ('succeeded', 'failed')))
             as own_outcome,
         arg_min(outcome, trust) filter (where trust in (1, 4) and outcome <> 'running') as job_outcome,
@@ -42,8 +44,8 @@ summed_ads as (
     group by job, started_at, from_last
 ),
 
--- A code that asks for a hold may get the job queued again instead, as with retry_request_memory or a cool-down. The
--- count of holds in the job's next ad tells.
+-- An attempt that ends with a hold code may be queued again instead of held, as with retry_request_memory or a
+-- cool-down. It was really held only if the count of holds has risen in the job's next ad.
 advertised as (
     select
         *,
@@ -65,7 +67,8 @@ starts as (
     group by job, started_at
 ),
 
--- An ad's start is the shadow's, which comes before the execute event by as long as the input took.
+-- Match each logged attempt with the ads' latest start at or before it. The times are not equal, because an ad has the
+-- start of the shadow, and the execute event comes only after the input has been transferred.
 matched as (
     select
         log_attempts.*,
@@ -122,7 +125,7 @@ select
     coalesce(logged.memory.allocated, ad.memory_mb, logged.memory.requested) as memory_mb,
     coalesce(ad.memory_usage_mb, nullif(logged.memory.used, 0)) as memory_usage_mb,
     coalesce(ad.gpus_usage, logged.gpus.used) as gpus_usage,
-    -- The log's figure is final, and a snapshot's is not; but either can be reset to 0.
+    -- Prefer the log's CPU time, which is final, whereas a snapshot's is not. Either may have been reset to 0.
     coalesce(nullif(logged.run_cpu_seconds, 0), ad.cpu_seconds, logged.run_cpu_seconds) as cpu_seconds,
     coalesce(ad.input_seconds, logged.input_seconds) as input_seconds,
     coalesce(ad.output_seconds, logged.output_seconds) as output_seconds,

@@ -1,13 +1,13 @@
--- One row per attempt of a job: the ledger from which all hours and failure rates come. A job whose ad has wall time
--- that no known attempt holds has one more row for that time, with is_estimate set.
+-- One row per attempt of a job. This table is the ledger, from which all hours and failure rates are computed.
+-- If a job's ad has more wall time than its known attempts explain, the rest gets one more row, with is_estimate set.
 -- write: replace by (cluster_id, proc_id) in changed_jobs
 -- about job: cluster_id, proc_id
 -- follows logged job: job_key
 -- column job: Identifies the job, even if only a log knows it.
--- column dated_at: Its start, else its end. It is stored so that DuckDB can skip by it.
+-- column dated_at: Its start, or its end if the start is unknown. It is stored so that a filter on it can skip rows.
 -- column job_ended_at: When the job ended for good. NULL while it may run again.
--- column unrecorded_attempts: How many of the job's attempts before this one are known only by their count.
--- column kept_share: The share of an earlier attempt that was not lost, because the job left a checkpoint.
+-- column unrecorded_attempts: How many of the job's earlier attempts are counted in an ad but left no record.
+-- column kept_share: For an attempt before the last, the share of its work that a checkpoint saved.
 with of_ads as (
     select
         job,
@@ -57,7 +57,8 @@ ordered as (
         row_number() over in_order as place,
         lead(job) over in_order is null as is_last,
         lag(ended_at) over in_order as previous_ended_at,
-        -- A log has no sizes for an attempt that is running, or was lost with its machine.
+        -- A log gives no cores, GPUs or memory for an attempt that is running or was lost with its machine. The
+        -- smallest values among the job's other attempts serve as a fallback.
         min(cores) over of_job as least_cores,
         min(gpus) over of_job as least_gpus,
         min(memory_mb) over of_job as least_memory_mb
@@ -71,7 +72,7 @@ known as (
     select
         job,
         own.source,
-        -- Earlier attempts may have left no record, and the ads count them.
+        -- An ad may number an attempt higher than its place here. The difference is attempts that left no record.
         greatest(max(own.number - own.place) over (partition by job order by own.place), 0) as unrecorded_attempts,
         own.place + unrecorded_attempts as attempt,
         own.is_last,
@@ -85,7 +86,8 @@ known as (
         ) as queued_at,
         own.started_at,
         own.ended_at,
-        -- One shadow can run a job several times, and the time before the last of them is then the others'.
+        -- One shadow can run a job several times, so the shadow's start may lie before the previous attempt's end.
+        -- Count from that end, so that no time is counted twice.
         case
             when own.previous_ended_at > own.slot_started_at then least(own.previous_ended_at, own.started_at)
             else own.slot_started_at
@@ -120,7 +122,8 @@ summed as (
     select
         job,
         coalesce(sum(known.slot_seconds) filter (where known.is_earlier), 0) as earlier_seconds,
-        -- What the ad may count as earlier, and another source shows to be of the ad's own attempt.
+        -- After a reconnection, the ad counts part of its latest attempt as earlier time. If another source has the
+        -- attempt's full length, the difference is that part.
         greatest(
             arg_min(known.slot_seconds - jobs_known.before_latest.least_seconds, known.attempt)
             filter (where not known.is_earlier),
@@ -149,7 +152,7 @@ estimated as (
         ) as cores,
         coalesce(whole.gpus, 0) * whole.host_count as gpus,
         whole.memory_mb * whole.host_count as memory_mb,
-        -- If every attempt is known, this is only the time that they took to set up.
+        -- If every attempt is known, the extra time is only their set-up, and is charged to the longest one's site.
         case when summed.earlier_attempts >= whole.before_latest.number - 1 then summed.earlier_site end as site,
         false as is_last,
         true as is_estimate
@@ -172,7 +175,7 @@ select
     coalesce(every_row.started_at, every_row.ended_at) as dated_at,
     every_row.held_from as slot_started_at,
     every_row.held_from + to_seconds(every_row.slot_seconds) as slot_ended_at,
-    -- Without cgroups a job can overrun its slot, but not this far.
+    -- Without cgroups a job can use more cores than its slot has, but five times as many is taken for an error.
     (every_row.cpu_reading < 0 or every_row.cpu_reading > 5 * every_row.cores * (every_row.slot_seconds + 60)) is true
         as has_impossible_cpu,
     case when not has_impossible_cpu then every_row.cpu_reading end as cpu_seconds,

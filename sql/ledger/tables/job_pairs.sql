@@ -1,5 +1,6 @@
--- One row per job that stands for another which we also hold: a job router's original, or a job sent on to another
--- schedd. Both ads carry the same usage, so only one may count.
+-- One row per pair of an original job and its copy, where the ads of both are in the warehouse. A copy is made by the
+-- job router, or by forwarding the job to another schedd.
+-- Both ads carry the same usage, so one of them (uncounted_id) is left out of all counts.
 -- write: replace by (cluster_id, proc_id) in changed_copies
 -- about job: cluster_id, proc_id
 -- about job: from_cluster, from_proc
@@ -21,13 +22,13 @@ compared as (
         original.global_job_id as original_id, copies.global_job_id as copy_id,
         original.has_ended as has_original_ended, copies.has_ended as has_copy_ended,
         copies.submitter_job_id = original.global_job_id as is_forwarded,
-        -- RoutedFromJobId is an id in the original's queue, and another schedd of the same name may have that id too.
+        -- RoutedFromJobId has only a cluster and proc, which an unrelated job may also have. So check further.
         copies.routed_from = original.cluster_id || '.' || original.proc_id
         and original.global_job_id <> copies.global_job_id
         and (original.submitted_at > copies.submitted_at + interval 1 minute) is not true
         and coalesce(
             nullif(original.routed_to, '') = copies.cluster_id || '.' || copies.proc_id,
-            -- The router may have taken its mark off the original, but it copies the start date back.
+            -- The router may have cleared RoutedToJobId, but it also copies the start date back to the original.
             original.routed_from is null and original.owner = copies.owner and original.started_at = copies.started_at
         ) as is_routed
     from copies
@@ -37,7 +38,7 @@ compared as (
 
 select
     cluster_id, proc_id, from_cluster, from_proc, original_id, copy_id,
-    -- The copy ran, so it counts, unless only the original's ending is known.
+    -- Count the copy, since it is the one that ran. Count the original if only that is known to have ended.
     case when bool_or(has_original_ended) and not bool_or(has_copy_ended) then copy_id else original_id end
         as uncounted_id
 from compared

@@ -1,9 +1,9 @@
--- One row per day, site and outcome: the attempts in a slot that began then.
+-- One row per day, site and outcome, counting the attempts that began on that day. Jobs that use no slot are left out.
 -- write: kept by day
 -- dated by: day
 -- days from: attempts.dated_at
--- column of_job_ads: Those that only their job's ad has, which tells of no attempt but the latest.
--- column unrecorded: Earlier attempts that the ads of these jobs only count. Where they ran is not known.
+-- column of_job_ads: Attempts that are known only from the job's ad, which describes just the latest attempt.
+-- column unrecorded: Earlier attempts of these jobs that an ad counts but that left no record. Their site is unknown.
 select
     dated_at::date as day,
     site,

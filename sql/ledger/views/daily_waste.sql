@@ -1,4 +1,4 @@
--- One row per day on which jobs ended and row of `waste`.
+-- One row per day, dimension and label of the view waste, with the hours of the jobs that ended on that day.
 -- write: kept by day
 -- dated by: day
 -- days from: attempts.job_ended_at

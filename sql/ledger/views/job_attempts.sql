@@ -1,5 +1,5 @@
--- One row per execution attempt, from all that logs, epoch records, the job's ad and queue snapshots say of it. A
--- routed or forwarded job's attempts are here once.
+-- One row per execution attempt, combining event logs, epoch records, the job's ad and queue snapshots. The attempts of
+-- a routed or forwarded job are counted only once.
 -- public: yes
 -- dated by: coalesce(started_at, ended_at)
 -- days from: attempts.dated_at

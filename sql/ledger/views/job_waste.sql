@@ -1,4 +1,5 @@
--- One row per ended job and site at which it held a slot. The five parts add up to allocated_core_hours.
+-- One row per ended job and site at which it held a slot. The useful, idle, evicted, failed and unmeasured core-hours
+-- add up to allocated_core_hours.
 -- public: yes
 -- dated by: ended_at
 -- days from: attempts.job_ended_at
@@ -10,7 +11,7 @@ with attempts as (
     select
         *,
         cores * slot_seconds / 3600 as core_hours,
-        -- No process fits in no memory: without a reading of that, no CPU time means that the job was never sampled.
+        -- A CPU time of 0 is believed only if there is a memory reading. Otherwise the job was never measured.
         case
             when is_last and (cpu_seconds > 0 or (cpu_seconds = 0 and memory_usage_mb > 0))
                 then least(cpu_seconds / (cores * slot_seconds), 1)
@@ -21,7 +22,8 @@ with attempts as (
         and in_scope(job_ended_at, schedd, chosen_owner(owner, acct_user), dag_path)
 ),
 
--- Only the last attempt's CPU time is known of every job, so it also stands for what a checkpoint kept of the others.
+-- CPU time is often known only for a job's last attempt. Assume that the work which checkpoints saved from earlier
+-- attempts kept the cores equally busy.
 checkpointed as (
     select job, own_busy_share as busy_share from attempts
     where

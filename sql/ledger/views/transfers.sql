@@ -1,19 +1,21 @@
--- One row per file that a plugin transferred, by epoch history. For what that does not have: one row per finished or
--- held job, direction and protocol, by the job's ad.
+-- One row per file that a plugin transferred, according to epoch history. Transfers that epoch history lacks come from
+-- the ads of finished or held jobs, with one row per job, direction and protocol.
 -- public: yes
 -- dated by: started_at
 -- days from: job_records.last_started_at, held_jobs.last_started_at, plugin_transfers.started_at
 -- export: daily
 -- column direction: input or output.
 -- column protocol: In lower case; cedar is HTCondor's own.
--- column endpoint: The server that a plugin reached, else the host or first folder of the URL. NULL by the job's ad.
+-- column endpoint: The server that a plugin reached, else the host or first folder of the URL. NULL in a row from a
+--   job's ad.
 -- column files: Files moved or tried.
 -- column bytes: Bytes moved.
--- column seconds: How long it took. NULL by the ad of a job that used several protocols or started several times.
--- column bytes_per_second: Bytes over seconds.
+-- column seconds: How long it took. NULL in a row from the ad of a job that used several protocols or started several
+--   times.
+-- column bytes_per_second: Bytes divided by seconds.
 -- column is_success: Whether it worked. NULL if the job's ad cannot tell.
--- column error: The plugin's or HTCondor's words for a failure.
--- column started_at: When it began; by the job's ad, when the job's last attempt did.
+-- column error: The error message from the plugin or from HTCondor.
+-- column started_at: When it began. In a row from a job's ad, when the job's last attempt began.
 -- column url: The file, for a plugin transfer.
 with ads as not materialized (
     select
@@ -26,7 +28,7 @@ with ads as not materialized (
     where in_period(last_started_at)
 ),
 
--- Only these are looked at, so that a period costs what it holds.
+-- Find the clusters of the chosen period first, so that a query for a short period reads few rows.
 clusters as materialized (
     select cluster_id from internal.plugin_transfers
     where in_period(started_at)

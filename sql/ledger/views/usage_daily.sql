@@ -1,4 +1,5 @@
--- One row per day and each of its labels: the hours that attempts held slots on that day, running ones included.
+-- One row per day, schedd, owner, accounting group and user, project and site, with the hours for which attempts held
+-- slots on that day. Attempts that are still running are included.
 -- public: yes
 -- write: kept by day
 -- dated by: day
@@ -9,8 +10,8 @@
 -- column gpu_hours: GPUs of each attempt's slot times its hours.
 -- column cpu_hours: CPU time of the attempts for which it is known, spread evenly over each.
 -- column memory_gib_hours: Memory of each attempt's slot, in GiB, times its hours.
--- column estimated_core_hours: The part of core_hours that a job's ad has but no known attempt holds. It is dated from
---   the job's first start.
+-- column estimated_core_hours: The part of core_hours that job ads report but no known attempt explains. These hours
+--   are counted from the job's first start.
 with narrowed as (
     select
         *,

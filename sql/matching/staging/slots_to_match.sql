@@ -1,4 +1,5 @@
--- One row per slot in its machine's latest snapshot, if that is within a day of the newest: its place in the lake.
+-- One row per slot to match idle jobs against, with the place of its ad in the lake. Slots come from each machine's
+-- latest snapshot, unless that is over a day older than the newest snapshot of any machine.
 -- write: view
 with latest as (
     select * from internal.machine_snapshots

@@ -1,10 +1,13 @@
--- One row per idle job of the latest snapshots that has Requirements, with what the latest slots make of it.
--- A count is NULL where it depends on an expression that could not be evaluated.
+-- One row per idle job in the latest snapshots that has Requirements, with the result of matching it against the latest
+-- slots. A count is NULL if it depends on an expression that could not be evaluated.
 -- write: replace all
--- column fitting_slots: At least so many slots would match both ways if they were empty.
--- column wanted_slots: At least so many would meet the job's Requirements if they were empty.
--- column clauses: If no slot would match: the clauses to blame, of the job if it wants none, else of the slots.
--- column may_leave: Whether the job asks to flock or for a pilot, or the pool has pilots.
+-- column fitting_slots: A lower bound on the slots that, if empty, would meet the job's Requirements and accept the
+--   job.
+-- column wanted_slots: A lower bound on the slots that, if empty, would meet the job's Requirements.
+-- column clauses: If no slot would match, the clauses that prevent it. They are the job's if no slot meets its
+--   Requirements, and otherwise the slots'.
+-- column may_leave: Whether the job may run on slots that are not known here, because it asks to flock or for a pilot,
+--   or the pool has pilots.
 select * from staged_matches
--- A row of NULLs says that there is nothing to match, which empties the table.
+-- When there is nothing to match, a single row of NULLs is staged so that the table is still emptied. Drop that row.
 where stream is not null

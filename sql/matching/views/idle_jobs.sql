@@ -1,6 +1,6 @@
--- One row per job that has been idle for long, or that no slot would match.
+-- One row per job that has been idle for longer than alerts.long_idle_hours, or that no slot would match.
 -- public: yes
--- column matching_slots: Slots that match the job both ways as they are now, claimed or not.
+-- column matching_slots: Slots, claimed or not, that as they are now meet the job's Requirements and accept the job.
 -- column reason: Why it waits, as in idle_reasons.
 select
     global_job_id, schedd, cluster_id, proc_id, owner, workflow, idle_seconds, request_cpus, request_memory_mb,

@@ -1,5 +1,5 @@
--- One row per idle job, with the resources of which even the closest slot has too little. That is '' if one is large
--- enough, and NULL if no slot is known or the job needs none.
+-- One row per idle job. The column lacking lists the resources of which even the best-fitting slot has too little. It
+-- is '' if some slot is large enough, and NULL if no slots are known or the job is not matched to slots.
 with idle as (
     select
         *,

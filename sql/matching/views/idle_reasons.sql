@@ -1,8 +1,9 @@
--- One row per idle job: how many slots match it, and why it waits. Both are NULL where its slots are not known: without
--- a sample of machines from within a day, or if none matches and the job may flock or wait for a pilot.
+-- One row per idle job, with how many slots match it and why it waits.
+-- Both are NULL if there is no sample of machines from within a day of the job's snapshot, or if no slot matches but
+-- the job may flock or wait for a pilot. A deferral or a concurrency limit is given as the reason even then.
 -- public: yes
 -- morning: worked out once
--- column matching_slots: Slots that match the job both ways as they are now, claimed or not.
+-- column matching_slots: Slots, claimed or not, that as they are now meet the job's Requirements and accept the job.
 -- column free_slots: Those of the matching slots that are unclaimed.
 -- column waits_for: requirements (no slot meets them), refused (by the slots), busy, quota, share, limit (a
 --   concurrency limit), deferral (it is not due yet) or negotiator.
@@ -22,7 +23,7 @@ quotas as (
     select lower(name) as group_name, max(quota) as quota, max(in_use) as in_use from shares
     where is_group
     group by all
-    -- Which pool or negotiator serves a job is not known.
+    -- Skip a group that several pools or negotiators report, since it is not known which of them serves a job.
     having count(*) = 1
 ),
 
@@ -71,7 +72,7 @@ judged as (
             when fitting_slots = 0 and wanted_slots > 0 then 'refused'
             when fitting_slots = 0 or lacking <> '' then 'requirements'
             when free_slots is null then null
-            -- A group may take more than its quota if the pool lets it use what others leave.
+            -- Blame the quota only if the group is within it. A group that is over it may evidently use spare slots.
             when free_slots > 0 and in_use <= quota and in_use + coalesce(request_cpus, 1) > quota then 'quota'
             when free_slots > 0 then 'negotiator'
             when priority > 2 * best_priority then 'share'
@@ -89,7 +90,8 @@ select
     case
         when waits_for in ('requirements', 'refused') then true
         when are_slots_known and fitting_slots > 0 then false
-        -- Of an ad without Requirements, only the sizes can be compared. Earlier snapshots are not matched at all.
+        -- If the ad has no Requirements, it is enough that some slot is large enough. That does not apply with the
+        -- variable `until`, because the jobs of earlier snapshots are never matched.
         when are_slots_known and not has_requirements and lacking = '' and getvariable('until') is null then false
     end as is_unmatchable,
     case waits_for

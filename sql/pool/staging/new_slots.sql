@@ -14,7 +14,7 @@ with recursive ads as (
             else 'static'
         end as slot_type,
         coalesce(staged_slots.heard_at, staged_slots.own_time, streams.modified_at) as heard_at,
-        -- A lone ad, such as a sandbox's .machine.ad, is no sample of the pool.
+        -- A single ad, such as a sandbox's .machine.ad, is not a sample of the whole pool.
         staged_slots.heard_at is null and streams.records <= 2 and streams.form <> 'sample' as is_stray,
         -- The ads of `condorlake sample` hold only sizes, and leave dynamic slots out.
         streams.form = 'sample' as is_short,
@@ -37,8 +37,9 @@ leaps as (
     qualify collected_at > max(collected_at) over ads_before + interval 1 minute
 ),
 
--- Where dumps were appended to one file, the next begins when a slot comes again. If it opens with new machines, it
--- begins sooner: at an ad so late that the collector had by then replaced one of this dump's.
+-- Several dumps may have been appended to one file. Normally the next dump begins where a slot appears again. But it
+-- may open with machines that are new. It then begins at the first ad that reached the collector no earlier than the
+-- next update of one of this dump's slots, since one dump cannot hold both that ad and the older one.
 repeats as materialized (
     select
         ads.stream,
@@ -73,7 +74,8 @@ numbered as (
 sized as (
     select
         *,
-        -- Of a collector's whole answer, the parent may be in another wave.
+        -- Whether the machine's size is known from a partitionable slot. A collector's answer always has that slot,
+        -- though it may be loaded in another step.
         is_live or bool_or(slot_type = 'partitionable' and resources[1].slot_total is not null)
             over (partition by stream, dump, machine) as has_parent_size
     from numbered
@@ -81,8 +83,8 @@ sized as (
 
 select
     * exclude (has_parent_size, is_live),
-    -- A partitionable slot's own amount is what is left of it; its dynamic slots hold the rest.
-    -- A backfill slot offers the resources of the other slots a second time.
+    -- A partitionable slot's `amount` is only its unclaimed part, and its dynamic slots hold the rest.
+    -- A backfill slot adds nothing, because it offers the resources of the other slots a second time.
     list_transform(resources, lambda item: {
         'resource': item.resource,
         'total': case

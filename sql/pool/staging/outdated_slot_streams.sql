@@ -1,4 +1,4 @@
--- One row per stream whose slots a later one of the same file or collector displaces.
+-- One row per stream whose slots are replaced by a later stream from the same file or collector.
 -- write: scratch
 select stream from slot_streams
 where not is_latest

@@ -1,5 +1,5 @@
--- One row per stream with slots, stored or new, and whether it is the latest of its file or collector. A collector that
--- has no machine left has no such stream.
+-- One row per stream with slots, stored or new, and whether it is the latest from its file or collector. If a
+-- collector's latest answer lists no machines, none of its streams counts as the latest.
 -- write: scratch
 -- runs before: slot_records
 with with_slots as (

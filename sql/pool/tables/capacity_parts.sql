@@ -1,8 +1,9 @@
--- One row per site and resource in as much of a sample of machines as one wave has read.
+-- One row per part of a sample of machines, site and resource. A large sample is loaded in several steps, each of which
+-- adds one part; the view samples puts the parts together.
 -- write: append
 -- forget: by (stream) in replaced_streams
 -- about stream: stream
--- column slots_digest: The same for two copies of one dump.
+-- column slots_digest: A hash of the slots' names, by which two copies of one dump are recognised.
 with parts as (
     select
         stream, dump, min(position) as position, max(heard_at) as heard_at, bit_xor(hash(slot)) as slots_digest,

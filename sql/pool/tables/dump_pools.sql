@@ -1,5 +1,6 @@
--- One row per machine in any saved dump, and per file of such dumps, with its pool. Dumps that share a machine or a
--- file are of one pool, and it is named after the first of its files.
+-- One row per machine in a saved dump of slots, and per file of such dumps, with the pool that it belongs to.
+-- A dump does not name its pool, so dumps that share a machine or a file are taken to be of one pool. Its pool_key is
+-- the path of its alphabetically first file.
 -- write: replace all
 -- read back: member varchar, pool_key varchar
 with recursive saved as (
@@ -9,7 +10,8 @@ with recursive saved as (
     where not new_slots.is_stray and daemon_pool(streams.path) is null
 ),
 
--- Each new file is a group, and so is each pool that is known already.
+-- Start with one group for each new file, and one for each pool that is already known. Groups that share a member are
+-- linked.
 members as materialized (
     select member, pool_key as its_group from internal.dump_pools
     union
@@ -27,7 +29,7 @@ both_ways as materialized (
     select other, its_group from links
 ),
 
--- A group's name spreads to the groups with later names that it is linked with, directly or not.
+-- Merge linked groups, by passing the alphabetically first name along the links.
 reached as (
     select its_group, its_group as name from links
     group by its_group

@@ -1,5 +1,5 @@
--- One row per machine that is still in its pool: which of the stored dumps has its latest snapshot. A lone ad never
--- displaces a whole one.
+-- One row per machine that is still in its pool, with the stored dump that has its latest snapshot. A single ad, such
+-- as a sandbox's .machine.ad, is used only if no full dump has the machine.
 -- write: replace all
 with snapshots as (
     select machine, stream, dump, is_stray, max(heard_at) as snapshot_at from internal.slot_records
@@ -18,7 +18,8 @@ dumps as (
     window of_dump as (partition by snapshots.stream, snapshots.dump)
 ),
 
--- A later dump that shares a machine is of the same pool, so the machines that it lacks have left.
+-- A saved dump is replaced by a later one that shares a machine with it, since both are then of the same pool. Machines
+-- that the later dump lacks have left.
 replaced as (
     select stream, dump from dumps
     qualify not is_live and dumped_at < max(dumped_at) filter (where is_of_pool) over (partition by machine)

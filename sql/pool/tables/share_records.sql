@@ -1,4 +1,5 @@
--- One row per sample of a negotiator's accounting ads, and submitter or group that is current in it.
+-- One row per sample of a negotiator's accounting ads and submitter or group in it. Ads that the negotiator had stopped
+-- updating are left out.
 -- write: merge by (sampled_at, pool, negotiator, name) prefer (stream desc)
 -- forget: by (stream) in replaced_streams
 with ads as (
@@ -11,8 +12,9 @@ with ads as (
     from staged_accounting
 ),
 
--- A negotiator updates all current ads at once, and dumps may have been appended to one file. Each has the root
--- group's ad; where that was left out, an earlier dump shows by an ad that comes again with a later time.
+-- Find the time of each dump, as several may have been appended to one file. A negotiator updates all current ads at
+-- once, so each copy of the root group's ad (<none>) marks one dump. In a file without that ad, an earlier dump is
+-- recognised by any ad that appears again with a later time.
 dumps as (
     select distinct stream, negotiator, told_at as dumped_at from ads
     where told_at = newest_at or (is_superseded and (name = '<none>' or not has_root))
@@ -38,6 +40,7 @@ asof left join dumps
         ads.stream = dumps.stream and ads.negotiator is not distinct from dumps.negotiator
         and coalesce(ads.told_at, ads.newest_at) <= dumps.dumped_at
 inner join internal.streams on ads.stream = streams.stream
--- The collector also keeps the ads of submitters who have left.
+-- The collector also keeps the ads of submitters who have left. Drop ads that are over 30 seconds older than their
+-- dump.
 where (seconds_between(ads.told_at, dumps.dumped_at) > 30) is not true
 window whole_dump as (partition by ads.stream, ads.negotiator, dumps.dumped_at)

@@ -1,4 +1,5 @@
--- One row per sample of a whole pool, and resource. Saved dumps have no pool's name, so pool_key tells them apart.
+-- One row per sample of a whole pool and resource. Saved dumps do not name their pool, so use pool_key to tell pools
+-- apart.
 -- column is_current: Whether it is its pool's latest sample, is not stale, and the pool is still harvested.
 with summed as (
     select
@@ -15,7 +16,8 @@ with summed as (
     group by all
 ),
 
--- A file that never had more than one machine of a larger pool is the output of condor_status for that machine.
+-- Leave out a file that only ever has one machine of a larger pool. It is the output of condor_status for that machine,
+-- not a sample of the pool.
 of_pools as (
     select * from summed
     qualify max(machines) over (partition by path) > 1 or max(machines) over (partition by pool_key) <= 1

@@ -6,7 +6,8 @@ left join internal.dropped_collectors on fair_share.pool = daemon_pool(dropped_c
 where
     is_fresh(fair_share.sampled_at) is not false
     and (fair_share.sampled_at < dropped_collectors.dropped_at) is not true
--- One answer of a collector has all of its negotiators.
+-- A collector's answer covers all negotiators of its pool, so take the latest per pool. For saved dumps, take the
+-- latest per negotiator.
 qualify fair_share.sampled_at = max(fair_share.sampled_at) over (
     partition by fair_share.pool, case when fair_share.pool is null then fair_share.negotiator end
 )

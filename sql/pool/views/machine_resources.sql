@@ -1,8 +1,8 @@
--- One row per machine and resource, in its latest snapshot, if that is current. Machines that are powered off are left
--- out, and so are backfill slots, which offer it all again.
+-- One row per machine and resource in the machine's latest snapshot, if that is current. Machines that are powered off
+-- are left out. So are backfill slots, which offer the same resources a second time.
 -- public: yes
 -- export: whole
--- column site: The first of the setting attributes.machine_site that the machine has.
+-- column site: The value of the first attribute listed in the setting attributes.machine_site that the machine has.
 with per_slot as (
     select machine, site, snapshot_at, unnest(resources, recursive := true), unnest(capacity) as counted
     from internal.latest_slots

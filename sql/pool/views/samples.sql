@@ -1,7 +1,7 @@
 -- One row per row of pool_samples, with the collector or file that it came from, and how many machines the sample has.
 with capacity_parts as not materialized (
     select * from internal.capacity_parts
-    -- With a margin, as a sample has the time of its last part.
+    -- Allow an hour's margin, because a sample takes the time of its last part and its other parts can be earlier.
     where
         (getvariable('since') is null or sampled_at >= getvariable('since')::timestamptz - interval 1 hour)
         and (getvariable('until') is null or sampled_at <= getvariable('until')::timestamptz + interval 1 hour)
@@ -11,7 +11,8 @@ parts as (
     select distinct stream, position, slots_digest, machines, sampled_at from capacity_parts
 ),
 
--- A large dump is loaded in several waves, whose slots were heard from at about the same time.
+-- A large dump is loaded in several parts. A part belongs to the same sample as the one before if their times are
+-- within 30 seconds.
 beginnings as (
     select
         *,
@@ -24,7 +25,7 @@ grouped as (
     select *, sum(is_first::integer) over (partition by stream order by position) as sample from beginnings
 ),
 
--- The same dump may have been saved in two forms.
+-- The same dump may have been saved in two formats; count it once.
 samples as (
     select stream, sample, max(sampled_at) as whole_at, bit_xor(slots_digest) as whole_digest, sum(machines) as machines
     from grouped

@@ -9,7 +9,7 @@ counted as (
     select coalesce(kind, 'other') as kind, urgency, 1 as alarms from report.alarms
     union all
     select kind, urgency, 0 from usual
-    -- With no warehouse, 0 would be a guess.
+    -- Without a warehouse the alarms are unknown, so do not report them as 0.
     where (select last_run.warehouse_error is null from report.last_run)
 )
 

@@ -1,5 +1,5 @@
--- Whether the variables narrow by nothing but whole days of the warehouse's time zone, so that the sums that are
--- kept by day can answer.
+-- Whether the current filters can be answered from the stored daily sums. They can if no schedd, owner or DAG is
+-- chosen, the period consists of whole days, and the connection uses the warehouse's time zone.
 create macro asks_for_whole_days() as (
     (replace(current_setting('TimeZone'), 'Etc/', '') = replace(warehouse_zone(), 'Etc/', '')) is true
     and getvariable('schedd') is null and getvariable('owner') is null and getvariable('dag') is null

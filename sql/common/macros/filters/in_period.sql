@@ -1,5 +1,5 @@
--- Whether a time passes the variables since and until.
--- With since = 'infinity', only rows without a time pass: they come after every day, in an export's file `undated`.
+-- Whether a time lies in the period that the variables `since` and `until` set.
+-- With since = 'infinity', only rows without a time pass. The export uses this to fill its file `undated`.
 create macro in_period(happened_at) as (
     (getvariable('since') is null or happened_at >= getvariable('since')::timestamptz)
     and (getvariable('until') is null or happened_at <= getvariable('until')::timestamptz)

@@ -7,7 +7,7 @@ create macro in_scope(happened_at, its_schedd, its_owner, its_dag) as (
     and (
         getvariable('dag') is null
         or is_chosen_dag(its_dag)
-        -- A job's ad names the path that its DAG had then. That counts unless another DAG is there now.
+        -- A job's ad keeps the old path of a DAG that has moved. Accept that path, unless another DAG now has it.
         or list_contains((
             select list(moved.former_path) from internal.former_dag_paths as moved
             anti join internal.dag_structures on moved.former_path = dag_structures.dag_path

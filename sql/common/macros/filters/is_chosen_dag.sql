@@ -1,4 +1,5 @@
--- Whether a DAG file is, or is in, what the variable dag names. A relative name matches the end of a path.
+-- Whether a DAG file is the one that the variable `dag` names. An absolute path also matches every DAG in that folder,
+-- and a relative one matches the end of the DAG's path.
 create macro is_chosen_dag(its_dag) as case
     when getvariable('dag')::varchar like '/%'
         then starts_with(its_dag || '/', rtrim(getvariable('dag')::varchar, '/') || '/')

@@ -1,4 +1,4 @@
--- The host in a daemon's address: its alias if it has one. No name is looked up.
+-- The host in a daemon's address. The address's alias is used if it has one; DNS is never asked.
 create macro address_host(address) as case
     when address like '<%alias=%' then regexp_extract(address, 'alias=([^&>]+)', 1)
     when address like '<%' then regexp_extract(address, '^<(\[[^\]]*\]|[^:>?]*)', 1)

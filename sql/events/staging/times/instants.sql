@@ -1,5 +1,5 @@
--- One row per row of local_times, with its instant by its own file alone. In the hour when clocks go back, later_at is
--- the second of the stamp's two readings.
+-- One row per row of local_times, with the local time converted to an instant (logged_at) using only its own file.
+-- When clocks go back, an hour of local times occurs twice. For those, later_at is the later of the two instants.
 -- write: scratch
 with zoned as (
     select
@@ -16,7 +16,7 @@ quarter_hours as (
     select distinct its_zone, quarter_hour from zoned
 ),
 
--- Converting once a quarter of an hour is far cheaper than once an event.
+-- Look up the UTC offset once per quarter of an hour, which is far cheaper than once per event.
 readings as (
     select
         *,

@@ -1,6 +1,7 @@
--- One row per new stamp of an event log or a dagman.out, with its year; and per stored event of the same log whose year
--- or hour the new ones may settle. A date's year is, in this order: what the file itself shows, what the settings say
--- of the file's first date, or the latest that is not after the file's time.
+-- One row per new timestamp in an event log or a dagman.out, with its year filled in. Stored events of the same log are
+-- included if the new ones may correct their year, or their hour on a night when clocks go back.
+-- A missing year is taken from other dates in the file if possible, and then from the year that the settings give. As a
+-- last resort, it is the latest year that does not put the date after the file's modification time.
 -- write: scratch
 -- runs before: event_copies
 with new_stamps as not materialized (
@@ -17,7 +18,7 @@ stored as (
     where stream in (select new_copies.stream from new_copies)
 ),
 
--- A date without a year is written as one of 1904.
+-- A date without a year has been given the placeholder year 1904.
 yearless_streams as (
     select stream from new_stamps
     where wall_time < timestamp '1905-01-01'
@@ -50,8 +51,8 @@ days as (
     where wall_time is not null and stream in (select yearless_streams.stream from yearless_streams)
 ),
 
--- A log only grows, so a date that falls back by over a month has passed New Year.
--- Around midnight, writers can also step back over it.
+-- A log is written in order of time, so a date that jumps back by over a month means that a new year has begun. Around
+-- midnight at New Year, events that are slightly out of order can also return to the old year.
 steps as (
     select
         *,
@@ -108,7 +109,8 @@ years as (
             evidence.own_first_year,
             by_file_time.own_first_year,
             by_file_time.first_year,
-            -- In a sparse log, a small step back is a New Year too if the date would else lie after the file's time.
+            -- In a log with few events, a new year can show as a jump back of under a month. So a date that would
+            -- otherwise lie after the file's modification time belongs to the year before.
             case
                 when
                     evidence.new_years = by_file_time.all_new_years

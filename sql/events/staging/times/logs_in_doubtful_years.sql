@@ -1,5 +1,5 @@
--- One row per log that has the same jobs as another, at the same times of another year. That happens to a log without
--- years that was copied in a later year.
+-- One row per log that has the same jobs as another log, at the same dates and times but in a different year. This
+-- happens when a log whose dates have no year is copied in a later year.
 -- write: scratch
 with twins as (
     select list(stream) as streams

@@ -1,5 +1,5 @@
--- One row per new copy of an event, with its stamp and what identifies it. A copy is an event as one log holds it.
--- A date without a year is put in 1904, which has a 29 February.
+-- One row per new copy of an event (one log's record of it), with its timestamp and the fields that identify it.
+-- A date without a year gets the placeholder year 1904, which is a leap year and so allows 29 February.
 -- write: scratch
 with stamped as (
     select
@@ -29,12 +29,12 @@ select
         try_cast(utc_hint as timestamp),
         make_timestamp(try_cast(utc_hint as uinteger)::bigint * 1000000)
     ) as utc_hint,
-    -- Only a submit event has one here. NOOP nodes and transfer shadows are not jobs.
+    -- Set only for the submit event of a real job or cluster. NOOP nodes and transfer shadows are not jobs.
     case
         when (event_number = 0 or (event_number = 35 and proc_id = -1)) and cluster_id > 0 and proc_id > -1000
             then coalesce(address, '')
     end as submitted_from,
-    -- Only what the text, XML and JSON forms of an event all hold.
+    -- Hash only fields that the text, XML and JSON formats all have, so that an event has the same hash in each.
     hash(
         subproc_id, address, exit_code, exit_signal, image_size_kb, hold_code,
         case when event_number in (8, 9, 12, 13, 40) then message end,

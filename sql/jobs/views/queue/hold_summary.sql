@@ -1,4 +1,5 @@
--- One row per meaning and masked reason among the jobs held now.
+-- One row per hold code and reason among the jobs held now. Paths, ids and numbers in the reason are masked, so that
+-- similar reasons share a row.
 -- public: yes
 -- column is_intended: Whether the hold is a normal step: by a user, submitted on hold, or spooling input.
 -- column jobs: Jobs held for this reason.

@@ -1,6 +1,6 @@
 -- One row per alert, site, workflow and schedd, with the ids of its jobs.
 -- public: yes
--- column jobs: Jobs with this alert, each counted in full.
+-- column jobs: Jobs with this alert. A job that may run at several sites counts as one, and is not split among them.
 -- column site: Where it runs, else its desired sites, with commas between.
 select
     alert,

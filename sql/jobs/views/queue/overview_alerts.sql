@@ -19,7 +19,7 @@ with raised as (
                     and coalesce(queue.max_walltime_minutes > thresholds.long_walltime_hours * 60, queue.has_cms_task)
                     then 'long_walltime'
             end,
-            -- Input is spooled while a job is held with code 16.
+            -- Hold code 16 only means that the job's input is being spooled, so it raises no alert.
             case when queue.status in ('removed', 'held') and queue.hold_code is distinct from 16 then queue.status end
         ]) as alert
     from internal.counted_queue as queue

@@ -1,9 +1,10 @@
--- One row per queued job or factory and site at which it counts.
+-- One row per queued job or job factory and site at which it is counted. A job that may run at several sites is split
+-- equally among them in the column jobs, and counts in full at each in eligible_jobs.
 with placed as (
     select
         *,
         case when status = 'idle' then 'pending' else coalesce(status, 'unknown') end as state,
-        -- A job that waits again still names the site of its last attempt, which says nothing of its next.
+        -- A job that is idle again still names the site of its last attempt. Ignore that, as it may run elsewhere next.
         case
             when status not in ('idle', 'unmaterialized') and site is not null then [site]
             when status <> 'running' and len(desired_sites) > 0 then desired_sites

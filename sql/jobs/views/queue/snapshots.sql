@@ -1,9 +1,9 @@
--- One row per schedd: its latest queue snapshot, even an empty one. The variable until picks an earlier one.
--- A schedd has none once pool.exclude lists it.
+-- One row per schedd, with its latest queue snapshot, even if the queue was empty. If the variable `until` is set, it
+-- is the latest up to that time. Schedds that the setting pool.exclude lists are left out.
 -- public: yes
 -- column age_seconds: How much older it is than the newest data.
--- column is_current: Whether its jobs are in `queue`, the alarms and the figures of now. False once it is older than
---   alerts.stale_hours, or its schedd has left the collector.
+-- column is_current: Whether its jobs count in `queue`, the alarms and other current figures. False once it is older
+--   than alerts.stale_hours, or its schedd has left the collector.
 with newest as materialized (
     select max(newest_at) as known_at, least(known_at, getvariable('until')::timestamptz) as now_at
     from internal.newest_records

@@ -1,4 +1,5 @@
--- One row per job that held a slot, finished or still queued, with its batch and what it shows of that batch's needs.
+-- One row per job, finished or still queued, that has run in a slot or is held now. See with_batch for the columns that
+-- give its batch and the resources that it needed.
 with queued as ( -- noqa: ST03
     select
         owner, accounting_group, batch_name, executable, universe, request_cpus, request_memory_mb, memory_usage_mb,

@@ -1,8 +1,10 @@
--- One row per day on which jobs ended, batch and memory request: what memory_suggestions needs of those jobs.
+-- One row per day, batch of similar jobs and memory request. It sums up the jobs that ended on that day, for
+-- memory_suggestions.
 -- write: kept by day
 -- dated by: day
 -- days from: job_records.ended_at
--- column is_sample: Whether the jobs show how much of their request they use.
+-- column is_sample: Whether these jobs can be used to judge the request. They cannot if they failed within seconds, or
+--   if the request is missing or was derived from their usage.
 select
     ended_at::date as day,
     owner,

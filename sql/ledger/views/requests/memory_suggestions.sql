@@ -1,8 +1,9 @@
--- One row per batch of like jobs: the same owner, batch name or program, and memory request. Jobs that failed within
--- seconds are left out.
+-- One row per batch of jobs, with a suggested memory request. A batch is the jobs with the same owner, memory request,
+-- and batch name or program. Jobs that failed within seconds are left out.
 -- public: yes
 -- export: whole
--- column needed_memory_mb: The most that a job of the batch, at any request, was held or killed at or is using, in MiB.
+-- column needed_memory_mb: The most memory, in MiB, that one of the jobs had when it was held or killed, or is using
+--   now. Jobs of the same owner and batch name or program count here, whatever their request.
 -- column jobs: Jobs in the batch.
 with signs as (
     select owner, batch, needed_memory_mb from internal.daily_batches
@@ -33,7 +34,7 @@ batches as (
 
 select
     batches.* exclude (hours),
-    -- A fifth above the most, in steps of 128 MiB.
+    -- Add 20% to the highest figure, and round up to a multiple of 128 MiB.
     (ceil(greatest(batches.peak_memory_mb, needs.needed_memory_mb) * 1.2 / 128) * 128)::bigint as suggested_memory_mb,
     greatest(batches.request_memory_mb - suggested_memory_mb, 0) / 1024 * batches.hours as saved_memory_gib_hours,
     needs.needed_memory_mb

@@ -1,4 +1,5 @@
--- One row per resource. Efficiency is over the jobs whose use is known, each weighted by its last attempt's time.
+-- One row per resource, summed over jobs. Efficiency counts only the jobs whose use is known, and weights each by the
+-- length of its last attempt.
 -- public: yes
 -- column jobs: Jobs that used, requested or were given this resource.
 -- column used: The sum of what the jobs used, in the row's unit.

@@ -1,5 +1,5 @@
--- One row per job and resource. The last terminate or evict event speaks first, and the job's ad fills its blanks.
--- A routed or forwarded job is here once.
+-- One row per job and resource. Values come from the job's last terminate or evict event, and otherwise from its ad;
+-- the cores used are computed from CPU time where possible. A routed or forwarded job is counted only once.
 -- public: yes
 -- dated by: ended_at
 -- days from: job_records.ended_at, logged_attempts.ended_at

@@ -5,7 +5,7 @@ select
     count(*) filter (where status = 'idle') as idle,
     count(*) filter (where status = 'held') as held
 from internal.counted_queue
--- Without a snapshot, 0 would be a guess.
+-- Without a current snapshot the counts are unknown, so return no row rather than zeros.
 having exists (
     select 1 from snapshots
     where snapshots.is_current and in_period(snapshots.snapshot_at)

@@ -1,7 +1,7 @@
 -- Logged jobs by jobmanager.
 -- layout: own
 select * from jobmanager_summary
--- Only a job that went to a grid has a submit delay.
+-- Show this section only if some job went to a grid. Only such jobs have submit_seconds.
 where
     exists (
         select 1 from job_delays

@@ -2,7 +2,7 @@
 -- layout: own
 select *, coalesce(submit_seconds, 0) + pending_seconds + run_seconds as stacked_seconds
 from delay_medians
--- Only a job that went to a grid has a submit delay.
+-- Show this section only if some job went to a grid. Only such jobs have submit_seconds.
 where
     exists (
         select 1 from job_delays

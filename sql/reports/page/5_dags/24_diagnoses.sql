@@ -25,6 +25,6 @@ select
         where below.dag_path = dag_diagnoses.dag_path and below.node = dag_diagnoses.node
     ) as children
 from dag_diagnoses
--- Three a DAG, so that one run cannot fill the page.
+-- Show at most three causes per DAG, so that one DAG cannot fill the page.
 qualify row_number() over (partition by dag_path order by blocked_nodes desc, node asc) <= 3
 order by dag_status = 'running' desc, failed_at::date desc, blocked_nodes desc, dag_path asc, node asc
