@@ -1,6 +1,6 @@
 -- A message with its paths, file names, ids and numbers masked, so that similar messages group together. Server names
--- and HTTP statuses are kept, because they tell one fault from another. They are marked with § first, so that the later
--- steps skip them.
+-- and HTTP statuses are kept, because they tell one fault from another. They are marked with § first, so that the
+-- later steps skip them.
 create macro signature(message) as trim(
     message.replace('§', '')
     .regexp_replace ('(?i)HTTP/[\d.]+', 'HTTP', 'g')
