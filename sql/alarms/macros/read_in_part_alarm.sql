@@ -11,7 +11,9 @@ create macro read_in_part_alarm(all_runs, sources) as table
             problems.kind = 'record' and problems.resolved_at is null
             and (
                 problems.code = 'file_unreadable'
-                or problems.first_seen_at > (select max(runs.ended_at) - interval 23 hour from query_table(all_runs) as runs)
+                or problems.first_seen_at > (
+                    select max(runs.ended_at) - interval 23 hour from query_table(all_runs) as runs
+                )
             )
             -- Ignore an unfinished record in a file that changed shortly before the run, as it is still being written.
             and (

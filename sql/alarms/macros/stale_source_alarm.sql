@@ -12,4 +12,8 @@ create macro stale_source_alarm(all_runs, sources) as table
         'select * from source_health where source = ' || quoted(source) as query
     from query_table(sources) as source_health
     -- A path given on the command line is never stale, but is reported if it failed in the latest harvest.
-    where is_stale or (error is not null and checked_at = (select max(ingest_runs.ended_at) from query_table(all_runs) as ingest_runs))
+    where
+        is_stale or (
+            error is not null
+            and checked_at = (select max(ingest_runs.ended_at) from query_table(all_runs) as ingest_runs)
+        )

@@ -28,7 +28,8 @@ faults as (
             )
         )
     union all
-    select 'The warehouse is behind the lake', 'What the last run read was not published; run it again' from report.last_run
+    select 'The warehouse is behind the lake', 'What the last run read was not published; run it again'
+    from report.last_run
     where has_unloaded_news and not is_under_way and status is distinct from 'failed'
     union all
     select 'The lake cannot be read', lake_error from report.last_run

@@ -69,7 +69,8 @@ sites as (
 judged_sites as materialized (
     select
         sites.site,
-        sites.site is not null and fails_too_often(sites.failures, sites.tries, sites.usual_rate, thresholds) as is_failing,
+        sites.site is not null
+        and fails_too_often(sites.failures, sites.tries, sites.usual_rate, thresholds) as is_failing,
         is_failing and (
             ratio(sum(sites.failures / sites.tries) over () - sites.failures / sites.tries, count(*) over () - 1)
             < sites.failures / sites.tries / 2

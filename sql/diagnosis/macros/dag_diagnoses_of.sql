@@ -9,10 +9,9 @@ create macro dag_diagnoses_of(only_dags) as table
             * replace (
                 -- Here the hold merely follows from the program's failure, so show the program's own message.
                 case
-                    when fault in ('crash_before_output', 'held_at_exit') then coalesce(words['headline'], headline) else
-                        headline
-                end
-                    as headline
+                    when fault in ('crash_before_output', 'held_at_exit') then coalesce(words['headline'], headline)
+                    else headline
+                end as headline
             )
         from with_remedy('troubles')
     ),
@@ -71,9 +70,9 @@ create macro dag_diagnoses_of(only_dags) as table
     )
 
     select
-        dag_path, node, cause, exit_code, exit_signal, attempts, blocked_nodes, site, execute_host, last_stage, cluster_id,
-        proc_id, hold_code, kickstart_exit_code, is_abort_trigger, evidence, evidence_path, headline, inner_dag_path,
-        inner_node, inner_cause, dag_status, schedd, owner, failed_at,
+        dag_path, node, cause, exit_code, exit_signal, attempts, blocked_nodes, site, execute_host, last_stage,
+        cluster_id, proc_id, hold_code, kickstart_exit_code, is_abort_trigger, evidence, evidence_path, headline,
+        inner_dag_path, inner_node, inner_cause, dag_status, schedd, owner, failed_at,
         concat(
             case
                 when dag_status = 'succeeded' then 'The FINAL node hid this failure. '

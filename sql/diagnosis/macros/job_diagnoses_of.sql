@@ -9,7 +9,8 @@ create macro job_diagnoses_of(only_cluster) as table
             job_troubles.cluster_id || '.' || job_troubles.proc_id as queue_id,
             'the submit file' as place,
             case
-                when job_troubles.node is null then 'submit it again' else 'submit its DAG again, unless that retries it'
+                when job_troubles.node is null then 'submit it again'
+                else 'submit its DAG again, unless that retries it'
             end as rerun_words,
             false as has_cycle,
             false as is_program_failure,

@@ -114,17 +114,18 @@ create macro own_causes(only_dags) as table
             -- A DAG that could not be parsed has no nodes to block.
             case when latest.nodes is null then 0 when latest.has_dag_file then coalesce(waiting.nodes, 0) end
                 as blocked_nodes,
-            case when cause = 'removed' then concat('DAG removed: ', latest.remove_reason) else latest.error end as reason,
+            case when cause = 'removed' then concat('DAG removed: ', latest.remove_reason) else latest.error end
+                as reason,
             case
                 when cause = 'dagman_crash'
-                    then
-                        concat(latest.lasting_crash, chr(10) || 'DAGMan crashed ' || nullif(latest.crashes, 1) || ' times.')
+                    then concat(
+                        latest.lasting_crash, chr(10) || 'DAGMan crashed ' || nullif(latest.crashes, 1) || ' times.'
+                    )
                 when cause = 'halted' then 'The DAG was halted.'
                 when cause = 'removed'
-                    then
-                        coalesce(
-                            'DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.'
-                        )
+                    then coalesce(
+                        'DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.'
+                    )
                 when latest.error is not null then latest.error
                 else concat('DAGMan ended', ' with status ' || latest.exit_status, '; the files do not say why.')
             end as evidence,
