@@ -1,5 +1,7 @@
--- One row per root cause in a DAG's latest execution, before sub-DAGs are looked into. It covers the DAGs that ran in
--- the period of the variables since and until, and their sub-DAGs. Unless it is NULL, the list only_dags narrows those.
+-- One row per root cause in a DAG's latest execution. A failed sub-DAG is one cause here; dag_diagnoses_of looks inside
+-- it.
+-- Covers the DAGs that ran in the period of the variables `since` and `until`, and their sub-DAGs. If the list
+-- `only_dags` is not NULL, only those DAGs and their sub-DAGs are covered.
 create macro own_causes(only_dags) as table
     with recursive subdags as materialized (
         select dag_path, subdag_path from internal.dag_nodes
@@ -80,7 +82,9 @@ create macro own_causes(only_dags) as table
         group by dag_path
     ),
 
-    -- The schedd starts a DAGMan that crashed again. One that has outlived the two crashes before it may have recovered.
+    -- The schedd restarts a DAGMan that crashed. A crash counts as lasting if DAGMan failed for good or crashed twice
+    -- in a row. After two crashes, a restarted DAGMan is taken to have recovered only once it has run for a minute more
+    -- than twice as long as the previous one.
     executions as (
         select
             *,
@@ -110,17 +114,18 @@ create macro own_causes(only_dags) as table
             -- A DAG that could not be parsed has no nodes to block.
             case when latest.nodes is null then 0 when latest.has_dag_file then coalesce(waiting.nodes, 0) end
                 as blocked_nodes,
-            case when cause = 'removed' then concat('DAG removed: ', latest.remove_reason) else latest.error end as reason,
+            case when cause = 'removed' then concat('DAG removed: ', latest.remove_reason) else latest.error end
+                as reason,
             case
                 when cause = 'dagman_crash'
-                    then
-                        concat(latest.lasting_crash, chr(10) || 'DAGMan crashed ' || nullif(latest.crashes, 1) || ' times.')
+                    then concat(
+                        latest.lasting_crash, chr(10) || 'DAGMan crashed ' || nullif(latest.crashes, 1) || ' times.'
+                    )
                 when cause = 'halted' then 'The DAG was halted.'
                 when cause = 'removed'
-                    then
-                        coalesce(
-                            'DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.'
-                        )
+                    then coalesce(
+                        'DAG removed: ' || latest.remove_reason, 'The DAG was removed; the files do not say by whom.'
+                    )
                 when latest.error is not null then latest.error
                 else concat('DAGMan ended', ' with status ' || latest.exit_status, '; the files do not say why.')
             end as evidence,
