@@ -42,6 +42,11 @@ docs: .venv/installed-dev
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dask,dev]'
-	@touch $@
+# uv installs the same versions several times faster than pip. It does not read pip's settings, so where only those
+# lead to an index, pip does the work.
+DEV := --quiet --constraint constraints.txt --editable '.[dask,dev]'
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt uv && $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode $(DEV) \
+		|| $(BIN)/pip install $(DEV)
+	@touch .venv/installed $@

@@ -27,7 +27,7 @@ SPEEDS = {"fast", "slow", "live"}
 
 def pytest_configure(config):
     """The workers, and every program that a test starts, inherit this environment."""
-    # Packages are installed without byte code, and each new process would compile them again.
+    # Without byte code, each new process would compile the product again, and all that a test has installed.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
     if hasattr(config, "workerinput"):
