@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -17,9 +18,11 @@ _RECORD = "process.json"
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """It is below the ports that the kernel hands out, so that no connection takes it while a server starts."""
+    while True:
+        with suppress(OSError), socket.socket() as listener:
+            listener.bind(("127.0.0.1", 20000 + secrets.randbelow(10000)))
+            return listener.getsockname()[1]
 
 
 def start(folder):

@@ -22,6 +22,7 @@ def ads(pool, tool, *options):
     return json.loads(pool.run(tool, *options, "-json") or "[]")
 
 
+@pytest.mark.timed
 def test_attempts_and_hours_are_what_happened(new_pool):
     pool = new_pool(GROUPS + FRESH_SLOTS)
 

@@ -52,6 +52,7 @@ def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, on_shared_p
     assert rows("data", "from ingest_issues") == []
 
 
+@pytest.mark.timed
 def test_a_frozen_or_dead_schedd_costs_only_itself(new_pool, tmp_path):
     pool = new_pool("MASTER_BACKOFF_CONSTANT = 3600")
     write(tmp_path, {"condorlake.toml": "[pool]\ndeadline_seconds = 5\nretries = 0"})
@@ -146,34 +147,34 @@ def test_a_dag_is_followed_until_it_has_ended(pool, tmp_path):
     assert one("data", query, str(folder / "x.dag")) == ("failed", "job_exit", "no luck", held)
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_outside_the_checkout(pool, tmp_path, origin):
-    def run(*command):
+@pytest.mark.timeout(1800)
+def test_an_installed_copy_outside_the_checkout(pool, tmp_path):
+    """From git, and then from a wheel. The dependencies, which take most of the time, are installed only once."""
+
+    def run(*command, cwd=None):
         environment = os.environ | pool.env | {"PREFECT_HOME": str(tmp_path / "prefect")}
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=environment)
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=environment, cwd=cwd)
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
         return done.stdout
 
     run(sys.executable, "-m", "venv", "venv")
-    pip, command = Path("venv/bin/pip"), Path("venv/bin/condorlake")
-    source = f"git+file://{ROOT}"
-    if origin == "wheel":
-        run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", source)
-        [source] = Path("dist").glob("*.whl")
-    run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
-    assert not [
-        path.name for path in Path("venv").glob("lib/*/site-packages/*") if path.name in ("sql", "flows", "pipeline")
-    ]
-    cluster, _ = pool.finish()
-    run(command, "init")
-    run(command, "nightly")
-    assert json.loads(run(command, "job", cluster, "--schedd", AP1, "--format", "json"))["job"][0]["exit_code"] == 0
-    if origin == "wheel":
-        run(pip, "uninstall", "--yes", "htcondor")
-        run(command, "ingest", SAMPLE, "--data", "files")
-        run(command, "report", "--output", "page.html", "--data", "files")
-        assert "memory_waster" in run(command, "resources", "--data", "files")
-        assert (
-            cli("sql", "from ingest_issues where kind = 'value'", "--data", "files", "--format", "json").stdout
-            == "[]\n"
-        )
+    pip, command = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/condorlake"
+    run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", checkout := f"git+file://{ROOT}")
+    [wheel] = Path("dist").glob("*.whl")
+    for origin, source in (("git", checkout), ("wheel", wheel)):
+        run(pip, "uninstall", "--yes", "condorlake")
+        assert not command.exists()
+        run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source)
+        assert not {path.name for path in Path("venv").glob("lib/*/site-packages/*")} & {"sql", "flows", "pipeline"}
+        cluster, _ = pool.finish()
+        run(command, "init", cwd=(folder := write(tmp_path / origin, {})))
+        run(command, "nightly", cwd=folder)
+        story = json.loads(run(command, "job", cluster, "--schedd", AP1, "--format", "json", cwd=folder))
+        assert story["job"][0]["exit_code"] == 0
+
+    run(pip, "uninstall", "--yes", "htcondor")
+    files = ("--data", tmp_path / "files")
+    run(command, "ingest", SAMPLE, *files, cwd=folder)
+    run(command, "report", "--output", "page.html", *files, cwd=folder)
+    assert "memory_waster" in run(command, "resources", *files, cwd=folder)
+    assert cli("sql", "from ingest_issues where kind = 'value'", *files, "--format", "json").stdout == "[]\n"

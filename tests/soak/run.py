@@ -75,11 +75,16 @@ class Watcher:
         return wrong + [f"rebuild: {name} has other rows" for name in before if before[name] != after[name]]
 
 
-def soak(output, nights, seed, say=print):
-    """Gives what was wrong. Each morning's pages are kept in `output`."""
+def soak(output, nights, seed, say=print, prefect_url=None):
+    """Gives what was wrong. Each morning's pages are kept in `output`.
+
+    With `prefect_url`, the second data folder uses that server. The first always uses an embedded one.
+    """
     pool, findings = Pool.start(POOL_SETTINGS, days_ago=nights + 2), []
     try:
         life, watchers = Life(pool, seed), [Watcher(pool, output / name) for name in ("init", "network")]
+        if prefect_url:
+            watchers[1].env["PREFECT_API_URL"] = prefect_url
         findings += watchers[0].run("init")[1]
         (output / "network" / "condorlake.toml").write_text('timezone = "UTC"\n[pool]\n')
 
