@@ -1,4 +1,4 @@
--- Alarms by kind. The kinds of the contract are there even at 0, so that a graph of them has no holes.
+-- Alarms by kind. The urgent kinds are there even at 0, so that a graph of them has no holes.
 with usual (kind, urgency) as (
     values
     ('harvest', 1), ('stalled', 1), ('no_machines', 1), ('failure_rate', 1), ('failure_rate', 2), ('black_hole', 1),
