@@ -8,7 +8,7 @@ from pathlib import Path
 from . import data_folder, export
 from .config import Settings
 from .errors import Failure
-from .lake import audit, parts, upkeep
+from .lake import audit, migrations, parts, upkeep
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents, Lake
 from .reports import page
@@ -88,6 +88,6 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
         export.refresh(data, settings)
         if (data / page.FILE_NAME).exists():
             page.write_nightly(data, settings)
-    untouched = [lake.root / "set-aside", lake.root / "damaged", *data.glob("set-aside*")]
+    untouched = [lake.root / "set-aside", migrations.old_set_aside_folder(lake.root), *data.glob("set-aside*")]
     reason = "not rewritten, and may still hold the text; delete it if it is not needed"
     return rewritten, warnings + [f"{path}: {reason}" for path in untouched if path.exists()]
