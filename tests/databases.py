@@ -1,18 +1,21 @@
 """Warehouses for tests: of some files, or of given rows."""
 
+import atexit
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC as UTC_ZONE
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 
 from condorlake import scratch
+from condorlake.reports import sections
 from condorlake.sources.files.discover import Place
 from condorlake.warehouse import load
 from condorlake.warehouse.build_info import BuildInfo
-from condorlake.warehouse.connection import attach_for_writing, connect
+from condorlake.warehouse.connection import SCOPE, attach_for_writing, connect, identifier, narrow
 from condorlake.warehouse.schema import sql_files, template
 from tests.helpers import T0, UTC
 
@@ -34,6 +37,8 @@ def database(*paths, settings=UTC):
 
 def insert(db, table, rows):
     """Columns that the rows lack are NULL."""
+    if not rows:
+        return
     names = dict.fromkeys(name for row in rows for name in row)
     db.register("given", pa.table({name: [row.get(name) for row in rows] for name in names}))
     db.execute(f"insert into {table} by name from given")
@@ -53,8 +58,39 @@ def warehouse_of(**given):
         yield db
 
 
-def rows_of(name, columns="*", **given):
-    """What the SELECT in the file NAME.sql makes of the given rows, sorted. Of one column, just its values."""
-    with warehouse_of(**given) as db:
-        found = db.execute(f"select {columns} from (\n{sql_files.query(name)}) order by all").fetchall()
+@cache
+def _shared_warehouse():
+    atexit.register((stack := ExitStack()).close)
+    return stack.enter_context(warehouse_of())
+
+
+def rows_of(name, columns="*", variables=None, **given):
+    """What the SELECT in the file NAME.sql makes of the given rows, sorted. Of one column, just its values.
+
+    A section of a report is named as REPORT/SECTION.
+    """
+    report, _, section = name.rpartition("/")
+    code, db = sections.files(report)[section].code if report else sql_files.query(name), _shared_warehouse()
+    db.begin()
+    try:
+        for table, rows in given.items():
+            insert(db, table, rows)
+        load.set_constants(db)
+        narrow(db, **variables or {})
+        found = db.execute(f"select {columns} from (\n{code}) order by all").fetchall()
+    finally:
+        db.rollback()
+        db.execute("".join(f"reset variable {identifier(own)};" for own in SCOPE))
     return [row[0] if len(row) == 1 else row for row in found]
+
+
+def queue_of(jobs):
+    """The given rows for a current queue of these jobs, whose clusters are 1, 2 and so on."""
+    snapshot = {"schedd": "ap1", "snapshot_at": at(0)}
+    return {
+        "newest_records": [{"newest_at": at(0)}],
+        "snapshot_times": [snapshot | {"is_stray": False, "is_retirement": False}],
+        "queue_records": [
+            snapshot | {"cluster_id": cluster, "proc_id": 0} | job for cluster, job in enumerate(jobs, 1)
+        ],
+    }

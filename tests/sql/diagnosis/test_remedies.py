@@ -44,6 +44,7 @@ HOLDS = [
     (34, "Job has gone over cgroup memory limit of 2048 megabytes. Peak usage: 2500 megabytes.", {}, "raise_memory", "2,500 MiB of 2,048 MiB"),
     (34, "Job has encountered an out-of-memory event.", OVER, "raise_memory", "RequestMemory 3200 && condor_release"),
     (34, "Job has exceeded allocated disk (1.00 GB). Consider increasing the value of request_disk.", {"HoldReasonSubCode": 104}, "raise_disk", "request_disk = 2048MB"),
+    (34, "Job has exceeded allocated disk (1.00 GB).", {"HoldReasonSubCode": 104}, "raise_disk", "RequestDisk 2097152 && condor_release"),
     (0, "Worker node is out of memory", {}, "unknown", ""),
     (21, "Error from slot1@disk1.example.org: runtime exceeded maximum (3600 seconds)", {}, "raise_time", "administrators"),
     (21, "Error from slot1@e: CPU usage exceeded request_cpus", {}, "unknown", ""),

@@ -48,3 +48,35 @@ def test_an_event_goes_to_the_job_with_the_strongest_sign(case):
     stronger, weaker = SIGNS[case]
     assert (job_of_an_event(stronger, weaker), job_of_an_event(weaker, stronger)) == (1, 2)
     assert job_of_an_event(stronger, stronger) is None
+
+
+def test_a_job_in_a_shared_log_has_not_ended_merely_because_another_has():
+    job = {"cluster_id": 7, "proc_id": 0}
+    copies = [(0, 0, 1), (0, 10, 2), (1, 400, None)]
+    found = rows_of(
+        "placed_by_inference",
+        "job_key",
+        placed_by_own_log=[
+            job
+            | {
+                "stream": 1,
+                "log_key": 1,
+                "position": seconds,
+                "event_number": number,
+                "event_at": at(seconds),
+                "content": 1,
+                "job_key": key,
+            }
+            for number, seconds, key in copies
+        ],
+        streams=[{"stream": 1, "path": "/log"}],
+        log_submissions=[
+            job | {"job_key": key, "log_key": 1, "position": seconds, "submitted_at": at(seconds)}
+            for _, seconds, key in copies[:2]
+        ],
+        candidates=[
+            job | {"job_key": 1, "schedd": "ap1", "submitted_at": at(0)},
+            job | {"job_key": 2, "schedd": "ap2", "submitted_at": at(10), "ended_at": at(50)},
+        ],
+    )
+    assert found == [1]

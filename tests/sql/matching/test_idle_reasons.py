@@ -5,7 +5,7 @@ import msgspec
 
 from condorlake.config import Alerts
 from condorlake.parsers import limits
-from tests.databases import database
+from tests.databases import at, database, queue_of, rows_of
 from tests.helpers import FIXTURES, T0, UTC, Raw, ad, cli, contents, ingest, queued, rows, slot, write
 
 REASONS = "select cluster_id, matching_slots, is_unmatchable, waits_for from idle_reasons order by 1"
@@ -118,3 +118,16 @@ def test_new_slots_judge_the_old_queue_and_a_rebuild_agrees(tmp_path):
     nightly = contents("data", ["idle_reasons", "internal.newest_records"])
     cli("rebuild", "--data", "data")
     assert contents("data", list(nightly)) == nightly
+
+
+def test_a_group_is_at_its_quota_in_whatever_letter_case_the_settings_give_it():
+    place = {"stream": 1, "position": 0}
+    found = rows_of(
+        "idle_reasons",
+        "waits_for",
+        **queue_of([place | {"status": "idle", "acct_group": "Physics"}]),
+        job_matches=[place | {"fitting_slots": 1, "matching_slots": 1, "free_slots": 1}],
+        machine_snapshots=[{"snapshot_at": at(0)}],
+        share_records=[{"name": "PHYSICS", "is_group": True, "quota": 4, "in_use": 4, "sampled_at": at(0)}],
+    )
+    assert found == ["quota"]
