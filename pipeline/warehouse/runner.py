@@ -84,7 +84,8 @@ class Runner:
             began, forget = time.perf_counter(), model.forget
             if forget and forget.source in changed:
                 self._delete(name, forget.keys, forget.source or "")
-            if name in also or changed.intersection(list(filter(models.holds_new_rows, model.inputs)) or model.inputs):
+            triggers = [used for used in model.inputs if models.holds_new_rows(used)] or model.inputs
+            if name in also or changed.intersection(triggers):
                 if self._write(model):
                     changed.add(name)
                 if model.write.verb == "scratch":

@@ -72,20 +72,22 @@ def opening_comment(text: str) -> list[str]:
 
 def _read(path: str, text: str) -> SqlFile:
     """A value goes on in lines that are indented. Any other line after the first key is a plain comment."""
-    description, entries, goes_on = [], list[list[str]](), False
+    description, entries, goes_on = list[str](), list[tuple[str, str]](), False
     for line in opening_comment(text):
         found = _KEY_LINE.fullmatch(line)
         if found and _KEYS.fullmatch(found[1]):
-            entries.append([found[1], found[2]])
+            entries.append((found[1], found[2]))
             goes_on = True
         elif found and (entries or (description[-1:] and description[-1].endswith("."))):
             raise ValueError(f'sql/{path}: "{found[1]}" is no key of a header; see docs/sql.md')
         elif not entries:
             description.append(line[2:].strip())
         elif goes_on := goes_on and line.startswith("--  "):
-            entries[-1][1] += " " + line[2:].strip()
-    links = [Link(*key.split(" ", 1), value) for key, value in entries if key.startswith(("about ", "follows "))]  # type: ignore[call-arg]
-    return SqlFile(path, " ".join(description), dict(entries), links, re.sub(r"(?m)^ *--.*\n", "", text))  # type: ignore[arg-type]
+            entries[-1] = entries[-1][0], f"{entries[-1][1]} {line[2:].strip()}"
+    linking = ((*key.partition(" "), value) for key, value in entries if key.startswith(("about ", "follows ")))
+    links = [Link(verb, key, columns) for verb, _, key, columns in linking]
+    code = re.sub(r"(?m)^ *--.*\n", "", text)
+    return SqlFile(path, " ".join(description), dict(entries), links, code)
 
 
 def _with_reads(db: Connection, file: SqlFile, known: set[str]) -> SqlFile:
