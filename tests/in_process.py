@@ -14,6 +14,7 @@ import pytest
 import tzlocal
 
 from condorlake import cli, stopping
+from condorlake.reports.morning import last_run
 
 _HIDDEN_BY_DEFAULT = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
@@ -54,6 +55,8 @@ def _surroundings(arguments, env, cwd):
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         # The signals stay pytest's. A test that sends one starts a real process.
         patch.setattr(stopping, "watch_signals", lambda message: None)
+        # A run that the test itself has begun must count as that of another process.
+        patch.setattr(last_run, "_own_starts", set())
         patch.setattr(sys, "argv", ["condorlake", *arguments])
         patch.chdir(cwd or ".")
         for name, value in env.items():
