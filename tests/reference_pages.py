@@ -38,7 +38,7 @@ def dictionary():
 
 
 def commands():
-    top = click.Context(cli, info_name="condorlake", terminal_width=100)
+    top = click.Context(cli, info_name="condorlake", terminal_width=100, **cli.context_settings)
     lines = ["# Commands", "", NOTE, "", "```text", cli.get_help(top), "```"]
     for name, command in sorted(cli.commands.items()):
         lines += ["", f"## {name}", "", "```text", command.get_help(click.Context(command, top, name)), "```"]

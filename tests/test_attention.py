@@ -15,6 +15,8 @@ from condorlake.sources.harvest import Request
 from tests.helpers import T0, cli, cli_json, finished, ingest, queued, write
 from tests.morning import fresh_opening, metrics, opening
 
+pytestmark = pytest.mark.slow
+
 CALM = "Nothing needs attention"
 HARVEST_ALARMS = 'alarms{kind="harvest",urgency="1"}'
 
@@ -126,7 +128,7 @@ def test_a_run_that_is_at_work_is_no_failure_even_if_a_second_one_is_turned_away
     assert run.run(Path("data").resolve(), config.load(None), Request("ingest"), step).exit_status == 0
 
 
-@pytest.mark.parametrize("mistake", ["<b>timezon = 1", '[columns]\nowner = { attribute = "X" }'])
+@pytest.mark.parametrize("mistake", ["<b>timezon = 1", '[columns]\nOwner = { attribute = "X" }'])
 def test_a_mistake_in_the_settings_leaves_no_calm_page(history, mistake):
     good = Path("condorlake.toml").read_text()
     write(Path(), {"condorlake.toml": f"umask = 0o027\n{good}"})

@@ -1,6 +1,7 @@
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 from condorlake import export
 from condorlake.config import Export
@@ -61,6 +62,7 @@ def test_pseudonyms_hide_owners_everywhere_and_still_join(sample_data, tmp_path)
     assert "T2_CH_CERN" in tables["waste"]["label"].to_pylist()
 
 
+@pytest.mark.slow
 def test_pseudonyms_cover_extra_columns_of_any_name_and_source_paths_and_refuse_json(tmp_path):
     settings = '[columns]\nstage = { attribute = "Owner" }\n[warehouse]\nviews = "views"\n[export]\npseudonymise = true'
     view = "select to_json(owner) as who from jobs"

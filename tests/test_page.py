@@ -10,6 +10,8 @@ from condorlake.reports.formats import in_unit
 from condorlake.warehouse.connection import open_read_only
 from tests.helpers import SAMPLE, T0, UTC, cli, cli_json, finished, ingest, life, queued, write
 
+pytestmark = pytest.mark.slow
+
 ATTACK = "<script>document.title='taken'</script><img src='http://127.0.0.1:9/x'>"
 DAY = 86400
 ROWS_OF = "panel => [...panel.querySelectorAll('.cards tbody tr')].map(row => [...row.cells].map(c => c.textContent))"

@@ -9,6 +9,8 @@ import pytest
 from tests.databases import database
 from tests.helpers import FIXTURES, SAMPLE, contents, dicts, ingest, one, rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["sample", "whole"])
 def night(request, tmp_path_factory):

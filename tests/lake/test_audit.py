@@ -11,6 +11,8 @@ from condorlake.lake import audit, upkeep
 from condorlake.lake.store import Lake
 from tests.helpers import finished, ingest, one, write
 
+pytestmark = pytest.mark.slow
+
 DATA = Path("data")
 LAKE = Lake(DATA / "lake")
 

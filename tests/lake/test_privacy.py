@@ -11,6 +11,8 @@ import pytest
 from condorlake.parsers import secrets
 from tests.helpers import cli, contents, dagman_out, event, finished, ingest, node_job, one, submit, write
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = '[attributes]\ndrop = ["Notify*"]\n[export]\npseudonymise = true\n'
 
 
@@ -20,7 +22,6 @@ def text_of(folder):
     return "".join(sorted(str(row) for table in tables for row in table.to_pylist()))
 
 
-@pytest.mark.slow
 def test_the_lake_and_its_backup_remember_what_is_private(tmp_path):
     write(tmp_path, {"site.toml": PRIVATE, **{f"h{n}": finished(n, NotifyUser=f"mail{n}") for n in (1, 2, 3)}})
     cli("ingest", "h1", "--config", "site.toml")
@@ -57,7 +58,6 @@ def test_a_restore_does_not_turn_pseudonyms_into_names(tmp_path, lake):
 
 
 @pytest.mark.parametrize("command", [["export", "--table", "queue"], ["ingest", "history"]])
-@pytest.mark.slow
 def test_turning_pseudonyms_on_removes_what_was_exported_in_the_clear(tmp_path, command):
     views = '[warehouse]\nviews = "views"\n'
     write(
@@ -72,7 +72,6 @@ def test_turning_pseudonyms_on_removes_what_was_exported_in_the_clear(tmp_path, 
     assert "ann" not in text_of("data/export") and "p-" in text_of("data/export/jobs")
 
 
-@pytest.mark.slow
 def test_redact_rewrites_a_lake_with_todays_masks_and_nothing_else(tmp_path, monkeypatch):
     leak = "{'db_password': 'hunter2'}"
     files = {
@@ -98,7 +97,6 @@ def test_redact_rewrites_a_lake_with_todays_masks_and_nothing_else(tmp_path, mon
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second account")
-@pytest.mark.slow
 def test_a_member_of_the_reading_group_exports_to_a_folder_of_their_own():
     with tempfile.TemporaryDirectory() as name:
         work = write(Path(name), {"history": finished(1), "site.toml": "umask = 0o027\n" + PRIVATE})

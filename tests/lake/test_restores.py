@@ -13,6 +13,8 @@ from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
 from tests.helpers import FIXTURES, UTC, cli, contents, finished, ingest, life, one, rows, write
 
+pytestmark = pytest.mark.slow
+
 DATA = Path("data")
 
 
@@ -59,7 +61,6 @@ HARMS = {
 
 @pytest.mark.parametrize("has_warehouse", [True, False])
 @pytest.mark.parametrize("harm", HARMS)
-@pytest.mark.slow
 def test_an_unfinished_restore_stops_everything_and_nothing_is_touched(backup, harm, has_warehouse):
     HARMS[harm][0](DATA / "lake")
     if not has_warehouse:
@@ -80,7 +81,6 @@ def test_status_and_a_run_say_so_with_status_1(backup):
         assert "00000003.json: manifest damaged" in cli(*command, status=1).stderr
 
 
-@pytest.mark.slow
 def test_going_on_without_a_manifest_keeps_its_files_and_names_the_gap(backup):
     (DATA / "lake/manifests/00000002.json").unlink()
     parquet = {path.name for path in DATA.glob("lake/*/*.parquet")}
@@ -93,7 +93,6 @@ def test_going_on_without_a_manifest_keeps_its_files_and_names_the_gap(backup):
     assert parquet <= {path.name for path in DATA.glob("lake/*/*.parquet")}
 
 
-@pytest.mark.slow
 def test_a_lake_older_than_the_warehouse(backup):
     night(4)
     shutil.rmtree(DATA / "lake")
@@ -109,7 +108,6 @@ def test_a_lake_older_than_the_warehouse(backup):
 
 @pytest.mark.parametrize("fresh_nights", [1, 3, 4])
 @pytest.mark.parametrize("how", ["replaced", "copied over"])
-@pytest.mark.slow
 def test_a_lake_restored_over_a_fresh_one(backup, fresh_nights, how):
     shutil.rmtree(DATA)
     for number in range(fresh_nights):
@@ -126,7 +124,6 @@ def test_a_lake_restored_over_a_fresh_one(backup, fresh_nights, how):
     assert {path.name for path in DATA.glob("lake/set-aside/*.parquet")} == (fresh if how == "copied over" else set())
 
 
-@pytest.mark.slow
 def test_a_lake_of_format_1_restored_over_a_fresh_one_or_in_part(backup):
     shutil.copytree(FIXTURES / "lake-format-1", DATA / "lake", dirs_exist_ok=True)
     rebuild()
@@ -143,7 +140,6 @@ def test_a_lake_of_format_1_restored_over_a_fresh_one_or_in_part(backup):
 
 
 @pytest.mark.parametrize("after", ["plan", "read_files", "commit"])
-@pytest.mark.slow
 def test_a_copy_taken_while_a_run_is_going(backup, after):
     def copying(function, *arguments):
         result = function(*arguments)
@@ -159,7 +155,6 @@ def test_a_copy_taken_while_a_run_is_going(backup, after):
     assert clusters() == [1, 2, 3, 4] and len(list(DATA.glob("lake/ads/*"))) == 4
 
 
-@pytest.mark.slow
 def test_merged_files_stay_while_the_file_that_replaced_them_is_damaged(monkeypatch):
     monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", 2)
     night(1), night(2)
@@ -188,7 +183,6 @@ def test_a_released_lake_goes_on_growing(name):
     assert all(set(before[name]) <= set(now) for name, now in contents(DATA).items())
 
 
-@pytest.mark.slow
 def test_the_warehouse_is_kept_when_it_has_the_only_copy_of_a_damaged_files_rows(backup):
     next(DATA.glob("lake/ads/*.parquet")).unlink()
     rebuild(skip_damaged=True)
@@ -199,7 +193,6 @@ def test_the_warehouse_is_kept_when_it_has_the_only_copy_of_a_damaged_files_rows
     assert clusters() == [1, 2, 3]
 
 
-@pytest.mark.slow
 def test_rebuild_keeps_the_files_of_a_copy_that_missed_its_last_manifest(backup):
     """As a plain copy does when it passes the index and the manifests before a run's commit, and ads/ after it."""
 

@@ -12,6 +12,8 @@ import pytest
 
 from tests.helpers import COMMAND, FIXTURES, cli, cli_json, contents, finished, one, rows, write
 
+pytestmark = pytest.mark.slow
+
 READERS = [
     "overview",
     "summary",

@@ -11,6 +11,8 @@ from condorlake.config import Settings, Source, Warehouse
 from condorlake.lake import upkeep
 from tests.helpers import FIXTURES, T0, UTC, cli, contents, finished, ingest, life, one, queued, rows, submit, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -71,7 +73,6 @@ def test_a_second_run_stops_with_a_clear_message(tmp_path, folder):
 
 
 @pytest.mark.parametrize("read_only", [True, False])
-@pytest.mark.slow
 def test_a_user_who_keeps_the_warehouse_open_blocks_and_breaks_nothing(tmp_path, folder, read_only):
     (tmp_path / "data" / "warehouse.duckdb").chmod(0o600)
     program = f"""if True:
@@ -101,7 +102,6 @@ def test_a_user_who_keeps_the_warehouse_open_blocks_and_breaks_nothing(tmp_path,
     assert one("data", "select count(*) from jobs") == 3
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kilobytes", [8, 200, 34_000])
 def test_a_full_disk_loses_nothing(tmp_path, kilobytes):
     disk = write(tmp_path / "disk", {})
@@ -122,7 +122,6 @@ def test_a_full_disk_loses_nothing(tmp_path, kilobytes):
         subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-@pytest.mark.slow
 def test_a_wrong_zone_is_corrected_by_the_setting_and_rebuild(tmp_path):
     folder = write(tmp_path / "in", {"log": submit(1, 0)})
     hours = f"select (epoch(event_at) - {T0}) / 3600 from events"
@@ -136,7 +135,6 @@ def test_a_wrong_zone_is_corrected_by_the_setting_and_rebuild(tmp_path):
     assert one("data", hours) == 6
 
 
-@pytest.mark.slow
 def test_compaction_keeps_every_row_and_deletes_a_run_later(tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", 3)
     folder, files = tmp_path / "in", []

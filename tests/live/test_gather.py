@@ -84,6 +84,7 @@ NO_POOL = {
 }
 
 
+@pytest.mark.slow
 def test_a_dag_job_from_the_lake_and_the_profile_alone(sample_data):
     cli("gather", "99.0", "--output", "b.tar.gz", "--data", sample_data, env=NO_POOL)
     assert "no gain constants" in unpacked("b.tar.gz")[0]["job/diagnosis.txt"]

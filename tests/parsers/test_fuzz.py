@@ -18,6 +18,8 @@ from condorlake.parsers.events import facts as event_facts
 from condorlake.parsers.text import decode
 from tests.helpers import SAMPLE, finished, slot
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120"))
 LABELS = ("site", "machine_site", "desired_sites", "job_type", "workflow")
 CHOICES = ad_facts.Choices(dict.fromkeys(LABELS, ("GridResource", "RemoteHost", "Cmd", "Machine")))

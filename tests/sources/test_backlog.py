@@ -17,6 +17,8 @@ from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
 from tests.helpers import DATA_RELATIONS, UTC, contents, dagman_out, finished, ingest, node_job, one, submit, write
 
+pytestmark = pytest.mark.slow
+
 FOLLOWING = msgspec.structs.replace(UTC, follow=True)
 COMPARED = [*DATA_RELATIONS, "source_files", "(select kind, path, position, reason from ingest_issues)"]
 

@@ -36,6 +36,8 @@ from tests.helpers import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 ISSUES = "select kind, parse_filename(path), reason[:22] from ingest_issues order by all"
 RELATIONS = ["jobs", "job_runs", "job_ads", "queue_snapshots", "events", "job_delays", "job_attempts", "resource_usage"]
 

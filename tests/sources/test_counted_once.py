@@ -27,6 +27,8 @@ from tests.helpers import (  # fmt: skip
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 RUNS = "select dag_path, executions, status from dag_runs order by 1"
 RERUN = dagman_out(*node_job("calibrate", 900), cluster=899, status=0, start=400 * 86400)
 

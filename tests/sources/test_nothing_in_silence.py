@@ -12,6 +12,8 @@ import pytest
 from condorlake.sources.files.access import zstd
 from tests.helpers import SAMPLE, cli, contents, dagman_out, finished, ingest, life, node_job, one, rows, write
 
+pytestmark = pytest.mark.slow
+
 PACKERS = {"gz": gzip.compress, "xz": lzma.compress, "bz2": bz2.compress, "zst": zstd.compress}
 ISSUES = "select parse_filename(path), reason from ingest_issues order by 1"
 

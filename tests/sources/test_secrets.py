@@ -302,6 +302,7 @@ PIECES += [" env = A=", "password=", "mysql -p", BEGIN, END, KEY_LINE, "***"]
 
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@pytest.mark.slow
 def test_any_text_keeps_its_structure_and_is_masked_once(text):
     once = secrets.mask_file(text)
     assert secrets.mask_file(once) == once and once.count("\n") == text.count("\n")

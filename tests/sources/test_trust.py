@@ -10,6 +10,8 @@ import pytest
 from condorlake.parsers import limits
 from tests.helpers import cli, cli_json, dagman_out, event, finished, ingest, life, node_job, one, rows, submit, write
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmF0dXJlSEVSRQ"
 CLAIM = "<192.0.2.9:9618>#1700000000#42#[Encryption=YES;]0123456789abcdef0123"
 

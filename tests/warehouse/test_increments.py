@@ -19,6 +19,8 @@ from tests.benchmarks.days import Days
 from tests.helpers import FIXTURES, SAMPLE, T0, UTC, finished, ingest, life, one, queued, rows, submit, write
 from tests.sql.ledger.test_hours_add_up import as_ad, as_epochs, as_log, attempts_of_a_job
 
+pytestmark = pytest.mark.slow
+
 DAY = 86400
 CHICAGO = Settings(timezone="America/Chicago")
 
@@ -100,6 +102,8 @@ def test_a_new_record_changes_the_old_days_of_its_job_and_no_others(tmp_path, mo
     }
     ingest(data, write(tmp_path / "1", first))
     export.export(data, UTC)
+    original = data / "export/job_attempts/2026-01-30.parquet"
+    assert original.exists()
     second = {
         "history": _ran(7, 1, schedd="ce", SubmitterGlobalJobId=f"ap1#1.0#{T0 - 30 * DAY}"),
         "queue": _held(5, T0 + DAY) + queued(10, ServerTime=T0 + DAY),
@@ -117,7 +121,8 @@ def test_a_new_record_changes_the_old_days_of_its_job_and_no_others(tmp_path, mo
         export.export(data, UTC)
     ago = {count: str(date(2026, 3, 1) - timedelta(count)) for count in (10, 20, 30, 40, 50)}
     # The original of a forwarded job no longer counts, a node's job was replanned, and a held job has left the queue.
-    assert written >= {("resource_usage", ago[30]), ("job_delays", ago[10]), ("transfers", ago[20])}
+    assert not original.exists()
+    assert written >= {("job_delays", ago[10]), ("transfers", ago[20])}
     assert not {day for _, day in written} & {ago[40], ago[50]}
     assert_as_one_rebuild(data, UTC)
 

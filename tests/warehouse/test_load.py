@@ -13,6 +13,8 @@ from condorlake.warehouse.runner import Runner
 from condorlake.warehouse.schema import sql_files
 from tests.helpers import ROOT, SAMPLE, UTC, contents, finished, ingest, life, one, queued, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_many_waves_give_the_rows_of_one(tmp_path, monkeypatch, sample_data):
     sizes, run = [], Runner.run
@@ -47,7 +49,6 @@ def test_a_load_that_doubles_rows_is_not_published(tmp_path, monkeypatch, table,
     assert one("data", "select count(*) from jobs") == 2
 
 
-@pytest.mark.slow
 def test_no_extra_column_gets_in_the_way_of_our_sql(tmp_path):
     words = {word for path in (ROOT / "sql").rglob("*.sql") for word in re.findall(r" as ([a-z]\w*)", path.read_text())}
     columns = {name: Column("Mine") for name in words | {"owner", "ended_at", "status"}}

@@ -155,6 +155,7 @@ def test_every_saved_dump_is_a_sample(tmp_path):
     assert rows("data", "select distinct quota, requested from fair_share where name = 'g'") == [(10, 40)]
 
 
+@pytest.mark.slow
 def test_a_users_own_names_keep_their_meaning(tmp_path):
     views = write(tmp_path / "views", {"transfers.sql": "select 42 as mine", "usage_daily.sql": "select 43 as mine"})
     columns = {"project": Column("Cmd"), "acct_group": Column("RequestCpus", "integer")}
