@@ -82,6 +82,8 @@ def run_and_exit() -> None:
 def main() -> None:
     # Imports make many objects that last. Searching those for cycles, then and at the exit, slows a small command.
     gc.set_threshold(100_000)
+    # We do no linear algebra, and the threads that NumPy starts for it would keep a core busy waiting.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         run_and_exit()
     finally:

@@ -142,7 +142,7 @@ def tables_to_keep(redone: set[str]) -> set[str]:
 
 def fingerprints(build_id: str, zone: str, settings: Settings) -> dict[str, str]:
     """For each relation that is exported or kept by day. While it stays the same, only new records change the rows."""
-    found, meanings = {}, {name: digest(_meaning(file)) for name, file in sql_files.by_name().items()}
+    found, meaning = {}, cache(lambda name: digest(_meaning(sql_files.by_name()[name])))
     for file in (*sql_files.with_key("export"), *sql_files.with_key("days from")):
         # build_id stands for the tables that accumulate.
         used = sql_files.reached_from(
@@ -150,5 +150,5 @@ def fingerprints(build_id: str, zone: str, settings: Settings) -> dict[str, str]
             lambda own: (model := models.in_order().get(own.name)) is None or not model.is_stored or model.is_summary,
         )
         thresholds = settings.alerts if any(own.name == "thresholds" for own in used) else None
-        found[file.name] = digest(build_id, zone, thresholds, [meanings[own.name] for own in used])
+        found[file.name] = digest(build_id, zone, thresholds, [meaning(own.name) for own in used])
     return found

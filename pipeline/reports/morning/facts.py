@@ -51,13 +51,18 @@ def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehou
     db.execute(f"create or replace table report.last_run as {sql_files.query('last_run')}", facts)
 
 
+def _may_have_rows(db: Connection, rule: SqlFile) -> bool:
+    return all(db.execute(f"select 1 from internal.{table} limit 1").fetchall() for table in rule.listed("needs"))
+
+
 def _add_rule(db: Connection, rule: SqlFile) -> None:
     db.execute(f"create or replace table report.{rule.name} as {rule.code}")
 
 
 def add_alarms(db: Connection) -> None:
     """The table report.alarms. `add` comes first."""
-    two_cores.run(db, rules := sql_files.of_kind("rules"), _add_rule)
+    rules = [rule for rule in sql_files.of_kind("rules") if _may_have_rows(db, rule)]
+    two_cores.run(db, rules, _add_rule)
     union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
     db.execute(f"create or replace view report.rule_alarms as {union}")
     db.execute(f"create or replace table report.alarms as {sql_files.query('morning_alarms')}")

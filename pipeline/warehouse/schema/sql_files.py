@@ -3,6 +3,7 @@
 docs/sql.md explains the folders and the keys.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -22,7 +23,7 @@ ALL_RULES = "all_rules"  # the view that is made for us, as the union of the fil
 
 _KEYS = re.compile(
     r"public|write|forget|runs before|read back|first columns|dated by|days from|export|export reads|personal|filter"
-    r"|check|deletes from|morning|layout|rows|column \w+|(?:about|follows) [a-z ]+"
+    r"|check|deletes from|needs|morning|layout|rows|column \w+|(?:about|follows) [a-z ]+"
 )
 _KEY_LINE = re.compile(r"-- ([a-z][\w ]*): (.*)")
 _MACRO = re.compile(r"(?s)create macro \w+\(.*?\) as(?P<table> table)?\s(?P<body>.*)")
@@ -115,22 +116,27 @@ def _parse(texts: dict[str, str]) -> list[SqlFile]:
         return [_with_reads(db, file, set(names)) for file in found]
 
 
-@cache
-def _texts() -> dict[str, str]:
-    return {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in sorted(ROOT.rglob("*.sql"))}
+def _texts(folder: Path, ending: str) -> dict[str, str]:
+    """By path within the folder. Every command reads these, and pathlib would take three times as long."""
+    paths = (os.path.join(within, name) for within, _, names in os.walk(folder) for name in names)
+    found = {}
+    for path in sorted(path for path in paths if path.endswith(ending)):
+        with open(path, encoding="utf-8") as file:
+            found[path.removeprefix(f"{folder}/")] = file.read()
+    return found
 
 
 @cache
 def program_digest() -> str:
     """Changes with any edit to the files from which a warehouse is made, be it only to a comment."""
-    python = [path for folder in ("parsers", "warehouse") for path in sorted((PACKAGE / folder).rglob("*.py"))]
-    return digest(_texts(), [path.read_text("utf-8") for path in (*python, ROOT / "columns.toml")])
+    python = [_texts(PACKAGE / folder, ".py") for folder in ("parsers", "warehouse")]
+    return digest(_texts(ROOT, ".sql"), _texts(ROOT, ".toml"), python)
 
 
 @cache
 def every_file() -> list[SqlFile]:
     """In order of path."""
-    encoded = cached(f"files-{program_digest()}", lambda: msgspec.msgpack.encode(_parse(_texts())))
+    encoded = cached(f"files-{program_digest()}", lambda: msgspec.msgpack.encode(_parse(_texts(ROOT, ".sql"))))
     return msgspec.msgpack.decode(encoded, type=list[SqlFile])
 
 

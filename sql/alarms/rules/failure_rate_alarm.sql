@@ -1,4 +1,5 @@
 -- One row per site or workflow, or for the pool, where most attempts failed last night, or far more than usual.
+-- needs: attempts
 select
     case when failing.failures >= failing.tries / 2 then 1 else 2 end as urgency,
     'failures' as topic,

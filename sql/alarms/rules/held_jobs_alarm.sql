@@ -1,4 +1,5 @@
 -- One row per hold code in the queue, other than the holds that are a normal step.
+-- needs: queue_records
 with batches as (
     select hold_code, owner, workflow, count(*) as jobs, max(hold_reason) as example
     from internal.counted_queue

@@ -1,4 +1,5 @@
 -- One row if jobs have been idle for longer than alerts.long_idle_hours, not counting those that no slot would match.
+-- needs: queue_records
 with batches as (
     select owner, workflow, count(*) as jobs from internal.idle_jobs
     where is_unmatchable is not true

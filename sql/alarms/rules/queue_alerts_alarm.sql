@@ -1,4 +1,5 @@
 -- One row per alert of the overview, other than holds.
+-- needs: queue_records
 with batches as (
     select alert, owner, workflow, count(*) as jobs from internal.overview_alerts
     where alert <> 'held'

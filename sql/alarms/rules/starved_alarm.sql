@@ -1,5 +1,6 @@
 -- One row per user whose jobs have waited long while other users' jobs run and none of theirs does. If this is true of
 -- several users in a group, and nobody in the group has run, the group gets one row instead.
+-- needs: queue_records
 with running as (
     select distinct charged_user, acct_group from internal.pool_queue
     where is_running(status)

@@ -1,5 +1,6 @@
 -- One row per status of the DAGs that need attention. Those are DAGs that went wrong last night, and running DAGs that
 -- are stuck or have a failed node. Sub-DAGs are not counted separately.
+-- needs: dagman_executions
 with troubled_dags as (
     select distinct troubles.dag_path, troubles.dag_status from dag_troubles(null) as troubles
     semi join internal.dag_runs on troubles.dag_path = dag_runs.dag_path and dag_runs.parent_dag_path is null

@@ -1,4 +1,5 @@
 -- One row per owner and reason among the idle jobs that no slot would match.
+-- needs: queue_records
 select
     2 as urgency,
     'queue' as topic,
