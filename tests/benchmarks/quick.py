@@ -6,7 +6,6 @@ Each is a ratio of two times from the same run, so that it can be compared betwe
 import shutil
 import sys
 import tempfile
-from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +16,6 @@ from tests.helpers import COMMAND, one, rows
 JOBS = 100_000  # each has one ad in the history, and four events in the log
 IMPORT = (sys.executable, "-c", "import duckdb, numpy, pyarrow")
 COUNT_EVENTS = "import sys, htcondor2; print(sum(1 for _ in htcondor2.JobEventLog(sys.argv[1]).events(0)))"
-_numbers = count()
 
 
 def in_turns(runs, *commands):
@@ -39,12 +37,10 @@ def small_commands(work):
         "A first `ingest` of one job": lambda: ingest(work, job),
         "`diagnose RUNDIR`": lambda: timed(*COMMAND, "diagnose", workload.SAMPLE / "dags/job_exit"),
         "`attention` on the sample": lambda: timed(*COMMAND, "attention", "--data", work / "sample"),
-        "That `ingest`, with an empty cache": lambda: ingest(
-            work, job, env={"XDG_CACHE_HOME": f"{work}/{next(_numbers)}"}
-        ),
     }
     base, *seconds = in_turns(5, lambda: timed(*IMPORT), *commands.values())
-    for name, own in zip(commands, seconds, strict=True):
+    cold = ingest(work, job, env={"XDG_CACHE_HOME": str(work / "cache")}).seconds
+    for name, own in zip([*commands, "That `ingest`, with an empty cache"], [*seconds, cold], strict=True):
         print(
             f"| {name} | {own:.2f} s | {base:.2f} s to import DuckDB, Arrow and NumPy | {own / base:.1f} times as long |"
         )

@@ -54,7 +54,8 @@ def fetch(db: Connection, most: int | None) -> Verdict:
     items = found["items"].rows[:most]
     for item in items:
         query = item["query"]
-        item["example_jobs"] = _example_jobs(db, query) if query else []
+        if item["example_jobs"] is None:
+            item["example_jobs"] = _example_jobs(db, query) if query else []
         item["query"] = query and paste(query, scope)
     return Verdict(found["verdict"].rows[0], items, len(found["items"].rows) - len(items))
 

@@ -5,6 +5,10 @@ with alarms as (
     select * from report.rule_alarms
     union all by name
     select * from source_alarms('report.runs', 'report.sources')
+    union all by name
+    -- A rule may have this column, or none may.
+    select null::varchar[] as example_jobs
+    where false
 ),
 
 of_warehouse as materialized (

@@ -1,15 +1,22 @@
 -- One row per status of the DAGs that need attention. Those are DAGs that went wrong last night, and running DAGs that
 -- are stuck or have a failed node. Sub-DAGs are not counted separately.
 -- needs: dagman_executions
-with troubled_dags as (
-    select distinct troubles.dag_path, troubles.dag_status from dag_troubles(null) as troubles
+with troubles as materialized (
+    select dag_path, dag_status, failed_at, cluster_id, proc_id from dag_troubles(null)
+    where in_scope(last_line_at, schedd, owner, dag_path)
+),
+
+troubled_dags as (
+    select
+        troubles.dag_path,
+        troubles.dag_status,
+        list((troubles.cluster_id, troubles.proc_id)) filter (where troubles.cluster_id is not null) as jobs
+    from troubles
     semi join internal.dag_runs on troubles.dag_path = dag_runs.dag_path and dag_runs.parent_dag_path is null
-    where
-        in_scope(troubles.last_line_at, troubles.schedd, troubles.owner, troubles.dag_path)
-        and (
-            troubles.dag_status = 'running'
-            or troubles.failed_at >= (select last_night.began_at from internal.last_night)
-        )
+    group by troubles.dag_path, troubles.dag_status
+    having troubles.dag_status = 'running' or max(troubles.failed_at) >= (
+        select last_night.began_at from internal.last_night
+    )
 )
 
 select
@@ -26,6 +33,10 @@ select
     concat(
         'select dag_path, node, cause, cluster_id, proc_id, headline from dag_diagnoses where dag_path in (',
         string_agg(quoted(dag_path), ', ' order by dag_path), ')'
-    ) as query
+    ) as query,
+    -- The morning would else run that query to find them, and planning dag_diagnoses is slow.
+    list_transform(
+        list_reverse_sort(list_distinct(flatten(list(jobs))))[:3], lambda job: concat(job[1], '.', job[2])
+    ) as example_jobs
 from troubled_dags
 group by dag_status
