@@ -10,6 +10,7 @@ import pyarrow as pa
 import xxhash
 
 from ..errors import UsageError
+from ..parsers.ads.fields import EXTRA
 from ..warehouse.connection import Connection, identifier, literal
 from ..warehouse.increments import days
 from ..warehouse.schema import create, sql_files
@@ -30,13 +31,13 @@ def _days_of(names: Collection[str]) -> set[days.Day]:
 
 
 def _columns(db: Connection, name: str, source: str, is_ours: bool) -> list[Column]:
-    described = dict(db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall())
-    if not described:
+    found = db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall()
+    if not found:
         raise UsageError(f'no table or view is named "{name}"; docs/dictionary.md lists them')
-    relation = db.sql(f"from {source}")
-    kinds = dict(zip(relation.columns, map(str, relation.types), strict=True))
-    sources = create.public_columns(relation.columns) if is_ours else {own: own for own in kinds}
-    return [Column(public, inner, kinds[inner], described[public] or "") for public, inner in sources.items()]
+    # Binding a view is slow, and only an operator's extra columns have other names in `internal`.
+    may_have_extras = is_ours and any(own.startswith(EXTRA) for own in db.table("internal.job_records").columns)
+    sources = create.public_columns(db.sql(f"from {source}").columns) if may_have_extras else {}
+    return [Column(own, sources.get(own, own), kind, description or "") for own, kind, description in found]
 
 
 class Relation:

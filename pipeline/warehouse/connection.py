@@ -38,8 +38,7 @@ def explain(error: Exception) -> str:
 
 def connect(**options: object) -> Connection:
     db = duckdb.connect(config={**_OFFLINE, **options})  # type: ignore[dict-item]
-    # That optimizer takes longer than all the rest of planning on our larger views, and gains them nothing.
-    db.execute("set enable_progress_bar = false; set disabled_optimizers = 'projection_pullup'")
+    db.execute("set enable_progress_bar = false")
     return db
 
 

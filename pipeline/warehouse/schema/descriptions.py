@@ -38,7 +38,7 @@ def write(db: Connection, extra_columns: Mapping[str, Column]) -> None:
     for name, file in sql_files.public_relations().items():
         statements.append(f"comment on view main.{name} is {literal(file.description)}")
         inner = db.sql(f"from internal.{name}").columns if extra else []
-        for column, _ in db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall():
+        for column, _, _ in db.execute(sql_files.query("column_descriptions"), {"relation": name}).fetchall():
             ours = file.header.get(f"column {column}") or of_any_relation.get(column)
             if text := extra[column] if EXTRA + column in inner else ours:
                 statements.append(f"comment on column main.{name}.{identifier(column)} is {literal(text)}")
