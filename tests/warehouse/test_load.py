@@ -51,7 +51,7 @@ def test_a_load_that_doubles_rows_is_not_published(tmp_path, monkeypatch, table,
 
 def test_no_extra_column_gets_in_the_way_of_our_sql(tmp_path):
     words = {word for path in (ROOT / "sql").rglob("*.sql") for word in re.findall(r" as ([a-z]\w*)", path.read_text())}
-    columns = {name: Column("Mine") for name in words | {"owner", "ended_at", "status"}}
+    columns = {name: Column("Mine") for name in words | {"owner", "extra_owner", "ended_at", "status"}}
     folder = write(
         tmp_path / "in",
         {"q": queued(1, Mine="m", DESIRED_Sites="A,B"), "history": finished(2, Mine="m"), "log": life(2)},

@@ -86,8 +86,8 @@ def _in_order() -> list[SqlFile]:
 
 def public_columns(internal_columns: list[str]) -> dict[str, str]:
     """Each column of a thin view, with its name in `internal`. An operator's extra column displaces one of ours."""
-    ours = (name for name in internal_columns if EXTRA + name not in internal_columns)
-    return {name.removeprefix(EXTRA): name for name in ours}
+    shown = (name for name in internal_columns if name.startswith(EXTRA) or EXTRA + name not in internal_columns)
+    return {name.removeprefix(EXTRA): name for name in shown}
 
 
 def _thin_view(db: Connection, name: str, has_extra_columns: bool) -> None:
