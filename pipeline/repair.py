@@ -8,13 +8,13 @@ from pathlib import Path
 from . import data_folder, export
 from .config import Settings
 from .errors import Failure
-from .lake import audit, parts, upkeep
+from .lake import audit, migrations, parts, upkeep
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents, Lake
 from .reports import page
 from .sources.harvest import Harvest, Request
 from .sources.pool.harvest import retirements
-from .warehouse import build, note
+from .warehouse import build, build_info
 from .warehouse.connection import FILE_NAME
 
 _OLD_WAREHOUSE = "set-aside-{}.duckdb"
@@ -63,9 +63,9 @@ def rebuild(data: Path, settings: Settings, skip_damaged: bool = False) -> list[
     lake = _existing_lake(data)
     with data_folder.locked(data, settings) as cleanup:
         contents = lake.read()
-        is_other_lake = note.mismatch(data, contents.state)
+        is_other_lake = build_info.mismatch(data, contents.state)
         warnings = _set_aside(lake, contents, skip_damaged)
-        has_lost_records = contents.state.set_aside_at > note.loaded_through(data)
+        has_lost_records = contents.state.set_aside_at > build_info.loaded_through(data)
         if (is_other_lake or has_lost_records) and (data / FILE_NAME).exists():
             kept = data / _OLD_WAREHOUSE.format(time.strftime("%Y%m%dT%H%M%S"))
             if not kept.exists():
@@ -84,10 +84,10 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
         lake, contents = data_folder.open_lake(data)
         rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).drop)
         warnings = _build(data, contents.state, settings, cleanup)
-        audit.delete_spare(lake, contents, audit.examine(lake, contents), note.loaded_through(data))
+        audit.delete_spare(lake, contents, audit.examine(lake, contents), build_info.loaded_through(data))
         export.refresh(data, settings)
         if (data / page.FILE_NAME).exists():
             page.write_nightly(data, settings)
-    untouched = [lake.root / "set-aside", lake.root / "damaged", *data.glob("set-aside*")]
+    untouched = [lake.root / "set-aside", migrations.old_set_aside_folder(lake.root), *data.glob("set-aside*")]
     reason = "not rewritten, and may still hold the text; delete it if it is not needed"
     return rewritten, warnings + [f"{path}: {reason}" for path in untouched if path.exists()]

@@ -12,7 +12,6 @@ from .config import Settings
 from .errors import Failure
 from .lake import parts, upkeep
 from .outcome import Outcome
-from .reports import page as morning_page
 from .reports.morning import last_run
 from .reports.morning import metrics as morning_metrics
 from .sources.files import harvest as files
@@ -21,7 +20,7 @@ from .sources.harvest import Harvest, Request
 from .sources.pool import harvest as pool
 from .sources.pool import samples
 from .tasks import Runner, progress, run_in_threads
-from .warehouse import build, note
+from .warehouse import build, build_info
 from .warehouse.build import Draft
 
 Step = Callable[..., Any]  # step(function, *arguments) calls the function, and gives its result
@@ -92,18 +91,18 @@ def commit(data: Path, harvest: Harvest) -> Outcome:
     if outcome.has_every_source_failed:
         raise Failure("; ".join(outcome.failures))
     if outcome.batch.batch - harvest.contents.first_needed >= upkeep.COMPACT_AFTER_BATCHES:
-        upkeep.compact(harvest.lake, harvest.contents, note.loaded_through(data))
+        upkeep.compact(harvest.lake, harvest.contents, build_info.loaded_through(data))
     return outcome
 
 
 def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack) -> Draft:
-    """Run sql/models/ over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
+    """Run the models over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
     progress.info("Loading the warehouse")
     return build.load(data, outcome.lake.state, settings, cleanup)
 
 
 def check(draft: Draft) -> Draft:
-    """Run sql/checks/ on the copy. Some checks stop publication, and the others add to ingest_issues."""
+    """Run the checks on the copy. Some checks stop publication, and the others add to ingest_issues."""
     build.check(draft)
     return draft
 
@@ -124,7 +123,13 @@ def export(data: Path, settings: Settings, _after: Outcome) -> list[str]:
 
 def page(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     progress.info("Writing the page")
-    return [f"Page:      {morning_page.write_nightly(data, settings, outcome.as_last_run)}"]
+    return [f"Page:      {_write_page(data, settings, outcome.as_last_run)}"]
+
+
+def _write_page(data: Path, settings: Settings, ended: last_run.LastRun) -> Path:
+    from .reports.page import write_nightly  # not at the top: `ingest` writes no page, and would start more slowly
+
+    return write_nightly(data, settings, ended)
 
 
 def metrics(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
@@ -139,7 +144,7 @@ def report_failure(data: Path, settings: Settings, command: str, error: Exceptio
     """Make `attention`, the metrics and the page say that the run failed, or yesterday's calm would stand."""
     ended = last_run.ended_now(command, "failed", [_reason(error)])
     writers = [partial(last_run.record_end, data), partial(morning_metrics.write, data, settings)]
-    for write in writers + [partial(morning_page.write_nightly, data, settings)] * (command == "nightly"):
+    for write in writers + [partial(_write_page, data, settings)] * (command == "nightly"):
         # What stopped the run, such as a full disk, may stop these too; the run's own error is the one to tell.
         with suppress(Failure, OSError):
             write(ended)

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from tests.helpers import COMMAND, SAMPLE, cli, cli_json, finished, life, one, rows, terminal, write
+from tests import in_process
+from tests.helpers import COMMAND, SAMPLE, T0, cli, cli_json, finished, life, one, queued, rows, terminal, write
 
 
 @pytest.mark.parametrize(
@@ -21,8 +22,7 @@ from tests.helpers import COMMAND, SAMPLE, cli, cli_json, finished, life, one, r
         (["ingest"], "[pool", 2, "not TOML"),
         (["ingest"], '[[source]]\npath = "gone"', 1, "gone: No such file"),
         (["ingest", "condorlake.toml"], "follow = false", 1, "not an HTCondor event log"),
-        (["ingest", "."], '[columns]\nowner = { attribute = "User" }', 2, 'column "owner" is built in'),
-        (["ingest", "."], '[columns]\nslot = { attribute = "User" }', 2, 'column "slot" is built in'),
+        (["ingest", "."], '[columns]\nOwner = { attribute = "User" }', 2, 'column name "Owner" must be'),
         (["nightly", "--config", "absent.toml"], None, 2, "absent.toml: No such file"),
         (["sql", "select 1"], None, 1, "no warehouse here"),
         (["status"], None, 1, "nothing was harvested"),
@@ -38,6 +38,26 @@ def test_errors_are_one_line_with_the_contracts_status(tmp_path, arguments, sett
     assert words in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status"), [(["sql", "-"], 0), (["sql", "from nowhere"], 2), (["job", "999.0"], 1), (["--help"], 0)]
+)
+def test_a_real_process_says_what_a_call_in_this_one_says(sample_data, arguments, status):
+    real, called = (
+        cli("--data", sample_data, *arguments, status=status, input="select 'é' as x", own_process=own_process)
+        for own_process in (True, False)
+    )
+    assert (real.stdout, real.stderr) == (called.stdout, called.stderr) != ("", "")
+
+
+@pytest.mark.slow
+def test_a_real_process_ingests_in_the_zone_of_its_environment_as_a_call_does(tmp_path):
+    write(tmp_path, {"log": life(1)})
+    for data, own_process in (("real", True), ("called", False)):
+        cli("ingest", "log", "--data", data, env={"TZ": "Asia/Tokyo"}, own_process=own_process)
+        assert one(data, "select epoch(min(event_at)) from events") == T0 - 9 * 3600
+
+
+@pytest.mark.slow
 def test_an_unreachable_collector_fails_alone_and_is_partial_beside_a_file(tmp_path):
     pytest.importorskip("htcondor2")
     write(tmp_path, {"pool.conf": "COLLECTOR_HOST = 127.0.0.1:1\nNETWORK_INTERFACE = 127.0.0.1\n", "log": life(1)})
@@ -90,7 +110,7 @@ def test_status_goes_by_the_last_run_even_when_it_found_nothing(tmp_path):
     ],
 )
 def test_sql_cannot_change_anything(sample_data, query):
-    done = subprocess.run([*COMMAND, "sql", query, "--data", sample_data], capture_output=True, text=True)
+    done = in_process.run(["sql", query, "--data", str(sample_data)], {})
     assert done.returncode in (1, 2) and ("only reads" in done.stderr or "read-only" in done.stderr)
 
 
@@ -168,13 +188,34 @@ def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(t
         "views/by_project.sql": "\ufeffselect project, count(*) as n from jobs group by all\r\n",
         "views/broken.sql": "select nothing from jobs",
         "views/harmful.sql": "select 1; drop view jobs",
-        "views/jobs.sql": "select 1",
+        "views/queue.sql": "select * from queue",
     })  # fmt: skip
     assert cli("rebuild").stderr.count("view not created") == 3
     write(tmp_path, {"more": finished(2, ProjectName="p2")})
     cli("ingest", "more")
     assert rows("data", "from a_top order by 1") == [("p1",), ("p2",)]
     assert one("data", "select count(*) from ingest_issues where kind = 'view'") == 3
+
+
+@pytest.mark.slow
+def test_an_own_view_wins_for_the_operator_while_ours_go_on_reading_ours(tmp_path):
+    write(tmp_path, {
+        "condorlake.toml": '[warehouse]\nviews = "views"',
+        "history": finished(1, ExitCode=3),
+        "q": queued(2, EnteredCurrentStatus=T0 - 86400),
+        "views/about.sql": "select * from jobs",
+        "views/idle_jobs.sql": "select 'mine' as whose",
+        "views/jobs.sql": "select cluster_id + 100 as mine from internal.jobs",
+    })  # fmt: skip
+    for path in ("history", "q"):
+        assert "view not created" not in cli("ingest", path).stderr
+        assert one("data", "select jobs.mine, about.mine, exit_code from jobs, about, failed_jobs") == (101, 101, 3)
+    [alarm] = [item for item in cli_json("attention") if item["kind"] == "long_idle"]
+    assert alarm["example_jobs"] == ["2.0"] and [row["cluster_id"] for row in cli_json("sql", alarm["query"])] == [2]
+
+    (tmp_path / "views/jobs.sql").unlink()
+    cli("ingest", "q")
+    assert one("data", "select jobs.cluster_id, about.cluster_id from jobs, about") == (1, 1)
 
 
 def test_progress_shows_on_a_terminal(tmp_path):

@@ -11,6 +11,8 @@ import pytest
 from condorlake.parsers import secrets
 from tests.helpers import cli, contents, dagman_out, event, finished, ingest, node_job, one, submit, write
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = '[attributes]\ndrop = ["Notify*"]\n[export]\npseudonymise = true\n'
 
 

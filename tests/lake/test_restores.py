@@ -13,6 +13,8 @@ from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
 from tests.helpers import FIXTURES, UTC, cli, contents, finished, ingest, life, one, rows, write
 
+pytestmark = pytest.mark.slow
+
 DATA = Path("data")
 
 

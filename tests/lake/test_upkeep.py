@@ -11,6 +11,8 @@ from condorlake.config import Settings, Source, Warehouse
 from condorlake.lake import upkeep
 from tests.helpers import FIXTURES, T0, UTC, cli, contents, finished, ingest, life, one, queued, rows, submit, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):

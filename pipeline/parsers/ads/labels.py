@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..hosts import GRID_HOST
 from .columns import Ads
 
+# Group 1 is the host or remote schedd in a GridResource or a Globus contact; it is empty for UNKNOWN.
+# Events are read with the same pattern, in the SQL macro grid_host.
+GRID_HOST = r"^\s*(?:batch\s.*@|\S+\s+)?(?:\w+://)?(?:(?i:unknown)(?:[\s:/]|$)|(\[[^\]]*\]|[^\s:/]+))"
 _UNIVERSES = {
     "1": "standard",
     "4": "pvm",
@@ -35,7 +37,7 @@ def _grid_host(resource: str) -> str:
     return (found[1] or "").lower() if found else ""
 
 
-# How an attribute that any pool has stands in for a site, job type or workflow.
+# Where a pool has no attribute for a site, job type or workflow, a standard one stands in. This makes a label of each.
 _STAND_INS: dict[str, Callable[[str], str]] = {
     "remotehost": _domain,
     "lastremotehost": _domain,

@@ -1,14 +1,15 @@
 """The verdict and its items, each with some of its jobs; and the same as plain text for mail."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import duckdb
 
-from ...warehouse import catalog
-from ...warehouse.connection import SCOPE, Connection, literal
+from ...warehouse.connection import Connection, literal, scope_of
+from ...warehouse.schema import sql_files
 from .. import sections
-from ..formats import cell, harmless
+from ..formats import cell, escape_controls
 from ..sections import Row
 from . import facts
 
@@ -24,15 +25,17 @@ class Verdict:
     more: int  # items left out
 
 
-def scope_of(db: Connection) -> dict[str, object]:
-    values = {name: db.execute("select getvariable(?)", [name]).fetchall()[0][0] for name in SCOPE}
-    return {name: value for name, value in values.items() if value is not None}
+def paster(db: Connection) -> Callable[[str, dict[str, object]], str]:
+    """Gives paste(query, scope): the query, after the statements that make it give the same in `condorlake sql`."""
+    [(own_views,)] = db.execute("select own_views from internal.state").fetchall()
+    is_any_replaced = not sql_files.public_relations().keys().isdisjoint(own_views or ())
+    schema = "set schema = 'internal';\n" if is_any_replaced else ""
 
+    def paste(query: str, scope: dict[str, object]) -> str:
+        variables = "".join(f"set variable {name} = {literal(str(value))};\n" for name, value in scope.items())
+        return schema + variables + query.strip()
 
-def pasteable(query: str, scope: dict[str, object]) -> str:
-    """The query, after statements that narrow it as this connection is narrowed."""
-    settings = "".join(f"set variable {name} = {literal(str(value))};\n" for name, value in scope.items())
-    return settings + query.strip()
+    return paste
 
 
 def _example_jobs(db: Connection, query: str) -> list[str]:
@@ -47,18 +50,19 @@ def _example_jobs(db: Connection, query: str) -> list[str]:
 def fetch(db: Connection, most: int | None) -> Verdict:
     """`facts.add` has been called on the database."""
     facts.add_alarms(db)
-    found, scope, displaced = sections.fetch(db, "attention"), scope_of(db), catalog.displaced(db)
+    found, scope, paste = sections.fetch(db, "attention"), scope_of(db), paster(db)
     items = found["items"].rows[:most]
     for item in items:
-        query = item["query"] and catalog.reading_ours(item["query"], displaced)
-        item["example_jobs"] = _example_jobs(db, query) if query else []
-        item["query"] = query and pasteable(query, scope)
+        query = item["query"]
+        if item["example_jobs"] is None:
+            item["example_jobs"] = _example_jobs(db, query) if query else []
+        item["query"] = query and paste(query, scope)
     return Verdict(found["verdict"].rows[0], items, len(found["items"].rows) - len(items))
 
 
 def _paragraph(text: str, first: str = "", rest: str = "") -> str:
     """Paths and names are never split, so that they can be copied."""
-    words = " ".join(harmless(text).split())
+    words = " ".join(escape_controls(text).split())
     return textwrap.fill(
         words, 78, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )
@@ -77,7 +81,7 @@ def as_text(verdict: Verdict, owner: str | None = None) -> str:
         lines += ["", _paragraph(f"{cell(item['what'])}{count}", "  * ", indent)]
         lines += [_paragraph(item["detail"], indent, indent)] if item["detail"] else []
         lines += [f"{indent}For example: {cell(item['example_jobs'])}"] if item["example_jobs"] else []
-        lines += [indent + harmless(item["query"]).replace(";\n", f";\n{indent}")] if item["query"] else []
+        lines += [indent + escape_controls(item["query"]).replace(";\n", f";\n{indent}")] if item["query"] else []
     lines += ["", f"{verdict.more:,} more are not shown; --limit 0 shows all."] if verdict.more else []
     if any(item["query"] for item in verdict.items):
         lines += ["", "To list what is behind an item, paste its query into `condorlake sql -`."]

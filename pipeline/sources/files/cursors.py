@@ -1,4 +1,4 @@
-"""Decide where to go on in each changed file.
+"""Decide from which byte to read each changed file.
 
 A file continues a stream when it still holds every byte read into that stream, whatever it is now called
 and whether or not it has been packed. Otherwise it is read from the start, and the load drops the repeats.
@@ -13,6 +13,7 @@ import msgspec
 import xxhash
 
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
+from ...parsers import rotations
 from ...parsers.formats import FORMATS
 from . import access, discover
 from .discover import Found
@@ -24,7 +25,7 @@ _MOST_CANDIDATES = 8
 class Plan:
     found: Found
     stream: Stream | None  # the stream to extend, from its end; None for a file that holds no records
-    is_copy: bool = False  # the file holds exactly that stream
+    is_copy: bool = False  # the file holds exactly that stream, so there is nothing new to read
 
 
 def holds(path: str, owner: int | None, spans: Sequence[Span], skipped_bytes: int = 0) -> bool:
@@ -80,7 +81,7 @@ class Planner:
     def _plan(self, found: Found) -> Plan:
         cursor = self.cursors.get(access.printable(found.path))
         own = self.stream_of(cursor)
-        rotated = self.cursors.get(access.printable(discover.before_rotation(found.path)))
+        rotated = self.cursors.get(access.printable(rotations.rotated_from(found.path)))
         ids = [own.id if own else None, self._by_inode.get(found.info.st_ino), rotated.stream if rotated else None]
         ids += self._by_head[found.head][::-1]
         candidates = [self._streams[id_] for id_ in dict.fromkeys(ids) if id_][:_MOST_CANDIDATES] if found.form else []
@@ -112,10 +113,10 @@ class Planner:
         return [plans[found.path] for found in changed]
 
     def gaps(self) -> list[Issue]:
-        """For each growing file whose earlier content was found nowhere."""
+        """An issue for each log that was edited or truncated, unless another file now holds its earlier content."""
         issues = []
         for found, stream in self._overwritten:
-            # A dump is meant to be overwritten.
+            # Saved output, such as that of condor_q -long, is meant to be overwritten.
             if stream.id in self._still_held or stream.form not in FORMATS or not FORMATS[stream.form].is_log:
                 continue
             if found.head == stream.head and found.info.st_size >= stream.length:

@@ -1,4 +1,4 @@
--- Alarms by kind. The kinds of the contract are there even at 0, so that a graph of them has no holes.
+-- Alarms by kind. The urgent kinds are there even at 0, so that a graph of them has no holes.
 with usual (kind, urgency) as (
     values
     ('harvest', 1), ('stalled', 1), ('no_machines', 1), ('failure_rate', 1), ('failure_rate', 2), ('black_hole', 1),
@@ -6,11 +6,11 @@ with usual (kind, urgency) as (
 ),
 
 counted as (
-    select coalesce(kind, 'other') as kind, urgency, 1 as alarms from morning_alarms
+    select coalesce(kind, 'other') as kind, urgency, 1 as alarms from report.alarms
     union all
     select kind, urgency, 0 from usual
-    -- With no warehouse, 0 would be a guess.
-    where (select last_run.warehouse_error is null from last_run)
+    -- Without a warehouse the alarms are unknown, so do not report them as 0.
+    where (select last_run.warehouse_error is null from report.last_run)
 )
 
 select

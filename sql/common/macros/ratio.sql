@@ -1,0 +1,2 @@
+-- Division that gives NULL when the divisor is 0.
+create macro ratio(part, whole) as part / nullif(whole, 0)
