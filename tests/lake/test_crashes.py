@@ -21,7 +21,7 @@ STAGES = {
     "commit and rename": "condorlake.lake.store",
     "parse": "condorlake.warehouse.extract",
     "load": "condorlake.warehouse.load",
-    "models": "condorlake.warehouse.models",
+    "models": "condorlake.warehouse.runner",
     "publish": "condorlake.warehouse.build",
     "export": "condorlake.export.files",
 }
@@ -42,7 +42,7 @@ def everything(data):
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
-    """Last night's data folder, tonight's input, the calls of a run, and what one clean run gives."""
+    """Last night's data folder, tonight's input, the calls of a first and of a later run, and what one clean run gives."""
     work = tmp_path_factory.mktemp("crashes")
     folder, data = work / "in", work / "data"
     shutil.copytree(SAMPLE / "dags" / "subdag", folder / "subdag")
@@ -56,7 +56,7 @@ def scene(tmp_path_factory):
         shutil.copy(path, folder)
     shutil.copytree(SAMPLE / "dags" / "job_exit", folder / "job_exit")
 
-    calls = run(data, folder).stdout.split()
+    calls = [run(own, folder).stdout.split() for own in (work / "first", data)]
     ingest(work / "clean", folder)
     export.export(work / "clean", UTC, selection=EXPORTED)
     return work, calls, everything(work / "clean")
@@ -66,8 +66,8 @@ def scene(tmp_path_factory):
 def test_a_run_killed_anywhere_is_made_good_by_the_next(scene, stage):
     work, calls, clean = scene
     data, rng = work / "data", random.Random(stage)
-    points = [at for at, module in enumerate(calls, 1) if module == STAGES[stage]]
-    for number, point in enumerate(sorted(rng.sample(points, KILLS_PER_STAGE))):
+    first, later = ([at for at, module in enumerate(own, 1) if module == STAGES[stage]] for own in calls)
+    for number, point in enumerate([rng.choice(first), *rng.sample(later, KILLS_PER_STAGE - 1)]):
         shutil.rmtree(data)
         if number:  # the first kill of each stage is of a first run
             shutil.copytree(work / "last-night", data)
