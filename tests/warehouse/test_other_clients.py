@@ -23,7 +23,7 @@ PROGRAM = r"""if True:
         db.execute(f"attach '{file}' as lake (read_only)")
     db.execute("set enable_progress_bar = false; set timezone = 'UTC'")
     shorten = lambda text: re.sub(r"\d+\.\d+(e-\d+)?", lambda number: f"{round(float(number[0]), 9):.6f}", text)
-    found = {query: sorted(shorten(text) for (text,) in db.sql(f"select r::varchar from {query} r").fetchall()) for query in queries}
+    found = {query: sorted(shorten(repr(row)) for row in db.sql(f"from {query}").fetchall()) for query in queries}
     print(json.dumps([duckdb.__version__, list(found.values())]))"""
 
 
@@ -60,4 +60,4 @@ def test_the_oldest_supported_version(warehouse, opening):
     file, ours = warehouse
     version, theirs = read(file, opening, environ["CONDORLAKE_OLD_DUCKDB"])
     assert version == "1.4.5"
-    assert theirs == {name: ours[name] for name in theirs}
+    assert [name for name, found in theirs.items() if found != ours[name]] == []

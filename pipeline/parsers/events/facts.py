@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from .. import markup
 from ..text import NUMBER, Problem, integers, lines_of, mask_of, numbers, offsets_of, owners, pick, slices
 from . import fields, resource_table
-from .records import STAMP
+from .fields import STAMP
 from .resource_table import RESOURCE
 
 SCHEMA = pa.schema([*fields.TYPES.items(), ("resources", pa.list_(RESOURCE))])

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+# The time of an event, in any of the forms that HTCondor has written.
+STAMP = r"\d{1,4}[/-]\d\d?(?:[/-]\d{1,4})?[ T]\d\d?:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+
 
 @dataclass(frozen=True)
 class Line:

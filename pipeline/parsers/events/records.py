@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from .. import markup, secrets
 from ..records import Records
 from ..text import Problem, between, line_offsets, mask_of, matches, offsets_of, split_lines
+from .fields import STAMP
 
 END = re.compile(rb"\n(?:\.\.\.|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})[ \t]*\r?\n")
 
-STAMP = r"\d{1,4}[/-]\d\d?(?:[/-]\d{1,4})?[ T]\d\d?:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 HEADER = rf"\d{{3}} \(-?\d{{1,10}}\.-?\d{{1,10}}\.-?\d{{1,10}}\) +{STAMP}"
 
 _START = re.compile(rf'({HEADER})|^(?:<c>|\{{(?=\s*"))'.encode(), re.MULTILINE)

@@ -71,7 +71,8 @@ shortfalls as (
 ),
 
 closest as (
-    select requests, arg_min(array_to_string(lacking, ', '), (len(lacking), lacking)) as lacking
+    -- For an empty list, DuckDB 1.4 gives NULL and later versions give ''.
+    select requests, arg_min(coalesce(array_to_string(lacking, ', '), ''), (len(lacking), lacking)) as lacking
     from shortfalls
     group by requests
 )
