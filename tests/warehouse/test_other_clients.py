@@ -23,7 +23,7 @@ PROGRAM = r"""if True:
         db.execute(f"attach '{file}' as lake (read_only)")
     db.execute("set enable_progress_bar = false; set timezone = 'UTC'")
     shorten = lambda text: re.sub(r"\d+\.\d+(e-\d+)?", lambda number: f"{round(float(number[0]), 9):.6f}", text)
-    found = {query: sorted(shorten(repr(row)) for row in db.sql(f"from {query}").fetchall()) for query in queries}
+    found = {query: sorted(shorten(json.dumps(row, default=str)) for row in db.sql(f"from {query}").fetchall()) for query in queries}
     print(json.dumps([duckdb.__version__, list(found.values())]))"""
 
 
