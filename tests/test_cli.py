@@ -79,6 +79,7 @@ def test_settings_as_people_save_them_with_paths_relative_to_the_file(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_status_goes_by_the_last_run_even_when_it_found_nothing(tmp_path):
     write(
         tmp_path,
@@ -139,6 +140,7 @@ def test_sql_formats(sample_data):
         (["status"], "Latest runs"),
     ],
 )
+@pytest.mark.slow
 def test_reports_fit_eighty_plain_columns_and_offer_csv_and_json(sample_data, report, words):
     shown = cli(*report, "--data", sample_data).stdout
     assert words in shown and "\x1b" not in shown and "…" not in shown
@@ -179,6 +181,7 @@ def test_an_ambiguous_job_id_asks_for_the_schedd(sample_data):
     assert "not in the warehouse" in cli("job", "999.0", "--data", sample_data, status=1).stderr
 
 
+@pytest.mark.slow
 def test_promoted_columns_and_own_views_survive_and_a_broken_one_stops_nothing(tmp_path):
     write(tmp_path, {"history": finished(1, ProjectName="p1")})
     cli("ingest", "history")
@@ -218,6 +221,7 @@ def test_an_own_view_wins_for_the_operator_while_ours_go_on_reading_ours(tmp_pat
     assert one("data", "select jobs.cluster_id, about.cluster_id from jobs, about") == (1, 1)
 
 
+@pytest.mark.slow
 def test_progress_shows_on_a_terminal(tmp_path):
     with terminal() as (device, shown):
         environment = os.environ | {"TERM": "xterm"}

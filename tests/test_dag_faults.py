@@ -98,6 +98,7 @@ def test_two_part_ids_without_the_closing_list(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_ads_and_runs_give_the_same_in_either_order():
     folder = FAULTS / "node-log-elsewhere"
     ads, run = folder / "history", folder / "nodelog"

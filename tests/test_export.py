@@ -11,6 +11,7 @@ from tests.helpers import T0, UTC, cli, finished, ingest, one, write
 DAY = 86400
 
 
+@pytest.mark.slow
 def test_every_export_is_typed_described_and_whole(sample_data, tmp_path):
     cli("export", "--data", sample_data, "--output", "out")
     for name in (file.name for file in sql_files.with_key("export")):

@@ -109,6 +109,7 @@ def test_kickstart_is_salvaged_and_nothing_in_it_is_expanded():
     [("03/01/26 12:00:00 (D_ALWAYS) ", T0), ("3/1 12:00:00 ", T0), (f"({T0}) ", T0), ("2026-03-01T12:00:00.123 ", T0),
      ("Sun Mar  1 12:00:00 2026 ", T0), ("01.Mar.2026-12h00 ", None), ("", None)],
 )  # fmt: skip
+@pytest.mark.slow
 def test_any_stamp_and_only_a_dagman_out(load, stamp, started):
     lines = [line[18:] for line in dagman_out("Dag contains 2 total jobs", *node_job("A", 1, 4)).splitlines()]
     db = load({"x.dagman.out": "".join(f"{stamp}{line}\r\n" for line in lines)}, modified=T0 + 99)
@@ -223,6 +224,7 @@ def test_one_broken_server_is_one_signature(load):
         ('VARS A PREPEND n="wrong"', "n = right\nerror = $(n)\nqueue 2", "True"),
     ],
 )
+@pytest.mark.slow
 def test_the_error_file_is_the_one_that_condor_submit_would_name(load, variables, description, setting):
     lines = [
         "** $CondorVersion: 24.0.6 $",

@@ -8,6 +8,7 @@ from tests.helpers import one
 
 
 @pytest.mark.parametrize("table", sorted({rule.header["needs"] for rule in sql_files.with_key("needs")}))
+@pytest.mark.slow
 def test_an_alarm_has_no_row_without_the_table_that_it_needs(sample_data, tmp_path, table):
     rules = [rule for rule in sql_files.with_key("needs") if rule.header["needs"] == table]
     counting = " + ".join(f"(select count(*) from internal.{rule.name})" for rule in rules)

@@ -116,6 +116,7 @@ def by_day(attempts):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_hours_add_up(seed, tmp_path):
     chance, nights, truth, exact, ended = random.Random(seed), [{} for _ in range(NIGHTS)], {}, {}, set()
     for job in range(1, 121):
