@@ -117,6 +117,16 @@ def test_a_broken_workflow_is_not_told_as_its_sites_and_its_name_stays_text(load
         assert len(alarms(db)) == count
 
 
+def test_a_broken_workflow_lists_none_of_its_jobs_that_a_failing_site_is_blamed_for(load):
+    sound = (spread(n, site, int(site == "B"), each=12, seconds=5, Owner=f"user{n}") for n in (1, 2) for site in "ABC")
+    broken = (spread(3, site, 1, each=15, seconds=2, JobBatchName="fit", Owner="bob") for site in "ABC")
+    db = load(history="".join([*sound, *broken]))
+    assert {
+        row["what"]: rows(db, f"select site, count(*) from ({row['query']}) group by 1 order by 1")
+        for row in alarms(db)
+    } == {"Jobs are failing at site B": [("B", 48 + 48 + 60)], "Jobs are failing in fit of bob": [("A", 60), ("C", 60)]}
+
+
 def test_a_night_on_which_everything_failed_is_one_row_with_no_past(load):
     history = "".join(spread(n, site, 1, seconds=4, Owner=f"user{n}") for n in range(1, 6) for site in "ABC")
     [row] = alarms(load(history=history))
