@@ -39,6 +39,13 @@ def test_the_clause_to_blame(load):
     ]
 
 
+def test_a_job_that_needs_no_slot_is_not_called_unmatchable(load):
+    vanilla, scheduler, grid, local = 5, 7, 9, 12
+    jobs = "".join(wants(universe, "Far", JobUniverse=universe) for universe in (vanilla, scheduler, grid, local))
+    db = load(status=offers("a"), queue=jobs)
+    assert rows(db, "select cluster_id from idle_reasons where is_unmatchable") == [(vanilla,)]
+
+
 def test_what_cannot_be_known_is_null(load):
     slots = offers("a") + offers("desktop", "KeyboardIdle > 900", KeyboardIdle=3, Desk=True)
     jobs = (
