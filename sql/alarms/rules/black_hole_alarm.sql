@@ -5,6 +5,10 @@ select
     1 as urgency,
     'hosts' as topic,
     'black_hole' as kind,
+    'host ' || hosts.execute_host as subject,
+    1::double as size,
+    { 'execute_host': hosts.execute_host, 'site': null::varchar, 'owner': null::varchar, 'workflow': null::varchar }
+        as hits,
     1 as how_many,
     'Black hole: ' || hosts.execute_host as what,
     concat(
@@ -20,8 +24,7 @@ select
         end
     ) as detail,
     night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        'execute_host = ', quoted(hosts.execute_host), ' and (', failed_attempt_text(thresholds.quick_seconds),
-        ' or outcome = ''held'' and not is_intended_hold(reason_code))'
+        'execute_host = ', quoted(hosts.execute_host), ' and ', failed_attempt_text(thresholds.quick_seconds)
     )) as query
 from internal.night_hosts as hosts
 cross join internal.last_night

@@ -4,6 +4,18 @@ select
     case when failing.failures >= failing.tries / 2 then 1 else 2 end as urgency,
     'failures' as topic,
     'failure_rate' as kind,
+    case failing.dimension
+        when 'site' then 'site ' || failing.site
+        when 'workflow' then concat('workflow ', failing.owner, ' ', failing.workflow)
+        else 'pool'
+    end as subject,
+    100 * failing.failures / failing.tries as size,
+    {
+        'execute_host': null::varchar,
+        'site': case when failing.dimension = 'site' then failing.site end,
+        'owner': case when failing.dimension = 'workflow' then failing.owner end,
+        'workflow': case when failing.dimension = 'workflow' then failing.workflow end
+    } as hits,
     failing.failures as how_many,
     case failing.dimension
         when 'site' then 'Jobs are failing at site ' || failing.site
@@ -19,7 +31,7 @@ select
         case when list_unique(failing.owners) > 1 then concat(', for ', list_unique(failing.owners), ' owners') end
     ) as detail,
     night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        '(', failed_attempt_text(thresholds.quick_seconds), ')',
+        failed_attempt_text(thresholds.quick_seconds),
         case failing.dimension
             when 'site' then ' and site = ' || quoted(failing.site)
             when 'workflow'

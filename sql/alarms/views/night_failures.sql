@@ -20,6 +20,7 @@ cells as materialized (
         bool_or(is_last_night and is_failure and is_shown) as is_shown
     from internal.recent_attempts
     anti join black_holes using (execute_host)
+    anti join internal.outages on recent_attempts.started_at between outages.began_at and outages.last_started_at
     group by site, owner, workflow
 ),
 

@@ -3,7 +3,7 @@
 with ended as (
     select
         *,
-        is_failure or outcome = 'held' as is_bad,
+        is_failure as is_bad,
         work_key(schedd, cluster_id, max(proc_id) over (partition by schedd, cluster_id), owner, executable) as work
     from internal.recent_attempts
     where is_last_night and execute_host is not null
