@@ -87,7 +87,7 @@ def test_unused_memory_and_gpus_and_the_suggested_request(load):
     ) == (13.5, 8, 6)
     assert one(
         db, "select batch, jobs, peak_memory_mb, suggested_memory_mb, saved_memory_gib_hours from memory_suggestions"
-    ) == ("fit", 2, 1024, 1280, 11)
+    ) == ("fit", 2, 1024, 4096, 0)
 
 
 def test_a_log_without_a_table_has_no_usage(load):

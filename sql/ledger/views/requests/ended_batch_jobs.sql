@@ -2,7 +2,8 @@
 with ended as ( -- noqa: ST03
     select
         owner, accounting_group, batch_name, executable, universe, request_cpus, request_memory_mb, memory_usage_mb,
-        is_memory_request_derived, hold_code, hold_reason, wall_seconds, cpu_seconds,
+        is_memory_request_derived, hold_code, hold_reason, wall_seconds, cpu_seconds, allocated_cpus,
+        allocated_memory_mb,
         least(
             wall_seconds,
             coalesce(
@@ -14,8 +15,7 @@ with ended as ( -- noqa: ST03
         -- The kernel ends a job that is out of memory with signal 9, which a shell reports as 137.
         (exit_signal = 9 or exit_code = 137) is true as is_killed,
         is_removed_while_held as is_held,
-        ended_at,
-        false as is_queued
+        ended_at
     from internal.counted_jobs
     where wall_seconds > 0
 )
