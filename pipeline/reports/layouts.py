@@ -15,12 +15,24 @@ def resources(page: Page, sections: dict[str, Section]) -> None:
         page.say("No finished jobs or machines were found.")
     page.section(sections["usage"])
     page.section(
+        sections["memory_by_owner"], owner="owner", jobs="jobs", wasted_gib_hours="wasted GiB h",
+        unadvised_gib_hours="of it without advice", saved_memory_gib_hours="advice saves",
+    )  # fmt: skip
+    page.section(
         sections["memory"], owner="owner", batch="batch", jobs="jobs", request_memory_mb="request",
         peak_memory_mb="peak", suggested_memory_mb="suggest", saved_memory_gib_hours="saves GiB h",
     )  # fmt: skip
     page.section(
+        sections["no_memory_advice"], owner="owner", batch="batch", request_memory_mb="request",
+        wasted_gib_hours="wasted GiB h", no_advice_reason="why",
+    )  # fmt: skip
+    page.section(
         sections["cores"], owner="owner", batch="batch", jobs="jobs", request_cpus="request",
         peak_busy_cores="peak", suggested_cpus="suggest", saved_core_hours="saves core h",
+    )  # fmt: skip
+    page.section(
+        sections["core_overuse"], owner="owner", batch="batch", jobs="jobs", request_cpus="request",
+        busy_cores="busy", suggested_cpus="suggest", excess_core_hours="excess core h",
     )  # fmt: skip
     hours = ("allocated", "useful", "idle", "evicted", "failed", "unmeasured")
     for dimension in dict.fromkeys(row["dimension"] for row in sections["waste"].rows):

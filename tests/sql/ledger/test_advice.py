@@ -1,7 +1,7 @@
 from itertools import count
 
 from tests.databases import database
-from tests.helpers import FIXTURES, T0, Raw, finished, queued, rows
+from tests.helpers import FIXTURES, T0, Raw, cli, cli_json, finished, queued, rows, write
 
 HOUR = 3600
 CLUSTERS = count(1)
@@ -13,7 +13,8 @@ def ran(cluster, batch, hours=1, **more):
 
 
 def batch(name, jobs, hours=1, **more):
-    return "".join(ran(next(CLUSTERS), name, hours, **more) for _ in range(jobs))
+    """Each name has an owner of its own, unless one is given."""
+    return "".join(ran(next(CLUSTERS), name, hours, **{"Owner": name} | more) for _ in range(jobs))
 
 
 def test_memory_advice():
@@ -43,7 +44,15 @@ def test_what_sets_the_least_memory(load):
         + batch("trial", 1, MemoryUsage=3) + batch("trials", 3, MemoryUsage=3)
         + batch("unmeasured", 1) + batch("unmeasured", 99, MemoryUsage=0)
     )  # fmt: skip
-    queue = queued(9999, JobStatus=2, JobStartDate=T0, JobCurrentStartDate=T0, JobBatchName="running", MemoryUsage=512)
+    queue = queued(
+        9999,
+        JobStatus=2,
+        JobStartDate=T0,
+        JobCurrentStartDate=T0,
+        Owner="running",
+        JobBatchName="running",
+        MemoryUsage=512,
+    )
     found = rows(
         load(history=history, queue=queue),
         "select batch, suggested_mb from memory_waste where request_memory_mb = 4096",
@@ -52,6 +61,39 @@ def test_what_sets_the_least_memory(load):
         "killed": 1536, "released": 2304, "disk": 256, "sibling": 1920, "stranger": 256, "running": 768,
         "trial": 2048, "trials": 1024, "unmeasured": 2048,
     }  # fmt: skip
+
+
+def test_a_small_batch_may_need_what_its_owner_needed_of_the_same_request(load):
+    history = (
+        batch("large", 1, Owner="ann", MemoryUsage=2000) + batch("49", 49, Owner="ann") + batch("50", 50, Owner="ann")
+        + batch("other request", 49, Owner="ann", RequestMemory=4000)
+        + batch("full", 1, Owner="bob", MemoryUsage=4000) + batch("9", 9, Owner="bob")
+    )  # fmt: skip
+    query = "select batch, suggested_mb, no_advice_reason from memory_waste where jobs > 1 order by batch"
+    assert rows(load(history=history), query) == [
+        ("49", 2432, None),
+        ("50", 256, None),
+        ("9", None, "Too few jobs were measured (9), and another of its owner's with this request used 4,000 MiB."),
+        ("other request", 256, None),
+    ]
+
+
+def test_resources_ranks_owners_by_waste_and_says_why_a_batch_has_no_advice(tmp_path):
+    history = (
+        batch("spiky", 10, Owner="ann", MemoryUsage=1024) + batch("spiky", 1, Owner="ann", MemoryUsage=4096)
+        + batch("steady", 4, Owner="bob", MemoryUsage=512) + batch("once", 1, Owner="bob", RequestMemory=2048, MemoryUsage=1024)
+        + batch("threads", 1, Owner="cy", MemoryUsage=None, RequestCpus=1, RemoteUserCpu=4 * HOUR)
+    )  # fmt: skip
+    folder = write(tmp_path / "in", {"history": history})
+    report = cli_json("resources", folder)
+    assert [tuple(row.values()) for row in report["memory_by_owner"]] == [
+        ("ann", 11, 30, 30, 0),
+        ("bob", 5, 15, 1, 10.5),
+    ]
+    assert [row["batch"] for row in report["memory"]] == ["steady"]
+    assert [row["batch"] for row in report["no_memory_advice"]] == ["spiky", "once"]
+    assert [(row["batch"], row["suggested_cpus"]) for row in report["core_overuse"]] == [("threads", 4)]
+    assert "One of its jobs used 4,096 MiB." in cli("resources", folder).stdout
 
 
 def test_every_batch_has_its_waste_and_advice_or_a_reason(load):
@@ -108,7 +150,9 @@ def test_batches_that_use_far_more_cores_than_they_ask_for(load):
 
 def test_a_job_that_is_held_for_its_cores_keeps_the_request_of_its_batch(load):
     history = "".join(batch(name, 1, RequestCpus=8, RemoteUserCpu=HOUR) for name in ("held", "free"))
-    queue = queued(9999, JobStatus=5, JobBatchName="held", HoldReasonCode=26, HoldReason="It used too many cores")
+    queue = queued(
+        9999, JobStatus=5, Owner="held", JobBatchName="held", HoldReasonCode=26, HoldReason="It used too many cores"
+    )
     query = "select batch, suggested_cpus from core_suggestions"
     assert rows(load(history=history, queue=queue), query) == [("free", 1), ("held", 8)]
 

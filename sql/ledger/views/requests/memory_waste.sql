@@ -24,21 +24,25 @@ with sums as (
         sum(wasted_mb_seconds) / 1024 / 3600 as wasted_gib_hours,
         -- These two cover all of the owner's jobs of this name, whatever they requested.
         max(max(days.needed_memory_mb)) over same_name as needed_memory_mb,
-        max(max(days.peak_memory_mb)) over same_name as name_peak_mb
+        max(max(days.peak_memory_mb)) over same_name as name_peak_mb,
+        max(max(days.peak_memory_mb)) over same_request as request_peak_mb
     from internal.batches_with_queue as days
     group by owner, accounting_group, batch, request_memory_mb
-    window same_name as (partition by owner, batch)
+    window same_name as (partition by owner, batch), same_request as (partition by owner, request_memory_mb)
 ),
 
 with_margin as (
     select
         *,
-        -- The fewer jobs were measured, the likelier it is that the next one needs far more than they did. A few jobs
-        -- that used next to nothing may have been trials, so one job can at most halve the request, two cut it to a
-        -- third, and so on.
+        -- An owner often sizes one request for the largest of several kinds of work. Until a batch has many jobs, assume
+        -- that it may yet be given such work.
+        case when measured_jobs < 50 then request_peak_mb end as related_peak_mb,
         greatest(
+            -- The fewer jobs were measured, the likelier it is that the next one needs far more than they did.
             greatest(name_peak_mb, needed_memory_mb) * (1.2 + 3 / sqrt(nullif(measured_jobs, 0))),
-            request_memory_mb / (measured_jobs + 1)
+            -- A few jobs that used next to nothing may be trials. One can halve the request, two cut it to a third.
+            request_memory_mb / (measured_jobs + 1),
+            1.2 * related_peak_mb
         ) as safe_mb,
         -- The largest request worth advising. To free less than a quarter is not worth the risk.
         floor(0.75 * request_memory_mb / 128) * 128 as most_mb
@@ -60,6 +64,11 @@ with_reason as (
             when 1.2 * name_peak_mb >= most_mb then format('A job of the same name used {:,} MiB.', name_peak_mb)
             when 1.2 * needed_memory_mb >= most_mb
                 then format('A job of the same name was held or killed with, or now uses, {:,} MiB.', needed_memory_mb)
+            when 1.2 * related_peak_mb > most_mb
+                then format(
+                    'Too few jobs were measured ({:,}), and another of its owner''s with this request used {:,} MiB.',
+                    measured_jobs, related_peak_mb
+                )
             else format(
                 'Too few jobs were measured ({:,}) for a safe cut, given a peak of {:,} MiB.',
                 measured_jobs, greatest(name_peak_mb, needed_memory_mb)
