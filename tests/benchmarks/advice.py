@@ -77,8 +77,8 @@ def follow(rule, batches, jobs):
 
 
 def measure(trace, shared=SHARED):
-    """For each period that is learnt from and each rule, the counts of each week but the first."""
-    table, results = shared / "traces" / f"{trace}.jsonl.gz", defaultdict(list)
+    """For each period that is learnt from and each rule, the counts over all weeks but the first."""
+    table, results = shared / "traces" / f"{trace}.jsonl.gz", defaultdict(Counter)
     with gzip.open(table) as lines:
         weeks = weeks_of([json.loads(line) for line in lines])
     first, *later = weeks
@@ -93,11 +93,11 @@ def measure(trace, shared=SHARED):
                 for period, since in {"the week before": start - WEEK, "all weeks before": first}.items():
                     batches = batches_between(db, since, start)
                     for rule, advise in RULES.items():
-                        results[period, rule].append(follow(advise, batches, weeks[start]))
+                        results[period, rule] += follow(advise, batches, weeks[start])
     return results
 
 
-def _share(counts, size="all"):
+def _share(counts, size):
     killed, jobs = counts[size, "killed"], counts[size, "jobs"]
     return f"{killed / jobs:.1%} ({killed} of {jobs:,})" if jobs else "no jobs"
 
@@ -111,12 +111,11 @@ def main():
         parser.error(f"{given.shared} has no folder traces; name the right one with --shared")
     print(
         f"| Trace | Learnt from | Rule | Killed | Learnt from under {FEW} jobs | From {FEW} or more"
-        " | Later half of the weeks | GiB-hours freed |\n|---|---|---|---|---|---|---|---|"
+        " | GiB-hours freed |\n|---|---|---|---|---|---|---|"
     )
     for trace in given.traces:
-        for (period, rule), weeks in measure(trace, given.shared).items():
-            total, later = sum(weeks, Counter()), sum(weeks[len(weeks) // 2 :], Counter())
-            shares = (_share(total), _share(total, "few"), _share(total, "many"), _share(later))
+        for (period, rule), total in measure(trace, given.shared).items():
+            shares = [_share(total, size) for size in ("all", "few", "many")]
             print("|", " | ".join([trace, period, rule, *shares, f"{total['freed']:,.0f}"]), "|")
 
 

@@ -1,5 +1,8 @@
 from itertools import count
 
+import pytest
+
+from tests.benchmarks import advice
 from tests.databases import database
 from tests.helpers import FIXTURES, T0, Raw, cli, cli_json, finished, queued, rows, write
 
@@ -73,7 +76,7 @@ def test_a_small_batch_may_need_what_its_owner_needed_of_the_same_request(load):
     assert rows(load(history=history), query) == [
         ("49", 2432, None),
         ("50", 256, None),
-        ("9", None, "Too few jobs were measured (9), and another of its owner's with this request used 4,000 MiB."),
+        ("9", None, "Too few jobs were measured (9), and another batch of this owner and request used 4,000 MiB."),
         ("other request", 256, None),
     ]
 
@@ -170,3 +173,12 @@ def test_cores_are_ranked_by_the_hours_that_they_would_free(load):
         ("serial", 1, 7),
         ("busy", 4, 0),
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trace", ["mason", "cm5"])
+def test_following_the_memory_advice_kills_few_real_jobs(shared, trace):
+    if not (shared / "traces").is_dir():
+        pytest.skip("the traces in ../shared are absent")
+    total = advice.measure(trace, shared)["all weeks before", "condorlake"]
+    assert total["all", "jobs"] > 500 and total["all", "killed"] < 0.02 * total["all", "jobs"]

@@ -34,8 +34,8 @@ with sums as (
 with_margin as (
     select
         *,
-        -- An owner often sizes one request for the largest of several kinds of work. Until a batch has many jobs, assume
-        -- that it may yet be given such work.
+        -- An owner often sizes one request for the largest of several kinds of work. Until a batch has many jobs,
+        -- assume that it may yet be given such work.
         case when measured_jobs < 50 then request_peak_mb end as related_peak_mb,
         greatest(
             -- The fewer jobs were measured, the likelier it is that the next one needs far more than they did.
@@ -66,7 +66,7 @@ with_reason as (
                 then format('A job of the same name was held or killed with, or now uses, {:,} MiB.', needed_memory_mb)
             when 1.2 * related_peak_mb > most_mb
                 then format(
-                    'Too few jobs were measured ({:,}), and another of its owner''s with this request used {:,} MiB.',
+                    'Too few jobs were measured ({:,}), and another batch of this owner and request used {:,} MiB.',
                     measured_jobs, related_peak_mb
                 )
             else format(
