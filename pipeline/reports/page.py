@@ -3,7 +3,9 @@
 import base64
 import hashlib
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,7 +21,7 @@ from ..warehouse.schema.sql_files import SqlFile
 from . import sections, two_cores
 from .diagnosis_layout import cause_line
 from .formats import cell, duration, heading, in_unit
-from .morning import charts, facts, failure, verdict
+from .morning import charts, facts, failure, listings, verdict
 from .morning.last_run import LastRun
 from .queue_layout import TABLES
 from .sections import Row, Section
@@ -72,6 +74,17 @@ def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
     return dict(zip(files, two_cores.run(db, list(files.values()), fetch), strict=True))
 
 
+def _calendar(panels: dict[str, Panel], data_at: datetime | None) -> charts.Calendar | None:
+    """None if no chart has anything to show."""
+    known = {row["day"] for name, panel in panels.items() if name.endswith("_by_day") for row in panel.rows(None)}
+    if not known:
+        return None
+    covered = panels["covered_by_day"]
+    earliest = since.date() if isinstance(since := covered.scope.get("since"), datetime) else date.min
+    last = data_at.date() if data_at else max(known)
+    return charts.calendar_of(earliest, last, known, {row["day"] for row in covered.rows(None)})
+
+
 def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | None = None) -> str:
     """`facts.add` has been called on the database. `chosen` is the narrowing that the reader asked for.
 
@@ -79,7 +92,6 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
     """
     found, panels, zone, paste = verdict.fetch(db, _ITEMS), _panels(db, chosen), zone_of(db), verdict.paster(db)
     script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
-    listings = sections.files("page_jobs")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -93,12 +105,16 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
         "heading": heading,
         "in_unit": in_unit,
         "cause_line": cause_line,
+        "of": lambda column, row: row[column],
+        "runs_of": lambda rows, column: [list(run) for _, run in groupby(rows, itemgetter(column))],
+        "file_name": lambda path: PurePosixPath(path).name,
         "short_path": lambda path: "/".join(PurePosixPath(path).parts[-2:]),
     }
     environment.globals |= {
         "charts": charts,
-        "last_day": found.summary["data_at"] and found.summary["data_at"].date(),
-        "listing": lambda name, scope: paste(listings[name].code, scope),
+        "calendar": _calendar(panels, found.summary["data_at"]),
+        "listings": listings.of_rows,
+        "paste": paste,
     }
     return environment.get_template("page.html").render(
         verdict=found,

@@ -4,7 +4,7 @@ The page draws them in HTML rather than as images, so that their text stays read
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -14,9 +14,17 @@ _DURATIONS = (2, 10, 30, 60, 240, 600, 1200, 1800, 3600, *(hours * 3600 for hour
 
 
 @dataclass(frozen=True)
+class Calendar:
+    """The days of all the charts, so that a day is at the same place in each."""
+
+    days: list[date]
+    covered: Set[date]  # those on which any job that ran or ended would be known
+
+
+@dataclass(frozen=True)
 class Day:
     day: date
-    values: list[float] | None  # one for each series; None on a day without data, which is not a day of zeros
+    values: list[float] | None  # one for each series; empty on a day of nothing, and None on a day without data
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,22 @@ def _round_up(value: float, is_seconds: bool) -> float:
     return next(step * power for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if step * power >= value)
 
 
-def by_day(rows: Sequence[Row], series: Sequence[str], last_day: date | None, is_stacked: bool) -> Chart:
-    """A chart of rows that have `day` and a column for each series.
+def calendar_of(earliest: date, last: date, known: Set[date], covered: Set[date]) -> Calendar:
+    """It begins with the first `known` day, or a week before its end if that is sooner, but never before `earliest`.
 
-    It has at least a week, and runs on to `last_day`, so that one can see when the data stopped.
+    It runs on to `last`, so that one can see when a chart's data stopped.
     """
+    last = max([last, *known])
+    first = min([max(earliest, last - timedelta(6)), last, *known])
+    return Calendar([first + timedelta(after) for after in range((last - first).days + 1)], covered)
+
+
+def by_day(rows: Sequence[Row], series: Sequence[str], calendar: Calendar, is_stacked: bool, is_of_jobs: bool) -> Chart:
+    """A chart of rows that have `day` and a column for each series. Only a chart of jobs has days of nothing."""
     values = {row["day"]: [float(row.get(name) or 0) for name in series] for row in rows}
-    first, last = min(values), max(*values, last_day or date.min)
-    first = min(first, last - timedelta(6))
-    days = [first + timedelta(after) for after in range((last - first).days + 1)]
     highest = max(sum(own) if is_stacked else max(own) for own in values.values())
-    return Chart([Day(day, values.get(day)) for day in days], _round_up(highest, series[0].endswith("_seconds")))
+    days = [Day(day, values.get(day, [] if is_of_jobs and day in calendar.covered else None)) for day in calendar.days]
+    return Chart(days, _round_up(highest, series[0].endswith("_seconds")))
 
 
 def spread(rows: Sequence[Row], label: str, amount: str) -> tuple[list[str], list[Row]]:

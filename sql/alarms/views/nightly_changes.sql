@@ -81,16 +81,19 @@ compared as (
         max(finished) filter (where nights_ago = 0)::bigint as jobs,
         max(amount) filter (where nights_ago = 0) as last_night,
         max(amount) filter (where nights_ago = 1) as previous_night,
-        median(amount) filter (where nights_ago > 0) as norm
+        median(amount) filter (where nights_ago > 0) as norm,
+        min(amount) filter (where nights_ago > 0) as lowest,
+        max(amount) filter (where nights_ago > 0) as highest
     from measured
     group by dimension, label, measure
 )
 
 select
-    *,
-    -- Unusual means at least twice the norm (or at most half, for jobs), and a difference large enough to matter.
+    * exclude (lowest, highest),
+    -- Unusual means at least twice the norm (or at most half, for jobs), and a difference large enough to matter. Real
+    -- work comes in bursts, so it must also be beyond every one of the nights before.
     coalesce(
-        case measure
+        last_night not between lowest and highest and case measure
             when 'jobs' then abs(last_night - norm) >= 20 and (last_night >= 2 * norm or last_night <= norm / 2)
             when 'failure_rate' then jobs >= 20 and last_night >= 2 * norm and last_night - norm >= 0.1
             when 'median_wait_seconds' then jobs >= 20 and last_night >= 2 * norm and last_night - norm >= 600

@@ -1,3 +1,2 @@
--- Jobs on which sources disagree.
-select schedd, cluster_id, proc_id, detail from disagreements
-order by all
+-- Jobs.
+select schedd, cluster_id, proc_id, disagreement, detail from disagreements

@@ -4,7 +4,7 @@ select
     count(*) filter (where status = 'running') as running,
     count(*) filter (where status = 'idle') as idle,
     count(*) filter (where status = 'held') as held
-from internal.counted_queue
+from queued_jobs
 -- Without a current snapshot the counts are unknown, so return no row rather than zeros.
 having exists (
     select 1 from snapshots

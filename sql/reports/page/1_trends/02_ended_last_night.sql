@@ -3,7 +3,7 @@
 select
     count(*) as ended,
     count(*) filter (
-        where exit_outcome(exit_code, exit_signal, success_exit_code) is distinct from 'succeeded'
+        where status = 'removed' or exit_outcome(exit_code, exit_signal, success_exit_code) = 'failed'
     ) as failed_or_removed
 from counted_jobs
 where not is_dagman

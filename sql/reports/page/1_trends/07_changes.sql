@@ -1,12 +1,30 @@
--- Last night against the week before.
+-- Last night against the week before. Under an unusual figure of the pool are up to two sites and two owners for which
+-- it was unusual too.
 -- layout: own
+with pool as (
+    select measure, is_unusual, sign(last_night - norm) as direction from nightly_changes
+    where dimension = 'pool'
+)
+
 select
-    case when dimension = 'pool' then 'whole pool' else dimension || ' ' || label end as what,
+    case when changes.dimension = 'pool' then 'whole pool' else changes.dimension || ' ' || changes.label end as what,
     measure,
-    last_night,
-    previous_night,
-    norm as usual,
-    is_unusual
-from nightly_changes
-where norm is not null and (is_unusual or dimension = 'pool')
-order by dimension = 'pool' desc, jobs desc, what asc, measure asc
+    changes.last_night,
+    changes.previous_night,
+    changes.norm as usual,
+    changes.is_unusual
+from nightly_changes as changes
+inner join pool using (measure)
+-- In a healthy pool, some owner or site is far from its norm every night. That alone is no news.
+where
+    changes.norm is not null and (
+        changes.dimension = 'pool'
+        or (changes.is_unusual and pool.is_unusual and sign(changes.last_night - changes.norm) = pool.direction)
+    )
+qualify row_number() over (
+    partition by measure, changes.dimension
+    order by
+        abs(changes.last_night - changes.norm) * case when measure in ('jobs', 'holds') then 1 else changes.jobs end desc,
+        changes.label asc
+) <= 2
+order by pool.is_unusual desc, measure asc, changes.dimension = 'pool' desc, changes.dimension desc, what asc

@@ -1,10 +1,11 @@
--- Failure rates by site.
+-- Failure rates by site. The highest is first, after any site at which most of 10 or more attempts failed last night.
+-- Sites with under 10 attempts come last.
 -- layout: own
 with from_attempts as (
     select
         coalesce(site, 'unknown') as site,
         avg((outcome = 'failed')::integer) filter (where ended_at > last_night.began_at) as last_night_failure_rate,
-        count(*) filter (where outcome = 'failed' and ended_at > last_night.began_at) as failed_last_night,
+        count(*) filter (where ended_at > last_night.began_at) as attempts_last_night,
         max_by(concat(cluster_id, '.', proc_id), (cluster_id, proc_id), 3) filter (where outcome = 'failed')
             as example_failures
     from job_attempts
@@ -16,4 +17,6 @@ with from_attempts as (
 select site, attempts, failed, failure_rate, last_night_failure_rate, eviction_rate, hold_rate, example_failures
 from site_health
 left join from_attempts using (site)
-order by failed_last_night desc, failed desc, attempts desc, site asc
+order by
+    (attempts_last_night >= 10 and last_night_failure_rate > 0.5) is true desc, attempts >= 10 desc, failure_rate desc,
+    attempts desc, site asc

@@ -1,10 +1,10 @@
--- Hosts with failures or evictions, against what other hosts made of the same work.
+-- Hosts with failures or evictions, against what other hosts made of the same work. Black holes are first, then
+-- the hosts that are furthest over what was expected.
 -- layout: own
 with from_attempts as (
     select
         execute_host,
         avg((outcome = 'failed')::integer) filter (where ended_at > last_night.began_at) as last_night_failure_rate,
-        count(*) filter (where outcome = 'failed' and ended_at > last_night.began_at) as failed_last_night,
         max_by(concat(cluster_id, '.', proc_id), (cluster_id, proc_id), 3) filter (where outcome <> 'succeeded')
             as example_jobs
     from job_attempts

@@ -1,4 +1,4 @@
--- Failed jobs by cause, without DAGMan's own.
+-- Failed or removed jobs by cause. The commonest is first. DAGMan's own jobs are left out.
 -- layout: own
 select
     coalesce('exit code ' || exit_code, 'signal ' || exit_signal, replace(failure, '_', ' ')) as cause,

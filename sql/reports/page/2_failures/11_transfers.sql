@@ -1,4 +1,4 @@
--- Failing transfers.
+-- Failing transfers. The endpoint with the most failures is first.
 -- layout: own
 select
     coalesce(endpoint, 'not recorded') as endpoint,

@@ -1,5 +1,6 @@
--- Groups against their quotas now, in slot weight (cores, by default).
+-- Groups against their quotas now. The one that uses the largest part of its quota is first. Amounts are slot weights:
+-- cores, by default.
 -- layout: own
 select name, quota, in_use, requested, ratio(in_use, quota) as of_quota_share, pool from internal.current_shares
 where is_group and name <> '<none>'
-order by quota desc, name asc, pool asc, negotiator asc
+order by (quota = 0 and in_use > 0) is true desc, of_quota_share desc, quota desc, name asc, pool asc, negotiator asc

@@ -1,4 +1,4 @@
--- Submitters now; a lower priority is served first.
+-- Submitters that hold the most now. The negotiator serves a lower priority first.
 -- layout: own
 select name, in_use, priority, pool from internal.current_shares
 where not is_group

@@ -1,15 +1,17 @@
--- Held jobs.
+-- Held jobs. The commonest reason is first.
 -- layout: own
 with examples as (
     select
         hold_code, signature(hold_reason) as signature,
         max_by(concat(cluster_id, '.', proc_id), (cluster_id, proc_id), 3) as example_jobs
-    from internal.counted_queue
+    from queued_jobs
     where status = 'held'
     group by all
 )
 
-select meaning, jobs, owners, longest_seconds, example as example_reason, example_jobs
+select
+    meaning, jobs, owners, longest_seconds, example as example_reason, example_jobs, hold_summary.hold_code,
+    hold_summary.signature
 from hold_summary
 left join examples
     on

@@ -1,4 +1,4 @@
--- Waiting and running by site.
+-- Waiting and running by site. The longest median wait is first. Sites with under 10 attempts come last.
 -- layout: own
 select
     label as site, attempts, pending_median_seconds as median_wait_seconds,
@@ -6,4 +6,4 @@ select
     run_p90_seconds as nine_in_ten_end_within_seconds
 from delay_breakdown
 where dimension = 'site'
-order by attempts desc, site asc
+order by attempts >= 10 desc, median_wait_seconds desc, attempts desc, site asc

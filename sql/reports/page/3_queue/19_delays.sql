@@ -1,4 +1,4 @@
--- Median delays of jobs that succeeded, by jobmanager.
+-- Median delays of jobs that succeeded, by jobmanager. The slowest is first.
 -- layout: own
 select *, coalesce(submit_seconds, 0) + pending_seconds + run_seconds as stacked_seconds
 from delay_medians
@@ -8,4 +8,4 @@ where
         select 1 from job_delays
         where job_delays.submit_seconds is not null
     )
-order by jobs desc, jobmanager asc
+order by stacked_seconds desc, jobs desc, jobmanager asc

@@ -1,10 +1,15 @@
--- Where the core-hours of ended jobs went, by group, else owner.
+-- Where the core-hours of ended jobs went, by group, else owner. The most wasted hours are first: those of
+-- idle cores, and of evicted, failed or removed attempts.
 -- layout: own
 select
     coalesce(accounting_group, owner, 'unknown') as label,
+    count(distinct (schedd, cluster_id, proc_id, global_job_id, owner)) as jobs,
+    round(sum(idle_core_hours + evicted_core_hours + failed_core_hours), 3) as wasted_core_hours,
     round(sum(columns('_core_hours')), 3),
-    max_by(concat(cluster_id, '.', proc_id), (allocated_core_hours - useful_core_hours, cluster_id, proc_id), 3)
-        as example_jobs
+    max_by(
+        concat(cluster_id, '.', proc_id),
+        (idle_core_hours + evicted_core_hours + failed_core_hours, cluster_id, proc_id), 3
+    ) as example_jobs
 from job_waste
 group by label
-order by allocated_core_hours desc, label asc
+order by wasted_core_hours desc, label asc

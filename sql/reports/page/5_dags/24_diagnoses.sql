@@ -1,4 +1,4 @@
--- Root causes, with those of running DAGs and of the last day first.
+-- Root causes. Those of running DAGs are first, then those of the latest day.
 -- layout: own
 with links as (
     select * from internal.dag_links

@@ -1,4 +1,4 @@
--- Failures that recur.
+-- Failures that recur. The commonest is first.
 -- layout: own
 select
     signature as message, failures, dags, replace(cause, '_', ' ') as cause,

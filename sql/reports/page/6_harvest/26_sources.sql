@@ -1,5 +1,27 @@
--- Sources.
+-- Sources. Those with a fault are first.
 -- layout: own
-select source, read_at as last_read, coalesce(error, case when is_stale then 'stale' else 'ok' end) as state
+with in_part as (
+    select sources.source, min(alarms.detail) as detail from report.sources
+    -- The alarm's detail begins with the path of a file that could not be read.
+    inner join read_in_part_alarm('report.runs', 'report.sources') as alarms on starts_with(alarms.detail, sources.source)
+    group by sources.source
+),
+
+gaps as (
+    select sources.source, max(ingest_issues.reason) as reason from report.sources
+    inner join ingest_issues on starts_with(ingest_issues.path, sources.source)
+    where ingest_issues.kind = 'gap' and (ingest_issues.first_seen_at < now() - interval 7 day) is not true
+    group by sources.source
+)
+
+select
+    source,
+    sources.read_at as last_read,
+    coalesce(
+        sources.error, case when sources.is_stale then 'stale' end, 'read in part: ' || in_part.detail,
+        'has a gap: ' || gaps.reason, 'ok'
+    ) as state
 from report.sources
-order by is_stale desc, checked_at desc, source asc
+left join in_part using (source)
+left join gaps using (source)
+order by sources.is_stale desc, state = 'ok' asc, sources.checked_at desc, source asc

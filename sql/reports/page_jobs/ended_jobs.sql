@@ -1,4 +1,3 @@
--- Jobs that left the queue.
+-- Ended jobs.
 select schedd, cluster_id, proc_id, owner, site, ended_at, status, exit_code, exit_signal from counted_jobs
 where not is_dagman
-order by all
