@@ -1,11 +1,23 @@
-"""Read what the page, `attention` and metrics.prom say."""
+"""Read what the page, `attention` and metrics.prom say, and make up jobs for them."""
 
 import html
 import re
 from pathlib import Path
 
 from condorlake.reports import page
-from tests.helpers import UTC
+from tests.helpers import UTC, finished
+
+
+def ran(cluster, proc, ended, seconds=100, waited=10, **attributes):
+    """The history record of a job that held a slot for so many seconds."""
+    started = ended - seconds
+    times = {
+        "QDate": started - waited,
+        "JobStartDate": started,
+        "JobCurrentStartDate": started,
+        "CompletionDate": ended,
+    }
+    return finished(cluster, proc, NumJobStarts=1, RemoteWallClockTime=seconds, **times | attributes)
 
 
 def metrics(data="data"):

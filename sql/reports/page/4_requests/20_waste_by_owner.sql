@@ -1,5 +1,5 @@
--- Where the core-hours of ended jobs went, by group, else owner. The most wasted hours are first: those of
--- idle cores, and of evicted, failed or removed attempts.
+-- Where the core-hours of ended jobs went, by group, else owner. The figures are the hours wasted, of
+-- all hours, and the most wasted are first. Waste is idle cores, and evicted, failed or removed attempts.
 -- layout: own
 select
     coalesce(accounting_group, owner, 'unknown') as label,
