@@ -25,8 +25,8 @@ from tests.helpers import (
     queued,
     write,
 )
-from tests.pool_generator import FAULTS, generate
 from tests.morning import ran
+from tests.pool_generator import FAULTS, generate
 
 pytestmark = pytest.mark.slow
 
@@ -140,6 +140,9 @@ def test_the_page_in_a_browser(busy_pool, browser):
     links = page.eval_on_selector_all("a", "links => links.map(link => link.hash)")
     assert [link for link in links if page.locator(link).count() != 1] == []
     assert page.locator("#attention li").count() == page.locator("#attention li a").count() > 0
+
+    dags = set(page.locator("#failed_dags td[data-label=dag]").all_text_contents())
+    assert dags == set(one(busy_pool, "select list(dag_path) from dag_diagnoses"))
 
     page.locator("summary").first.press("Enter")
     assert page.locator("pre.sql").first.is_visible()
@@ -328,6 +331,7 @@ def test_every_failed_dag_is_listed_under_its_owner(tmp_path, browser):
         history += finished(n, Owner=owner, ExitCode=code, **dagman)
         if owner != "cid":
             files[name] = "JOB A a.sub\n"
+            files[f"{name}.dagman.log"] = life(n, pending=0, code=code)
             files[f"{name}.dagman.out"] = dagman_out(*node_job("A", 100 + n, code), cluster=n, status=code)
     page = browser.new_page()
     page.goto(nightly_page(write(tmp_path / "in", files | {"history": history})).as_uri())

@@ -3,7 +3,7 @@
 -- layout: own
 select
     coalesce(accounting_group, owner, 'unknown') as label,
-    count(distinct (schedd, cluster_id, proc_id, global_job_id, owner)) as jobs,
+    count(distinct row(schedd, cluster_id, proc_id, global_job_id, owner)) as jobs,
     round(sum(idle_core_hours + evicted_core_hours + failed_core_hours), 3) as wasted_core_hours,
     round(sum(columns('_core_hours')), 3),
     max_by(

@@ -1,5 +1,5 @@
--- Failure rates by site. The highest is first, after any site at which most of 10 or more attempts failed last night.
--- Sites with under 10 attempts come last.
+-- Failure rates by site. The highest rate is first. But a site that mostly failed last night goes to the top, and one
+-- with under 10 attempts to the bottom.
 -- layout: own
 with from_attempts as (
     select

@@ -4,7 +4,8 @@ with ranked as (
     select
         *,
         row_number() over (
-            partition by owner order by wasted_gib_hours desc nulls last, batch asc, request_memory_mb asc, accounting_group asc
+            partition by owner
+            order by wasted_gib_hours desc nulls last, batch asc, request_memory_mb asc, accounting_group asc
         ) = 1 as is_worst
     from memory_waste
 )

@@ -47,7 +47,8 @@ covered as (
     from (
         select *, last_at = max(last_at) over (partition by schedd) as is_latest from histories
     ) as histories
-    inner join internal.snapshot_times as seen on histories.schedd = seen.schedd and histories.last_at < seen.snapshot_at
+    inner join internal.snapshot_times as seen
+        on histories.schedd = seen.schedd and histories.last_at < seen.snapshot_at
     inner join readings on starts_with(histories.path, readings.source) and seen.snapshot_at <= readings.read_at
     anti join doubts on histories.path = doubts.path
     where
@@ -55,7 +56,9 @@ covered as (
         and (histories.is_latest or seen.snapshot_at::date not in (select busy.day from busy))
         and not exists (
             select 1 from histories as later
-            where later.schedd = histories.schedd and later.last_at > histories.last_at and later.first_at < seen.snapshot_at
+            where
+                later.schedd = histories.schedd and later.last_at > histories.last_at
+                and later.first_at < seen.snapshot_at
         )
 )
 
@@ -66,7 +69,10 @@ where
     and not exists (
         select 1 from doubts
         where
-            (doubts.code = 'lake_damaged' or (doubts.path = covered.path and doubts.code in ('history_gap', 'file_truncated')))
+            (
+                doubts.code = 'lake_damaged'
+                or (doubts.path = covered.path and doubts.code in ('history_gap', 'file_truncated'))
+            )
             and (doubts.first_seen_at::date < covered.day) is not true
     )
 order by day

@@ -21,10 +21,11 @@ where
         changes.dimension = 'pool'
         or (changes.is_unusual and pool.is_unusual and sign(changes.last_night - changes.norm) = pool.direction)
     )
-qualify row_number() over (
-    partition by measure, changes.dimension
-    order by
-        abs(changes.last_night - changes.norm) * case when measure in ('jobs', 'holds') then 1 else changes.jobs end desc,
-        changes.label asc
-) <= 2
+qualify
+    row_number() over (
+        partition by measure, changes.dimension
+        order by
+            abs(changes.last_night - changes.norm) * if(measure in ('jobs', 'holds'), 1, changes.jobs) desc,
+            changes.label asc
+    ) <= 2
 order by pool.is_unusual desc, measure asc, changes.dimension = 'pool' desc, changes.dimension desc, what asc
