@@ -100,7 +100,8 @@ def make_busy_pool(data):
     ingest(data, SAMPLE)
     now = one(data, "select epoch(max(snapshot_at))::bigint from snapshots")
     folder = data / "in"
-    generate(folder, days=3, end=now // 3600 * 3600, faults=FAULTS.keys() - {"stalled", "no_machines"})
+    faults = [fault for fault in FAULTS if fault not in ("stalled", "no_machines")]
+    generate(folder, days=3, end=now // 3600 * 3600, faults=faults)
     hostile = {"HoldReason": ATTACK + "x" * 400, "Owner": ATTACK, "DESIRED_Sites": "<b>", "AcctGroup": "day"}
     queue = queued(1, JobStatus=5, ServerTime=now, **hostile)
     queue += queued(2, ServerTime=now, Owner="o'neil\t", QDate=now - 9 * DAY)

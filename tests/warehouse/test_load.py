@@ -60,5 +60,5 @@ def test_no_extra_column_gets_in_the_way_of_our_sql(tmp_path):
     ingest("plain", folder)
     query = "select queue.sites, jobs.stream, jobs.owner, counted_jobs.alert from queue, jobs, counted_jobs"
     assert one("data", query) == ("m",) * 4
-    others = sql_files.public_relations().keys() - {"jobs", "job_runs", "queue", "queue_snapshots", "counted_jobs", "ingest_runs", "source_health"}  # fmt: skip
+    others = sql_files.public_relations().keys() - {"jobs", "job_runs", "queue", "queued_jobs", "queue_snapshots", "counted_jobs", "ingest_runs", "source_health"}  # fmt: skip
     assert contents("data", others) == contents("plain", others)
