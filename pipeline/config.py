@@ -109,6 +109,15 @@ class Schedule(Section, frozen=True):
     sample_cron: str = "*/15 * * * *"  # empty for no samples
 
 
+class Notify(Section, frozen=True):
+    urls: tuple[str, ...] = ()  # Apprise's
+    urgency: Annotated[int, msgspec.Meta(ge=1, le=3)] = 2  # alarms that are less urgent are not sent
+
+    def __repr__(self) -> str:
+        """The URLs hold secrets, and settings may be printed with an error."""
+        return f"Notify({len(self.urls)} urls, urgency={self.urgency})"
+
+
 class Dask(Section, frozen=True):
     address: str
 
@@ -126,6 +135,7 @@ class Settings(Section, frozen=True):
     warehouse: Warehouse = Warehouse()
     export: Export = Export()
     schedule: Schedule = Schedule()
+    notify: Notify = Notify()
     dask: Dask | None = None
     file: str | None = None  # the file that these were read from; not itself a setting
 

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import PARTIAL
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents
 from .reports.morning import last_run
+from .reports.morning.facts import RuleAlarms
 from .warehouse.connection import FILE_NAME
+
+if TYPE_CHECKING:
+    from .alarms.night import Night
 
 _WARNINGS_SHOWN = 5
 
@@ -25,12 +29,17 @@ class Outcome:
     errors: list[str] = field(default_factory=list)  # other than failed sources, which are in `batch.issues`
     view_issues: list[Issue] = field(default_factory=list)
     is_published: bool = False
+    alarms: "Night | None" = None
     written: list[str] = field(default_factory=list)  # a line of the summary for each output other than the warehouse
 
     @property
     def failures(self) -> list[str]:
         sources = [f"{issue.path}: {issue.reason}" for issue in self.batch.issues if issue.kind == "source"]
         return sources + self.errors
+
+    @property
+    def rule_alarms(self) -> RuleAlarms:
+        return self.alarms and self.alarms.rule_alarms
 
     @property
     def has_every_source_failed(self) -> bool:
@@ -53,6 +62,7 @@ class Outcome:
         warnings = [f"{issue.path}: {issue.reason}" for issue in issues[:_WARNINGS_SHOWN]]
         if len(issues) > _WARNINGS_SHOWN:
             warnings.append(f"{len(issues) - _WARNINGS_SHOWN} more are in the ingest_issues table")
+        warnings += self.alarms.warnings if self.alarms else []
         return [Complaint("warning", text) for text in warnings] + [Complaint("error", text) for text in self.failures]
 
     @property

@@ -9,8 +9,10 @@ from . import data_folder, export
 from .config import Settings
 from .errors import Failure
 from .lake import audit, migrations, parts, upkeep
+from .lake.journal import Journal
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents, Lake
+from .parsers import secrets
 from .reports import page
 from .sources.harvest import Harvest, Request
 from .sources.pool.harvest import retirements
@@ -83,6 +85,7 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
     with data_folder.locked(data, settings) as cleanup:
         lake, contents = data_folder.open_lake(data)
         rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).drop)
+        Journal(lake.root).mask(secrets.mask)
         warnings = _build(data, contents.state, settings, cleanup)
         audit.delete_spare(lake, contents, audit.examine(lake, contents), build_info.loaded_through(data))
         export.refresh(data, settings)

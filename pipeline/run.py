@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from . import data_folder, stopping
 from . import export as exporting
+from .alarms.night import Night
 from .config import Settings
 from .errors import Failure
 from .lake import parts, upkeep
 from .outcome import Outcome
 from .reports.morning import last_run
 from .reports.morning import metrics as morning_metrics
+from .reports.morning.facts import RuleAlarms
 from .sources.files import harvest as files
 from .sources.files import unrelated
 from .sources.harvest import Harvest, Request
@@ -35,20 +36,24 @@ def run(
 ) -> Outcome:
     """Raises Failure if nothing could be published. Killed at any point, it leaves last night's results whole."""
     with data_folder.locked(data, settings) as cleanup:
+        alarms = Night(data, settings)
+        alarms.journal.is_read_only = True  # until the lake is known not to be in the middle of a restore
         try:
             last_run.record_start(data, request.command)
             harvest = step(plan, data, settings, request, runner)
+            alarms.journal.is_read_only = False
             harvest = step(read_pool, harvest)
             harvest = step(read_files, data, harvest)
             outcome = step(commit, data, harvest)
             draft = step(load, data, settings, outcome, cleanup)
             draft = step(check, draft)
+            outcome = step(judge, alarms, outcome, draft)
             outcome = step(publish, outcome, draft)
         except Exception as error:
             if not stopping.is_requested():
-                report_failure(data, settings, request.command, error)
+                report_failure(alarms, request.command, error)
             raise
-        for write in (export, page, metrics) if request.command == "nightly" else (metrics,):
+        for write in (export, notify, page, metrics) if request.command == "nightly" else (notify, metrics):
             try:
                 outcome.written += step(write, data, settings, outcome)
             except Exception as error:  # whatever it is, the steps after this one must tell of it
@@ -107,6 +112,19 @@ def check(draft: Draft) -> Draft:
     return draft
 
 
+def judge(alarms: Night, outcome: Outcome, draft: Draft) -> Outcome:
+    """Work out the alarms, compare them with the last run's, and record them in the lake and in the copy."""
+    progress.info("Judging the pool")
+    outcome.alarms = alarms
+    try:
+        alarms.judge(outcome.as_last_run, draft.db)
+    except Exception as error:  # whatever it is, the night's records must still be published
+        if stopping.is_requested():
+            raise
+        outcome.errors.append(f"the alarms were not recorded: {_reason(error)}")
+    return outcome
+
+
 def publish(outcome: Outcome, draft: Draft) -> Outcome:
     """Rename the copy into place."""
     outcome.is_published, outcome.view_issues = build.publish(draft), draft.view_issues
@@ -121,33 +139,46 @@ def export(data: Path, settings: Settings, _after: Outcome) -> list[str]:
     return [f"Parquet:   {data / 'export'}"]
 
 
+def notify(_data: Path, _settings: Settings, outcome: Outcome) -> list[str]:
+    """Send what is new, worse or over. A delivery that fails is a warning, and the next run tries it again."""
+    if outcome.alarms:
+        outcome.alarms.notify(outcome.as_last_run)
+    return []
+
+
 def page(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     progress.info("Writing the page")
-    return [f"Page:      {_write_page(data, settings, outcome.as_last_run)}"]
+    return [f"Page:      {_write_page(data, settings, outcome.as_last_run, outcome.rule_alarms)}"]
 
 
-def _write_page(data: Path, settings: Settings, ended: last_run.LastRun) -> Path:
+def _write_page(data: Path, settings: Settings, ended: last_run.LastRun, rule_alarms: RuleAlarms) -> Path:
     from .reports.page import write_nightly  # not at the top: `ingest` writes no page, and would start more slowly
 
-    return write_nightly(data, settings, ended)
+    return write_nightly(data, settings, ended, rule_alarms)
 
 
 def metrics(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     """Also record how the run ended, for `attention`."""
     progress.info("Writing the metrics")
     last_run.record_end(data, outcome.as_last_run)
-    morning_metrics.write(data, settings, outcome.as_last_run)
+    morning_metrics.write(data, settings, outcome.as_last_run, outcome.rule_alarms)
     return []
 
 
-def report_failure(data: Path, settings: Settings, command: str, error: Exception) -> None:
-    """Make `attention`, the metrics and the page say that the run failed, or yesterday's calm would stand."""
-    ended = last_run.ended_now(command, "failed", [_reason(error)])
-    writers = [partial(last_run.record_end, data), partial(morning_metrics.write, data, settings)]
-    for write in writers + [partial(_write_page, data, settings)] * (command == "nightly"):
+def report_failure(alarms: Night, command: str, error: Exception) -> None:
+    """Say that the run failed in `attention`, the messages, the metrics and the page, or yesterday's calm stands."""
+    data, settings, ended = alarms.data, alarms.settings, last_run.ended_now(command, "failed", [_reason(error)])
+    alarms.rule_alarms = None  # they may be those of a warehouse that was not published
+    writers: list[Callable[[], object]] = [
+        lambda: last_run.record_end(data, ended),
+        lambda: alarms.notify(ended),
+        lambda: morning_metrics.write(data, settings, ended, alarms.rule_alarms),
+        lambda: command == "nightly" and _write_page(data, settings, ended, alarms.rule_alarms),
+    ]
+    for write in writers:
         # What stopped the run, such as a full disk, may stop these too; the run's own error is the one to tell.
         with suppress(Failure, OSError):
-            write(ended)
+            write()
 
 
 def _reason(error: Exception) -> str:

@@ -86,8 +86,10 @@ def terminal():
     reader.join()
 
 
-def _without_metrics(step, *arguments):
-    """They would double the time of a small ingest. Through `cli` they are written."""
+def _without_alarms(step, *arguments):
+    """They and the metrics would double the time of a small ingest. Through `cli` both are worked out."""
+    if step is run.judge:
+        return arguments[1]
     if step is not run.metrics:
         return step(*arguments)
     data, _, outcome = arguments
@@ -97,7 +99,7 @@ def _without_metrics(step, *arguments):
 
 def ingest(data, *paths, settings=UTC, timezone=None):
     request = Request("ingest", tuple(Place(str(path)) for path in paths), timezone=timezone)
-    return run.run(Path(data).resolve(), settings, request, _without_metrics)
+    return run.run(Path(data).resolve(), settings, request, _without_alarms)
 
 
 def rows(db, query, *parameters):

@@ -100,6 +100,13 @@ def moment(text: str | None, zone: str, is_end: bool = False) -> datetime | None
     return at if at.tzinfo else at.replace(tzinfo=ZoneInfo(zone))
 
 
+def length(text: str) -> timedelta:
+    found = re.fullmatch(r"(\d{1,5})([dhm])", text.strip().lower())
+    if not found or not int(found[1]):
+        raise UsageError(f'"{text}" is not a length of time; write 7d, 12h or 30m')
+    return timedelta(**{_UNITS[found[2]]: int(found[1])})
+
+
 def say(message: str) -> None:
     click.echo(escape_controls(message))
 

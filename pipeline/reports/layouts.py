@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from .diagnosis_layout import diagnose, failures, job
 from .formats import cell
+from .morning import words
 from .queue_layout import overview
 from .sections import Section
 from .summary_layout import summary
@@ -89,8 +90,17 @@ def status(page: Page, sections: dict[str, Section]) -> None:
         page.cut(sections["gaps"])
 
 
+def incidents(page: Page, sections: dict[str, Section]) -> None:
+    section = sections["incidents"]
+    page.say(section.title if section.rows else "No incident is on record.", style="bold")
+    for line in "\n".join(words.incidents(section.rows)).splitlines():
+        page.command(line)
+    page.cut(section)
+
+
 _LAYOUTS: dict[str, Callable[[Page, dict[str, Section]], None]] = {
-    layout.__name__: layout for layout in (overview, summary, resources, usage, diagnose, failures, job, status)
+    layout.__name__: layout
+    for layout in (overview, summary, resources, usage, diagnose, failures, job, status, incidents)
 }
 
 

@@ -21,7 +21,7 @@ from ..warehouse.schema.sql_files import SqlFile
 from . import sections, two_cores
 from .diagnosis_layout import cause_line
 from .formats import cell, duration, heading, in_unit
-from .morning import charts, facts, failure, listings, verdict
+from .morning import charts, facts, failure, listings, verdict, words
 from .morning.last_run import LastRun
 from .queue_layout import TABLES
 from .sections import Row, Section
@@ -52,8 +52,8 @@ def text(value: Any, most: int = 300) -> str:
         return f"{text(value[:5], most)} and {len(value) - 5:,} more"
     if type(value) is int or (type(value) is float and 1000 <= abs(value) < 1e15):
         return f"{value:,.0f}"
-    words = cell(value)
-    return words if len(words) <= most else words[: most - 1] + "…"
+    shown = cell(value)
+    return shown if len(shown) <= most else shown[: most - 1] + "…"
 
 
 def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
@@ -115,6 +115,7 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
         "calendar": _calendar(panels, found.summary["data_at"]),
         "listings": listings.of_rows,
         "paste": paste,
+        "words": words,
     }
     return environment.get_template("page.html").render(
         verdict=found,
@@ -143,13 +144,15 @@ def write(db: Connection, output: Path, data: Path | None) -> None:
     disk.write_whole(output, render(db, data).encode())
 
 
-def write_nightly(data: Path, settings: Settings, ended: LastRun | None = None) -> Path:
+def write_nightly(
+    data: Path, settings: Settings, ended: LastRun | None = None, rule_alarms: facts.RuleAlarms = None
+) -> Path:
     """Raises Failure if the warehouse cannot be read, having written a page that says so."""
 
     def write_page(db: Connection) -> str | None:
         disk.write_whole(data / FILE_NAME, _draw(db, {}, settings.alerts.stale_hours).encode())
         return db.execute("select warehouse_error from report.last_run").fetchall()[0][0]
 
-    if error := facts.of_folder(data, settings, write_page, ended):
+    if error := facts.of_folder(data, settings, write_page, ended, rule_alarms):
         raise Failure(error)
     return data / FILE_NAME

@@ -15,12 +15,22 @@ from .. import __version__
 from ..config import Settings, machine_zone
 from ..errors import Failure
 from ..lake import disk
+from ..lake.journal import Journal
 from ..lake.manifest import Issue, Manifest
 from ..tasks import progress
-from . import build_info, extract, own_views, upgrade
+from . import build_info, extract, journal_tables, own_views, upgrade
 from . import load as loading
 from .build_info import BuildInfo
-from .connection import FILE_NAME, Connection, attach_for_writing, connect, first_line, literal
+from .connection import (
+    FILE_NAME,
+    Connection,
+    attach_for_writing,
+    connect,
+    first_line,
+    literal,
+    open_for_reports,
+    zone_of,
+)
 from .increments import kept, spare, spread
 from .increments.watch import Watch
 from .schema import create, models, sql_files, template
@@ -125,6 +135,7 @@ def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]
     if draft.copied and not draft.emptied:
         runner.watch = Watch(db)
     loading.load(db, runner, draft.data / "lake", draft.state, draft.since, settings, draft.emptied)
+    journal_tables.load(db, Journal(draft.data / "lake"))
 
     names, broken = own_views.create(db, own)
     db.execute("update internal.state set own_views = ?", [names])
@@ -218,3 +229,22 @@ def publish(draft: Draft) -> bool:
         disk.publish(draft.file, draft.data / FILE_NAME)
         build_info.write(draft.data, draft.info)
     return draft.db is not None
+
+
+@contextmanager
+def amending(data: Path, settings: Settings) -> Iterator[Connection]:
+    """Publish the warehouse again, with what is new in the lake's journal and nothing else. The caller holds the lock.
+
+    No setting that shapes the warehouse is used, so this is safe without the settings that it was built with.
+    """
+    with open_for_reports(data) as published:
+        zone = zone_of(published)
+    if not (info := build_info.read(data)) or not info.definitions:
+        raise Failure(f"{data / FILE_NAME}: not as it was published")
+    draft = Draft(data, Manifest(), info, info, set())
+    with _explained(draft), ExitStack() as cleanup:
+        draft.db = _open(draft, settings, cleanup)
+        draft.db.execute(f"use warehouse.internal; set timezone = {literal(zone)}")
+        journal_tables.load(draft.db, Journal(data / "lake"))
+        yield draft.db
+        publish(draft)

@@ -5,23 +5,30 @@ then tell whether the data are whole and fresh.
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import duckdb
 
 from ...config import Settings
-from ...errors import Failure
+from ...errors import Failure, UsageError
+from ...lake.journal import Journal
 from ...lake.manifest import Manifest
 from ...lake.store import Lake
-from ...warehouse.connection import Connection, explain, narrow, open_for_reports
+from ...warehouse import journal_tables
+from ...warehouse.connection import Connection, explain, narrow, open_for_reports, scope_of, zone_of
 from ...warehouse.schema import sql_files
 from ...warehouse.schema.sql_files import SqlFile
 from .. import two_cores
 from . import harvests, last_run
 from .last_run import LastRun, Runs
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 Result = TypeVar("Result")
+RuleAlarms: TypeAlias = "pa.Table | None"
 
 
 def _read_lake(data: Path) -> tuple[Manifest, str | None]:
@@ -29,6 +36,18 @@ def _read_lake(data: Path) -> tuple[Manifest, str | None]:
         return Lake(data / "lake").read().state, None
     except (Failure, OSError) as error:
         return Manifest(), str(error)
+
+
+def _add_journal(db: Connection, data: Path | None) -> None:
+    """Make report.said and report.silences, like last_said and silence_records."""
+    journal = Journal(data / "lake") if data else None
+    latest = journal.latest() if journal and "until" not in scope_of(db) else None
+    db.execute(
+        f"create or replace table report.said as from internal.{'alarm_records limit 0' if latest else 'last_said'}"
+    )
+    db.execute("create or replace table report.silences as from internal.silence_records limit 0")
+    journal_tables.insert(db, "report.said", journal_tables.records([latest] if latest else []))
+    journal_tables.insert(db, "report.silences", journal.silences() if journal else [])
 
 
 def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehouse_error: str | None = None) -> None:
@@ -41,6 +60,7 @@ def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehou
     ).fetchall()
     unloaded = state.after(loaded_through)
     harvests.add(db, state if unloaded.runs else None, stale_hours)
+    _add_journal(db, data)
     facts = {name: getattr(runs.last, name, None) for name in LastRun.__struct_fields__} | {
         "is_under_way": runs.under_way is not None,
         "has_unloaded_runs": bool(unloaded.runs),
@@ -60,26 +80,59 @@ def _add_rule(db: Connection, rule: SqlFile) -> None:
 
 
 def add_alarms(db: Connection) -> None:
-    """The table report.alarms. `add` comes first."""
-    rules = [rule for rule in sql_files.of_kind("rules") if _may_have_rows(db, rule)]
-    two_cores.run(db, rules, _add_rule)
-    union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
-    db.execute(f"create or replace view report.rule_alarms as {union}")
+    """The table report.alarms. `add` comes first. The rules are not run if their rows are there already."""
+    if not db.execute("from duckdb_tables() where database_name = 'report' and table_name = 'rule_alarms'").fetchall():
+        rules = [rule for rule in sql_files.of_kind("rules") if _may_have_rows(db, rule)]
+        two_cores.run(db, rules, _add_rule)
+        union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
+        db.execute(f"create table report.rule_alarms as {union}")
     db.execute(f"create or replace table report.alarms as {sql_files.query('morning_alarms')}")
 
 
+def rule_alarms(db: Connection) -> RuleAlarms:
+    """The rows of the rules, which `of_folder` takes so as not to run them again. None if there is no warehouse."""
+    [(error,)] = db.execute("select warehouse_error from report.last_run").fetchall()
+    return None if error else db.sql("from report.rule_alarms").to_arrow_table()
+
+
+def _prepare(db: Connection, data: Path, ended: LastRun | None, known: RuleAlarms) -> None:
+    """A week keeps the morning from growing slower or staler as the years add up."""
+    narrow(db, since=db.execute(sql_files.query("page_window")).fetchall()[0][0])
+    add(db, data, ended)
+    if known is not None:
+        db.register("known_alarms", known)
+        db.execute("create table report.rule_alarms as from known_alarms")
+
+
+def of_draft(db: Connection, data: Path, use: Callable[[Connection], None], ended: LastRun, known: RuleAlarms) -> None:
+    """Call `use` on the last week of a warehouse that is about to be published, with the facts added."""
+    try:
+        _prepare(db, data, ended, known)
+        use(db)
+    finally:
+        db.execute("reset variable since")
+
+
 def of_folder(
-    data: Path, settings: Settings, use: Callable[[Connection], Result], ended: LastRun | None = None, **scope: object
+    data: Path,
+    settings: Settings,
+    use: Callable[[Connection], Result],
+    ended: LastRun | None = None,
+    known: RuleAlarms = None,
+    until: Callable[[str], datetime | None] = lambda zone: None,
+    owner: str | None = None,
 ) -> Result:
     """Call `use` on the last week of the warehouse, with the facts added; if that cannot be read, on an empty one.
 
-    A week keeps the morning from growing slower or staler as the years add up.
+    `until` is given the warehouse's time zone, and gives the end of that week.
     """
     try:
         with open_for_reports(data, settings.warehouse.memory_mb) as db:
-            narrow(db, since=db.execute(sql_files.query("page_window")).fetchall()[0][0], **scope)
-            add(db, data, ended)
+            narrow(db, until=until(zone_of(db)), owner=owner)
+            _prepare(db, data, ended, known)
             return use(db)
+    except UsageError:
+        raise
     except Failure as error:
         reason = str(error)
     except duckdb.Error as error:

@@ -1,6 +1,5 @@
-"""The verdict and its items, each with some of its jobs; and the same as plain text for mail."""
+"""The verdict and its items, each with some of its jobs."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +8,6 @@ import duckdb
 from ...warehouse.connection import Connection, literal, scope_of
 from ...warehouse.schema import sql_files
 from .. import sections
-from ..formats import cell, escape_controls
 from ..sections import Row
 from . import facts
 
@@ -21,8 +19,9 @@ _JOBS_SHOWN = 3
 @dataclass(frozen=True)
 class Verdict:
     summary: Row  # of sql/reports/attention/1_verdict.sql
-    items: list[Row]  # rows of `attention`, with `example_jobs`
+    items: list[Row]  # rows of `attention`, with `example_jobs` and the schedd of each, `example_schedds`
     more: int  # items left out
+    ended: list[Row]  # the alarms that the latest run no longer saw
 
 
 def paster(db: Connection) -> Callable[[str, dict[str, object]], str]:
@@ -38,51 +37,29 @@ def paster(db: Connection) -> Callable[[str, dict[str, object]], str]:
     return paste
 
 
-def _example_jobs(db: Connection, query: str) -> list[str]:
-    ids = f"select distinct cluster_id, proc_id from ({query}\n) where cluster_id is not null order by all desc"
+def _examples(db: Connection, query: str) -> list[Row]:
+    jobs = f"select distinct {{'cluster_id': cluster_id, 'proc_id': proc_id, 'schedd': schedd}} from ({query}\n)"
     try:
-        found = db.execute(f"{ids} limit {_JOBS_SHOWN}").fetchall()
+        found = db.execute(f"{jobs} where cluster_id is not null order by all desc limit {_JOBS_SHOWN}").fetchall()
     except (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException):
         return []  # not every alarm is about jobs
-    return [f"{cluster}.{proc}" for cluster, proc in found]
+    return [job for (job,) in found]
 
 
-def fetch(db: Connection, most: int | None) -> Verdict:
+def is_news(item: Row) -> bool:
+    return item["state"] != "continuing" and not item["silenced_until"]
+
+
+def fetch(db: Connection, most: int | None, only_news: bool = False) -> Verdict:
     """`facts.add` has been called on the database."""
     facts.add_alarms(db)
     found, scope, paste = sections.fetch(db, "attention"), scope_of(db), paster(db)
-    items = found["items"].rows[:most]
-    for item in items:
-        query = item["query"]
-        if item["example_jobs"] is None:
-            item["example_jobs"] = _example_jobs(db, query) if query else []
+    items, ended = ([row for row in found[name].rows if not only_news or is_news(row)] for name in ("items", "ended"))
+    for item in items[:most]:
+        query, examples = item["query"], item.pop("examples")
+        if examples is None:
+            examples = _examples(db, query) if query else []
+        item["example_jobs"] = [f"{job['cluster_id']}.{job['proc_id']}" for job in examples]
+        item["example_schedds"] = [job["schedd"] for job in examples]
         item["query"] = query and paste(query, scope)
-    return Verdict(found["verdict"].rows[0], items, len(found["items"].rows) - len(items))
-
-
-def _paragraph(text: str, first: str = "", rest: str = "") -> str:
-    """Paths and names are never split, so that they can be copied."""
-    words = " ".join(escape_controls(text).split())
-    return textwrap.fill(
-        words, 78, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
-    )
-
-
-def as_text(verdict: Verdict, owner: str | None = None) -> str:
-    summary, urgency, indent = verdict.summary, None, "    "
-    lines = [_paragraph(summary["verdict"])]
-    lines += [_paragraph(summary[name]) for name in ("as_of", "harvest")]
-    lines += [_paragraph(f"Only the jobs of {owner}.")] if owner else []
-    for item in verdict.items:
-        if item["urgency"] != urgency:
-            urgency = item["urgency"]
-            lines += ["", URGENCIES.get(urgency, f"Urgency {urgency}").upper()]
-        count = f" ({item['how_many']:,})" if (item["how_many"] or 0) > 1 else ""
-        lines += ["", _paragraph(f"{cell(item['what'])}{count}", "  * ", indent)]
-        lines += [_paragraph(item["detail"], indent, indent)] if item["detail"] else []
-        lines += [f"{indent}For example: {cell(item['example_jobs'])}"] if item["example_jobs"] else []
-        lines += [indent + escape_controls(item["query"]).replace(";\n", f";\n{indent}")] if item["query"] else []
-    lines += ["", f"{verdict.more:,} more are not shown; --limit 0 shows all."] if verdict.more else []
-    if any(item["query"] for item in verdict.items):
-        lines += ["", "To list what is behind an item, paste its query into `condorlake sql -`."]
-    return "\n".join(lines)
+    return Verdict(found["verdict"].rows[0], items[:most], len(items) - len(items[:most]), ended)

@@ -36,6 +36,7 @@ create macro read_in_part_alarm(all_runs, sources) as table
         case when source is null and path like '/%' then 3 else 1 end as urgency,
         'ingest' as topic,
         case when urgency = 1 then 'harvest' else 'unread_files' end as kind,
+        concat('unread part of ', source) as subject,
         count(distinct path) as how_many,
         case when urgency = 1 then 'Source was read in part' else 'Files of jobs that could not be read' end as what,
         min(path || ': ' || reason) as detail,

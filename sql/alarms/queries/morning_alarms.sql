@@ -6,8 +6,12 @@ with alarms as (
     union all by name
     select * from source_alarms('report.runs', 'report.sources')
     union all by name
-    -- A rule may have this column, or none may.
-    select null::varchar[] as example_jobs
+    -- The columns that only some rules have, none of which may have run.
+    select
+        null::struct(cluster_id bigint, proc_id bigint, schedd varchar)[] as examples,
+        null::double as size,
+        began_at, ended_at, hits, whom
+    from internal.alarm_records
     where false
 ),
 
@@ -19,10 +23,11 @@ of_warehouse as materialized (
 ),
 
 faults as (
-    select concat('The last ', command, ' run failed') as what, error as detail from report.last_run
+    select 'run' as subject, concat('The last ', command, ' run failed') as what, error as detail from report.last_run
     where status = 'failed'
     union all
-    select concat('The last ', command, ' run was done only in part'), coalesce(error, 'A source could not be read')
+    select
+        'run', concat('The last ', command, ' run was done only in part'), coalesce(error, 'A source could not be read')
     from report.last_run
     where
         status = 'partial' and (
@@ -32,17 +37,23 @@ faults as (
             )
         )
     union all
-    select 'The warehouse is behind the lake', 'What the last run read was not published; run it again'
+    select 'unpublished', 'The warehouse is behind the lake', 'What the last run read was not published; run it again'
     from report.last_run
     where has_unloaded_news and not is_under_way and status is distinct from 'failed'
     union all
-    select 'The lake cannot be read', lake_error from report.last_run
+    select 'lake', 'The lake cannot be read', lake_error from report.last_run
     where lake_error is not null and lake_error is distinct from error
     union all
-    select 'There is no warehouse that can be read', warehouse_error from report.last_run
+    select 'warehouse', 'There is no warehouse that can be read', warehouse_error from report.last_run
     where warehouse_error is not null
+),
+
+every_alarm as (
+    select *, false as is_of_run from of_warehouse
+    union all by name
+    select *, 1 as urgency, 'harvest' as kind, 'ingest' as topic, 1 as how_many, true as is_of_run from faults
+    -- Tonight's run has no bearing on a time that the data have already passed.
+    where not asks_for_the_past()
 )
 
-select *, false as is_of_run from of_warehouse
-union all by name
-select *, 1 as urgency, 'harvest' as kind, 'ingest' as topic, 1 as how_many, true as is_of_run from faults
+select * from with_memory('every_alarm', 'report.said', 'report.silences')

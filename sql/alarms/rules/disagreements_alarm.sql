@@ -3,6 +3,7 @@ select
     3 as urgency,
     'ingest' as topic,
     'disagreement' as kind,
+    disagreement as subject,
     count(*) as how_many,
     'Jobs on which sources disagree' as what,
     min(detail) as detail,

@@ -1,27 +1,32 @@
 -- One row per hold code in the queue, other than the holds that are a normal step.
 -- needs: queue_records
-with batches as (
-    select hold_code, owner, workflow, count(*) as jobs, max(hold_reason) as example
+with held as (
+    select *, count(*) over of_batch as jobs, max(hold_reason) over of_batch as example
     from internal.counted_queue
     where status = 'held' and not is_intended_hold(hold_code)
-    group by hold_code, owner, workflow
+    window of_batch as (partition by hold_code, owner, workflow)
 )
 
 select
-    case when sum(batches.jobs) >= max(thresholds.many_held_jobs) then 2 else 3 end as urgency,
+    case when count(*) >= max(thresholds.many_held_jobs) then 2 else 3 end as urgency,
     'queue' as topic,
     'held' as kind,
-    sum(batches.jobs)::bigint as how_many,
+    concat('code ', hold_code) as subject,
+    count(*) as how_many,
+    min(held.status_changed_at) as began_at,
+    whom_of(held.owner, held.acct_user, held.schedd, held.dag_path) as whom,
     'Jobs held: ' || coalesce(hold_codes.meaning, 'code ' || hold_code, 'unspecified') as what,
     arg_max(
-        concat(jobs, ' of ', coalesce(owner, 'unknown'), ', ' || workflow, ': ' || example),
-        (batches.jobs, batches.owner, batches.workflow)
+        concat(held.jobs, ' of ', coalesce(held.owner, 'unknown'), ', ' || held.workflow, ': ' || held.example),
+        (held.jobs, held.owner, held.workflow)
     ) as detail,
     concat(
-        'select schedd, cluster_id, proc_id, owner, workflow, hold_reason from internal.counted_queue',
-        ' where status = ''held'' and hold_code is not distinct from ', coalesce(hold_code::varchar, 'null')
+        'select schedd, cluster_id, proc_id, owner, workflow, hold_reason from queue where hold_code is not distinct from ',
+        coalesce(hold_code::varchar, 'null'),
+        -- That view counts a routed job once.
+        ' and global_job_id in (select global_job_id from overview_alerts where alert = ''held'')'
     ) as query
-from batches
+from held
 left join internal.hold_codes using (hold_code)
 cross join internal.thresholds
 group by hold_code, hold_codes.meaning

@@ -10,6 +10,7 @@ select
     3 as urgency,
     'queue' as topic,
     'long_idle' as kind,
+    'pool' as subject,
     sum(jobs)::bigint as how_many,
     'Jobs idle for long' as what,
     arg_max(concat(jobs, ' of ', coalesce(owner, 'unknown'), ', ' || workflow), (jobs, owner, workflow)) as detail,

@@ -10,6 +10,7 @@ select
     3 as urgency,
     'queue' as topic,
     alert as kind,
+    'pool' as subject,
     sum(jobs)::bigint as how_many,
     case alert
         when 'long_running' then 'Jobs running for long'

@@ -1,15 +1,14 @@
 -- One row if the pool has stalled. That is when jobs are waiting, none is running, and none has started or ended for
 -- alerts.stalled_hours. Jobs that are deferred, or that no slot would match, do not count as waiting.
--- needs: queue_records
 with waiting as materialized (
-    select count(*) as jobs, max(idle_seconds) as longest_seconds, max(snapshot_at) as seen_at
-    from idle_reasons
-    where is_unmatchable is not true and holds_a_slot(universe) and waits_for is distinct from 'deferral'
-    having
-        jobs > 0 and not exists (
-            select 1 from internal.pool_queue
-            where is_running(pool_queue.status)
-        )
+    select
+        count(*) as jobs,
+        max(idle_seconds) as longest_seconds,
+        max(seen_at) as seen_at,
+        min(seen_at - to_seconds(idle_seconds)) as since,
+        whom_of(owner, acct_user, schedd, null) as whom
+    from internal.waiting_jobs
+    having jobs > 0 and not exists (select 1 from internal.running_jobs)
 ),
 
 -- This is empty on a normal morning, which spares DuckDB from reading all attempts and jobs below.
@@ -39,7 +38,11 @@ select
     1 as urgency,
     'queue' as topic,
     'stalled' as kind,
+    'pool' as subject,
     waiting.jobs as how_many,
+    1 as size,
+    greatest(quiet.since, waiting.since) as began_at,
+    waiting.whom,
     'Jobs wait and none runs' as what,
     concat(
         waiting.jobs, ' idle; ',
@@ -48,8 +51,7 @@ select
             printf('no job is known to have run, and one has waited %.0f h', waiting.longest_seconds / 3600)
         )
     ) as detail,
-    'select * from idle_reasons where is_unmatchable is not true and holds_a_slot(universe)'
-    || ' and waits_for is distinct from ''deferral''' as query
+    'select * from waiting_jobs' as query
 from waiting
 cross join quiet
 cross join internal.thresholds

@@ -4,7 +4,10 @@ select
     2 as urgency,
     'queue' as topic,
     'unmatchable' as kind,
+    concat(owner, ' ', coalesce(lacking, min(reason))) as subject,
     count(*) as how_many,
+    min(snapshot_at - to_seconds(idle_seconds)) as began_at,
+    whom_of(owner, acct_user, schedd, null) as whom,
     'Idle jobs that no known slot can meet' as what,
     concat(
         coalesce(owner, 'unknown'), ', ' || nullif(some_names(list(workflow), 3), ''), ': ',

@@ -16,14 +16,18 @@ select
     2 as urgency,
     'dags' as topic,
     'dag' as kind,
+    'unread' as subject,
     count(*) as how_many,
+    min(ended_at) as began_at,
+    max(ended_at) as ended_at,
+    whom_of(owner, acct_user, schedd, dag_path) as whom,
     'DAGs failed whose files were not read' as what,
     concat(
-        some_names(list(concat(coalesce(batch_name, 'job ' || cluster_id), ' on ' || schedd)), 8),
+        some_names(list(concat(coalesce(batch_name, 'job ' || cluster_id), ' of ' || owner, ' on ' || schedd)), 8),
         '. To see why, run condorlake diagnose on each DAG''s folder'
     ) as detail,
     concat(
-        'select schedd, cluster_id, owner, batch_name, ended_at, exit_code, exit_signal from jobs',
+        'select schedd, cluster_id, proc_id, owner, batch_name, ended_at, exit_code, exit_signal from jobs',
         ' where global_job_id in (', string_agg(quoted(global_job_id), ', ' order by global_job_id), ')'
     ) as query
 from unread

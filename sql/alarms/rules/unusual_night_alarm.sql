@@ -5,6 +5,7 @@ select
     3 as urgency,
     'changes' as topic,
     'unusual' as kind,
+    measure as subject,
     1 as how_many,
     case measure
         when 'jobs' then 'Unusual number of jobs ended'

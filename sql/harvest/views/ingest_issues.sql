@@ -13,3 +13,5 @@ select * exclude (stream) from internal.problems
 where not (code in ('record_unfinished', 'line_unfinished') and resolved_at is not null)
 union all by name
 select * from internal.findings
+union all by name
+select * from internal.journal_issues

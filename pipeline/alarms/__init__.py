@@ -1,0 +1,1 @@
+"""Remember each run's alarms, silence them, and tell people of them."""

@@ -1,0 +1,7 @@
+-- An aggregate: whose jobs these are.
+create macro whom_of(its_owner, its_user, its_schedd, its_dag) as {
+    'owners': list_sort(list_distinct(list(its_owner))),
+    'users': list_sort(list_distinct(list(its_user))),
+    'schedds': list_sort(list_distinct(list(its_schedd))),
+    'dag_paths': list_sort(list_distinct(list(its_dag::varchar)))
+}

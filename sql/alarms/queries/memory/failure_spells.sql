@@ -1,0 +1,134 @@
+-- The times and counts of each incident in which attempts failed. report.spells has the incidents' records, and for
+-- each the time of the data in which a run last saw it.
+-- Some attempts fail on any day, so the incident is the stretch of attempts in which failures stand out most. That does
+-- not depend on how often the pool is judged.
+-- times: outage, black_hole, failure_rate
+with spells as materialized (
+    select
+        spells.*,
+        -- The rule says exactly when an outage began.
+        case when spells.kind = 'outage' or spells.subject = 'past outage' then spells.began_at end as exact_at,
+        coalesce(exact_at - interval 1 second, greatest(spells.first_data_at - interval 192 hour, (
+            select max(records.ended_at) from internal.alarm_records as records
+            where records.alarm_id = spells.alarm_id and records.entry <= spells.incident
+                and records.incident < spells.incident
+        ))) as after_at
+    from report.spells
+    where spells.kind in ('outage', 'black_hole', 'failure_rate')
+),
+
+tried as materialized (
+    select
+        spells.place,
+        attempts.*
+    from attempts_between($after_at::timestamptz, pool_now()) as attempts
+    inner join spells
+        on
+            attempts.ended_at > spells.after_at and (attempts.started_at < spells.exact_at) is not true
+            and (spells.hits.execute_host is null or attempts.execute_host = spells.hits.execute_host)
+            and (spells.hits.site is null or attempts.site = spells.hits.site)
+            and (spells.hits.owner is null or attempts.owner = spells.hits.owner)
+            and (spells.hits.workflow is null or attempts.workflow = spells.hits.workflow)
+    -- An outage is over with the first success.
+    qualify
+        spells.exact_at is null or (
+            attempts.started_at > min(attempts.started_at)
+            filter (where attempts.outcome = 'succeeded' and attempts.started_at > spells.exact_at)
+            over (partition by spells.place)
+        ) is not true
+),
+
+moments as (
+    select
+        place,
+        started_at,
+        count(*) as tries,
+        count(*) filter (where is_failure) as failures,
+        max(ended_at) filter (where is_failure) as failed_at,
+        sum(count(*)) over so_far as tries_so_far,
+        sum(count(*) filter (where is_failure)) over so_far as failures_so_far,
+        max(max(ended_at) filter (where is_failure)) over (so_far rows between unbounded preceding and 1 preceding)
+            as failed_before_at
+    from tried
+    group by place, started_at
+    window so_far as (partition by place order by started_at)
+),
+
+-- A day without failures, before the alarm was raised, parts this incident from an earlier one.
+failing as (
+    select moments.*, spells.first_data_at, spells.last_data_at
+    from moments
+    inner join spells using (place)
+    where moments.failures > 0
+    qualify (
+        moments.started_at < max(moments.started_at) filter (
+            where
+            spells.exact_at is null and moments.failed_at <= spells.first_data_at
+            and moments.started_at > moments.failed_before_at + interval 24 hour
+        ) over (partition by place)
+    ) is not true
+),
+
+-- For a given share, each failure scores 1 less that share, and each other attempt loses the share. The best stretch
+-- that ends at a moment begins where the running score was lowest.
+scored as (
+    select
+        failing.*,
+        shares.share,
+        failing.failures_so_far - shares.share * failing.tries_so_far as score,
+        score - (failing.failures - shares.share * failing.tries) as score_before,
+        score - min(score_before) over so_far as gain,
+        arg_min(failing.started_at, (score_before, failing.started_at)) over so_far as stretch_began_at
+    from failing
+    cross join (values (0.12), (0.3), (0.55)) as shares (share)
+    window so_far as (partition by failing.place, shares.share order by failing.started_at)
+),
+
+stretches as (
+    select
+        place,
+        -- It begins with the best stretch of the night in which it was first seen, and ends with that of the last.
+        arg_max(stretch_began_at, (gain, started_at))
+        filter (where failed_at > first_data_at - interval 24 hour and started_at <= first_data_at) as first_at,
+        arg_max(started_at, (gain, started_at)) filter (where failed_at > last_data_at - interval 24 hour) as last_at
+    from scored
+    group by place, share
+),
+
+compared as (
+    select
+        stretches.place,
+        stretches.first_at,
+        stretches.last_at,
+        sum(moments.tries) filter (where moments.started_at between first_at and last_at) as tries,
+        sum(moments.failures) filter (where moments.started_at between first_at and last_at) as failures,
+        sum(moments.tries) as all_tries,
+        sum(moments.failures) as all_failures
+    from (select distinct * from stretches) as stretches
+    inner join moments using (place)
+    group by all
+),
+
+-- Of the stretches that the shares give, take the one that best parts the attempts into two rates of failure. Against a
+-- fixed usual rate, the sum of the two parts' surprise is their log-likelihood, plus a constant.
+chosen as (
+    select * from compared
+    qualify row_number() over (
+        partition by place
+        order by
+            surprise(failures, tries, 1e-9) + surprise(all_failures - failures, all_tries - tries, 1e-9) desc,
+            first_at asc, last_at desc
+    ) = 1
+)
+
+select
+    chosen.place,
+    chosen.first_at as began_at,
+    max(tried.ended_at) as ended_at,
+    count(distinct tried.job) as jobs,
+    whom_of(tried.owner, tried.acct_user, tried.schedd, tried.dag_path) as whom,
+    sum(tried.cores * tried.slot_seconds) / 3600 as lost_core_hours
+from chosen
+inner join tried on chosen.place = tried.place and tried.started_at between chosen.first_at and chosen.last_at
+where tried.is_failure
+group by chosen.place, chosen.first_at

@@ -1,0 +1,11 @@
+-- One row per run and alarm that it saw. A run that failed or found nothing new appears only after a later one has
+-- published the warehouse.
+-- public: yes
+-- export: whole
+-- column seen_at: When the run judged the pool.
+-- column data_at: The time of the newest record that it had.
+-- column kind: Which alarm it is, as in attention.
+-- column state: new, worse or continuing.
+select seen_at, alarm_id, kind, urgency, what, detail, how_many, state, data_at
+from internal.alarm_records
+where state <> 'ended' and in_period(seen_at) and is_callers_among(whom)
