@@ -13,20 +13,18 @@ select
     'Black hole: ' || hosts.execute_host as what,
     concat(
         printf('%d of %d attempts went wrong last night', hosts.bad, hosts.attempts),
-        case
-            when hosts.quick_in_a_row >= thresholds.black_hole_jobs
-                then printf(', %d in a row within %g s each', hosts.quick_in_a_row, thresholds.quick_seconds)
-        end,
+        printf(', %d in a row within %g s each', (hosts.quick_streak).attempts, thresholds.quick_seconds),
+        case when (hosts.quick_streak).owners > 1 then printf(', for %d owners', (hosts.quick_streak).owners) end,
         case
             when hosts.is_worse_than_peers
                 then printf('; other hosts fail about %.0f%% of the same work', 100 * hosts.expected_rate)
-            else '; too little of that work ran elsewhere to rule out the jobs themselves'
-        end
+            when (hosts.quick_streak).is_unlike_owners then '; jobs of the same owner did well on other hosts meanwhile'
+            when (hosts.quick_streak).owners < 3
+                then '; too little of that work ran elsewhere to rule out the jobs themselves'
+        end,
+        '. Check the host, and drain it if it still fails'
     ) as detail,
-    night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        'execute_host = ', quoted(hosts.execute_host), ' and ', failed_attempt_text(thresholds.quick_seconds)
-    )) as query
-from internal.night_hosts as hosts
-cross join internal.last_night
+    night_failures_query(' and execute_host = ' || quoted(hosts.execute_host), thresholds.quick_seconds) as query
+from night_hosts as hosts
 cross join internal.thresholds
 where hosts.is_black_hole and hosts.is_shown

@@ -1,48 +1,90 @@
--- One row per site or workflow, or for the pool, where most attempts failed last night, or far more than usual.
+-- One row per site or owner, or for the pool, where most attempts failed last night, or far more than usual.
 -- needs: attempts
+with judged as (
+    select
+        *,
+        -- Other owners ran at the site too, and hardly failed.
+        dimension = 'site' and not is_down
+        and others_tries >= 3 and others_failures / others_tries < failures / tries / 4 as is_one_owners,
+        case
+            when dimension = 'owner' and (len(workflows) = 1 or not has_small_workflows)
+                then nullif(some_names(workflows, 3), '')
+        end as named_workflows,
+        list_filter(large_workflows, lambda own: not list_contains(workflows, own)) as sound_workflows
+    from internal.night_failures
+    where is_shown
+)
+
 select
-    case when failing.failures >= failing.tries / 2 then 1 else 2 end as urgency,
+    -- One owner's failing work is for that owner to mend, so it must not make a site or the pool urgent either.
+    case
+        when failing.is_down then 1
+        when failing.failures < failing.tries / 2 then 2
+        when failing.has_few_owners then 1
+        when failing.dimension = 'owner' or failing.is_one_owners then 2
+        when failing.dimension = 'site' or failing.others_failures >= failing.others_tries / 2 then 1
+        else 2
+    end as urgency,
     'failures' as topic,
     'failure_rate' as kind,
     case failing.dimension
-        when 'site' then 'site ' || failing.site
-        when 'workflow' then concat('workflow ', failing.owner, ' ', failing.workflow)
-        else 'pool'
+        when 'pool' then 'pool'
+        else concat(failing.dimension, ' ', coalesce(failing.culprit, 'unknown'))
     end as subject,
-    100 * failing.failures / failing.tries as size,
+    case when failing.is_down then 100 else 100 * failing.failures / failing.tries end as size,
     {
         'execute_host': null::varchar,
-        'site': case when failing.dimension = 'site' then failing.site end,
-        'owner': case when failing.dimension = 'workflow' then failing.owner end,
-        'workflow': case when failing.dimension = 'workflow' then failing.workflow end
+        'site': case when failing.dimension = 'site' then failing.culprit end,
+        'owner': case when failing.dimension = 'owner' then failing.culprit end,
+        'workflow': case when len(failing.workflows) = 1 then failing.named_workflows end
     } as hits,
     failing.failures as how_many,
-    case failing.dimension
-        when 'site' then 'Jobs are failing at site ' || failing.site
-        when 'workflow' then concat('Jobs are failing in ', failing.workflow, ' of ' || failing.owner)
-        else 'Jobs are failing across the pool'
+    case
+        when failing.dimension = 'pool' then 'Jobs are failing across the pool'
+        when failing.dimension = 'site'
+            then concat(
+                'Jobs', case when failing.is_one_owners then ' of ' || failing.owners[1] end,
+                ' are failing at site ', failing.culprit
+            )
+        when failing.named_workflows is null then concat('Jobs of ', failing.culprit, ' are failing')
+        else concat('Jobs are failing in ', failing.named_workflows, ' of ' || failing.culprit)
     end as what,
     concat(
-        printf('%d of %d attempts failed last night', failing.failures, failing.tries),
-        printf(' (%.0f%%', 100 * failing.failures / failing.tries),
+        printf('%d of %d attempts', failing.failures, failing.tries),
+        case
+            when failing.dimension = 'owner' and failing.named_workflows is null
+                then ' of ' || nullif(some_names(list_filter(failing.workflows, lambda own: own <> ''), 3), '')
+        end,
+        printf(' failed last night (%.0f%%', 100 * failing.failures / failing.tries),
         printf(', usually about %.0f%%', 100 * failing.usual_rate),
         ')',
         case when failing.dimension <> 'site' then ', at ' || nullif(some_names(failing.sites, 3), '') end,
-        case when list_unique(failing.owners) > 1 then concat(', for ', list_unique(failing.owners), ' owners') end
+        case when len(failing.hosts) = 1 then ', all on ' || nullif(failing.hosts[1], '') end,
+        case when list_unique(failing.owners) > 1 then concat(', for ', list_unique(failing.owners), ' owners') end,
+        case
+            when failing.dimension = 'owner' then '. Ask the owner to look at why they ended'
+            when failing.is_one_owners then '. Other owners did far better there, so check what these jobs need from it'
+            when failing.is_down then '. The latest to start there all failed. Tell the site, or send jobs elsewhere'
+            when failing.dimension = 'site' then '. Tell the site, or send jobs elsewhere'
+            else '. Look for an exit code or a reason that they share'
+        end
     ) as detail,
-    night_attempts_query(last_night.began_at, last_night.now_at, concat(
-        failed_attempt_text(thresholds.quick_seconds),
-        case failing.dimension
-            when 'site' then ' and site = ' || quoted(failing.site)
-            when 'workflow'
-                then
-                    ' and workflow = ' || quoted(failing.workflow)
-                    || ' and owner is not distinct from ' || quoted(failing.owner)
-        end,
-        is_none_of('execute_host', failing.hosts_left_out),
-        is_none_of('site', failing.sites_left_out)
-    )) as query
-from internal.night_failures as failing
-cross join internal.last_night
+    night_failures_query(
+        concat(
+            ' and (outcome <> ''held'' or is_stopped_by_policy(outcome, reason_code, reason))',
+            case failing.dimension
+                when 'site' then ' and site = ' || quoted(failing.culprit)
+                when 'owner' then ' and owner is not distinct from ' || quoted(failing.culprit)
+            end,
+            case
+                when failing.dimension <> 'owner' then null
+                when failing.has_small_workflows then is_none_of('workflow', nullif(failing.sound_workflows, []))
+                else ' and workflow in ' || quoted_list(list_sort(failing.workflows))
+            end,
+            is_none_of('execute_host', failing.hosts_left_out),
+            is_none_of('site', failing.sites_left_out)
+        ),
+        thresholds.quick_seconds
+    ) as query
+from judged as failing
 cross join internal.thresholds
-where failing.is_shown

@@ -1,4 +1,4 @@
--- One row if: Every job is failing.
+-- One row if work is failing everywhere now: the last attempts to start all failed, for several owners.
 -- needs: attempts
 select
     1 as urgency,
@@ -7,12 +7,18 @@ select
     'pool' as subject,
     1::double as size,
     { 'execute_host': null::varchar, 'site': null::varchar, 'owner': null::varchar, 'workflow': null::varchar } as hits,
-    began_at,
-    failures as how_many,
-    'Every job is failing' as what,
-    printf('%d attempts in a row failed, for %d owners', failures, owners) as detail,
-    night_attempts_query(began_at, ended_at, 'outcome = ''failed''') as query
-from internal.outages
-where is_current and ended_at > pool_now() - interval 24 hour
-order by began_at desc
-limit 1
+    outages.began_at,
+    outages.failures as how_many,
+    'Outage: new jobs fail, whoever owns them' as what,
+    concat(
+        printf('%d attempts in a row failed, for %d owners', outages.failures, outages.owners),
+        ' on ' || nullif(outages.hosts, 0) || ' hosts',
+        strftime(outages.began_at, ', and nothing started since %Y-%m-%d %H:%M %Z has run well'),
+        '; check what all jobs share, such as storage, software and the access point'
+    ) as detail,
+    night_attempts_query(
+        week_began_at(), pool_now(), concat(failed_attempt_text(thresholds.quick_seconds), ' and ', outages.condition)
+    ) as query
+from found_outages as outages
+cross join internal.thresholds
+where outages.is_current and outages.is_shown and outages.ended_at > pool_now() - interval 24 hour

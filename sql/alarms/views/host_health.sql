@@ -59,4 +59,4 @@ select
     coalesce(night_hosts.attempts, 0) as last_night_attempts,
     coalesce(night_hosts.bad, 0) as last_night_bad
 from summed
-left join internal.night_hosts using (execute_host)
+left join night_hosts using (execute_host)

@@ -1,65 +1,149 @@
 -- One row per host on which an attempt ended last night, and whether it is a black hole. A black hole is a host that
 -- fails work which succeeds elsewhere, or fails job after job within seconds.
-with ended as (
+-- morning: worked out once
+with week as (
+    select count(distinct owner) as owners, min(execute_host) <> max(execute_host) as has_several_hosts
+    from attempts_between(week_began_at(), pool_now())
+),
+
+ended as materialized (
     select
-        *,
-        is_failure as is_bad,
-        work_key(schedd, cluster_id, max(proc_id) over (partition by schedd, cluster_id), owner, executable) as work
+        execute_host, site, owner, started_at, is_failure, is_quick, is_shown,
+        max(proc_id) over (partition by schedd, cluster_id) as last_proc,
+        work_key(schedd, cluster_id, last_proc, owner, executable) as work,
+        coalesce(owner, schedd) as submitter,
+        epoch(started_at)::bigint // 3600 as start_hour,
+        vacate is not null and row_number() over (partition by vacate order by started_at, job) > 1 as is_repeat
     from internal.recent_attempts
     where is_last_night and execute_host is not null
 ),
 
--- Find how often the same work went wrong on other hosts. Each host counts equally, however many attempts it ran.
+-- Find how often the same work failed on other hosts. Each host counts equally, however many attempts it ran.
 -- Otherwise a black hole that took most of the jobs would make the work itself look broken.
-votes as (
+same_work as (
     select
         execute_host,
         work,
-        sum(count(*)) over of_work - count(*) as peer_attempts,
-        ratio(sum(avg(is_bad::integer)) over of_work - avg(is_bad::integer), count(*) over of_work - 1) as peer_vote
+        avg(is_failure::integer) as own_vote,
+        sum(count(*)) over of_work - count(*) as peers,
+        ratio(sum(own_vote) over of_work - own_vote, count(*) over of_work - 1) as vote
     from ended
     group by execute_host, work
     window of_work as (partition by work)
 ),
 
--- Work that mostly fails elsewhere too says nothing about the host.
+-- Many users have a script for each job. So find the same for all jobs of the owner that started on other hosts in the
+-- same hour of the clock, or in the hour before or after.
+same_owner as (
+    select
+        execute_host,
+        submitter,
+        start_hour,
+        avg(is_failure::integer) as own_vote,
+        sum(count(*)) over anywhere - sum(count(*)) over here as peers,
+        ratio(sum(own_vote) over anywhere - sum(own_vote) over here, count(*) over anywhere - count(*) over here)
+            as vote
+    from ended
+    group by execute_host, submitter, start_hour
+    window
+        anywhere as (partition by submitter order by start_hour range between 1 preceding and 1 following),
+        here as (partition by submitter, execute_host order by start_hour range between 1 preceding and 1 following)
+),
+
 telling as (
     select
-        ended.*,
-        (votes.peer_vote * votes.peer_attempts + 0.5) / (votes.peer_attempts + 1) as peer_rate,
-        -- Number the runs of consecutive bad attempts. Order them by start rather than by end, because jobs that
-        -- started before the host broke may go on succeeding for hours.
-        count(*) filter (where not ended.is_bad) over (
-            partition by ended.execute_host order by ended.started_at, ended.is_bad
-        ) as streak
+        ended.execute_host, ended.site, ended.owner, ended.started_at, ended.is_failure, ended.is_quick,
+        (same_work.vote * same_work.peers + 0.5) / (same_work.peers + 1) as peer_rate,
+        (same_owner.vote * same_owner.peers + 0.5) / (same_owner.peers + 1) as owners_rate,
+        true as has_ended
     from ended
-    inner join votes using (execute_host, work)
-    where (votes.peer_vote > 0.6) is not true
+    inner join same_work using (execute_host, work)
+    inner join same_owner using (execute_host, submitter, start_hour)
+    -- A failure says nothing about the host if such jobs mostly fail elsewhere too. The job's own cluster is the best
+    -- witness of that, if it ran elsewhere.
+    where
+        not ended.is_repeat and not (
+            ended.is_failure and case
+                when ended.last_proc > 0 and same_work.peers > 0 then same_work.vote > 0.6
+                else same_work.vote > 0.6 or same_owner.vote > 0.5
+            end is true
+        )
+    union all by name
+    -- An attempt without a result that has run for a while shows that the host does not fail every job at once.
+    select attempts.execute_host, attempts.started_at, false as is_failure, false as has_ended
+    from internal.slot_attempts as attempts
+    cross join internal.thresholds
+    where
+        attempts.started_at > pool_now() - interval 24 hour
+        and (attempts.is_judged and attempts.ended_at <= pool_now()) is not true
+        and seconds_between(attempts.started_at, least(attempts.ended_at, pool_now())) >= thresholds.quick_seconds
+),
+
+-- A streak is the failures after one good attempt and before the next. Order them by start rather than by end, because
+-- jobs that started before the host broke may go on succeeding for hours.
+in_streaks as (
+    select
+        *,
+        is_failure and is_quick as is_quick_failure,
+        max(case when not is_failure then started_at end) over (
+            partition by execute_host order by started_at, is_failure
+        ) as good_at
+    from telling
 ),
 
 streaks as (
     select
-        *,
-        count(*) filter (where is_bad) over of_streak as bad_in_a_row,
-        count(peer_rate) filter (where is_bad) over of_streak as compared_in_a_row,
-        count(*) filter (where is_bad and is_quick) over of_streak as quick_in_a_row
-    from telling
-    window of_streak as (partition by execute_host, streak)
+        execute_host,
+        max(site) as site,
+        count(*) filter (where has_ended) as attempts,
+        count(*) filter (where is_failure) as bad,
+        count(peer_rate) as compared,
+        count(peer_rate) filter (where is_failure) as compared_bad,
+        sum(peer_rate) as expected_bad,
+        count(*) filter (where is_quick_failure) as quick,
+        count(distinct owner) filter (where is_quick_failure) as quick_owners,
+        max(started_at) filter (where is_quick_failure) - min(started_at) filter (where is_quick_failure) as quick_for,
+        -- On the scale of the macro surprise: how unlikely these failures are, given their owners' jobs elsewhere.
+        sum(-ln(owners_rate)) filter (where is_quick_failure and owners_rate < 0.25) > 11 as is_unlike_owners,
+        row_number() over (partition by execute_host order by good_at desc nulls last) = 1 as is_unbroken
+    from in_streaks
+    group by execute_host, good_at
+),
+
+-- One owner's broken batch also fails at once, and may all land on one host. So quick failures point to the host only
+-- if they hit several owners, or go on while the owner's jobs do well elsewhere. A pool of one or two owners cannot
+-- show that.
+with_verdict as (
+    select
+        streaks.*,
+        case
+            when streaks.quick >= thresholds.black_hole_jobs
+                then
+                    week.owners < 3 or streaks.quick_owners >= 3 or (streaks.quick_owners = 2 and streaks.is_unbroken)
+                    or (streaks.is_unlike_owners and (streaks.quick_owners = 2 or streaks.quick_for >= interval 1 hour))
+            when streaks.quick >= thresholds.black_hole_jobs / 2
+                then streaks.quick_owners >= 2 and streaks.is_unlike_owners
+        end as is_damning
+    from streaks
+    cross join week
+    cross join internal.thresholds
 ),
 
 hosts as (
     select
         execute_host,
         max(site) as site,
-        avg(is_bad::integer) as bad_rate,
-        count(peer_rate) as compared,
-        count(peer_rate) filter (where is_bad) as compared_bad,
-        avg(peer_rate) as expected_rate,
-        max(bad_in_a_row) as bad_in_a_row,
-        max(compared_in_a_row) as compared_in_a_row,
-        max(quick_in_a_row) as quick_in_a_row
-    from streaks
+        sum(bad) / sum(attempts) as bad_rate,
+        sum(compared) as compared,
+        sum(compared_bad) as compared_bad,
+        ratio(sum(expected_bad), sum(with_verdict.compared)) as expected_rate,
+        max(bad) as bad_in_a_row,
+        max(with_verdict.compared_bad) as compared_in_a_row,
+        max({ 'attempts': quick, 'owners': quick_owners, 'is_unlike_owners': is_unlike_owners })
+        filter (where is_damning) as quick_streak
+    from with_verdict
     group by execute_host
+    having sum(attempts) > 0
 ),
 
 with_neighbours as (
@@ -82,12 +166,12 @@ suspects as (
             hosts.compared_bad >= 5 and (hosts.compared_bad >= hosts.compared / 2 or hosts.bad_in_a_row >= 5)
             and surprise(hosts.compared_bad, hosts.compared, fair_rate) > 11
         )
-        -- A long run of bad attempts also counts, so that earlier good hours do not hide a host that has just broken.
+        -- A long run of failures also counts, so that earlier good hours do not hide a host that has just broken.
         or (
             hosts.compared_in_a_row >= thresholds.black_hole_jobs and hosts.bad_rate >= 3 * hosts.neighbours_rate
             and surprise(hosts.compared_in_a_row, hosts.compared_in_a_row, fair_rate) > 11
         ) as is_worse_than_peers,
-        (is_worse_than_peers or hosts.quick_in_a_row >= thresholds.black_hole_jobs)
+        (is_worse_than_peers or hosts.quick_streak is not null)
         and (hosts.neighbours_rate < 0.5 or count(*) over (partition by hosts.site) = 1 and is_worse_than_peers)
             as is_suspect
     from with_neighbours as hosts
@@ -98,32 +182,29 @@ suspects as (
 -- it, because its faults cannot be told from those of its jobs.
 judged as (
     select
-        *,
-        is_suspect
-        and count(*) filter (where is_suspect) over of_site <= greatest(count(*) over of_site / 2, 1)
-        and (select min(week.execute_host) <> max(week.execute_host) from internal.recent_attempts as week)
+        suspects.*,
+        suspects.is_suspect and week.has_several_hosts
+        and count(*) filter (where suspects.is_suspect) over of_site <= greatest(count(*) over of_site / 2, 1)
             as is_black_hole
     from suspects
-    window of_site as (partition by site)
+    cross join week
+    window of_site as (partition by suspects.site)
 ),
 
 totals as (
     select
         execute_host,
         count(*) as attempts,
-        count(*) filter (where is_bad) as bad,
-        bool_or(is_bad and is_shown) as is_shown
+        count(*) filter (where is_failure) as bad,
+        bool_or(is_failure and is_shown) as is_shown
     from ended
     group by execute_host
 )
 
 select
     totals.*,
-    judged.site,
-    judged.compared,
-    judged.compared_bad,
     judged.expected_rate,
-    judged.quick_in_a_row,
+    judged.quick_streak,
     judged.is_worse_than_peers,
     judged.is_black_hole is true as is_black_hole
 from totals

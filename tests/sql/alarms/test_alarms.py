@@ -130,7 +130,7 @@ def test_a_broken_workflow_lists_none_of_its_jobs_that_a_failing_site_is_blamed_
 def test_a_night_on_which_everything_failed_is_one_row_with_no_past(load):
     history = "".join(spread(n, site, 1, seconds=4, Owner=f"user{n}") for n in range(1, 6) for site in "ABC")
     [row] = alarms(load(history=history))
-    assert (row["urgency"], row["what"], row["how_many"]) == (1, "Every job is failing", 300)
+    assert (row["urgency"], row["kind"], row["how_many"]) == (1, "outage", 300)
 
 
 @pytest.mark.parametrize(("failed_before", "expected"), [(0, [2]), (10, [])])

@@ -1,0 +1,103 @@
+-- One row per outage in the last 8 days. An outage is a run of attempts, in the order of their starts, that all failed
+-- for several owners and not just in one place. The first attempt that succeeds or runs well ends it.
+-- morning: worked out once
+-- column began_at: The start of its first attempt.
+-- column ended_at: The end of its last attempt.
+-- column is_current: Nothing that started after it has run well.
+-- column condition: SQL text over job_attempts that picks the attempts which started during it.
+with started as materialized (
+    select
+        owner, site, execute_host, started_at, outcome,
+        least(ended_at, pool_now()) as seen_until,
+        epoch(seen_until) - epoch(started_at) as seconds,
+        (is_failure and ended_at <= pool_now()) is true as has_failed,
+        (outcome = 'succeeded' and ended_at <= pool_now()) is true as has_succeeded,
+        is_callers(schedd, owner, acct_user) as is_shown
+    from internal.slot_attempts
+    where started_at > week_began_at() and started_at <= pool_now()
+),
+
+between_successes as (
+    select
+        *,
+        max(case when has_succeeded then started_at end) over (order by started_at) as success_at,
+        max(case when has_succeeded then started_at end) over () as last_success_at
+    from started
+    qualify started_at is distinct from success_at
+),
+
+-- An attempt that is still running, or was stopped for no fault, has run well if it far outlived the failures.
+with_survivors as (
+    select
+        attempts.*,
+        thresholds.quick_seconds,
+        attempts.seconds >= greatest(
+            thresholds.quick_seconds,
+            3 * median(case when attempts.has_failed then attempts.seconds end) over (partition by attempts.success_at)
+        ) as has_lasted,
+        has_lasted and not attempts.has_failed as has_run_well
+    from between_successes as attempts
+    cross join internal.thresholds
+),
+
+in_runs as (
+    select
+        *,
+        greatest(success_at, max(case when has_run_well then started_at end) over (order by started_at)) as good_at,
+        greatest(last_success_at, max(case when has_run_well then started_at end) over ()) as last_good_at
+    from with_survivors
+    qualify started_at is distinct from good_at
+),
+
+runs as (
+    select
+        min(started_at) filter (where has_failed) as began_at,
+        max(started_at) filter (where has_failed) as last_started_at,
+        max(seen_until) filter (where has_failed) as ended_at,
+        coalesce(good_at = max(last_good_at), max(last_good_at) is null) as is_current,
+        count(*) filter (where has_failed) as failures,
+        list(owner) filter (where has_failed) as owners,
+        count(distinct execute_host) filter (where has_failed) as hosts,
+        -- A failure that came far later than most has another cause, and does not show how far this one has spread.
+        list(execute_host) filter (where has_failed and not has_lasted) as hit_hosts,
+        list(site) filter (where has_failed and not has_lasted) as hit_sites,
+        count(distinct owner) filter (where has_failed and seconds < quick_seconds) as quick_owners,
+        bool_or(has_failed and is_shown) as is_shown
+    from in_runs
+    group by good_at
+    having
+        failures > count(*) / 2 and list_unique(owners) >= 3
+        -- The evictions of one minute count once, since a single command can vacate many jobs.
+        and count(*) filter (where has_failed and outcome <> 'evicted')
+        + count(distinct epoch(seen_until)::bigint // 60) filter (where has_failed and outcome = 'evicted') >= 10
+),
+
+sites as (
+    select site, max(seen_until) as busy_at, max(started_at) filter (where has_succeeded) as success_at from started
+    group by site
+)
+
+select
+    began_at, last_started_at, ended_at, is_current, failures, hosts, is_shown,
+    list_unique(owners) as owners,
+    concat('coalesce(started_at, ended_at) between ', quoted(began_at), ' and ', quoted(last_started_at)) as condition
+from runs
+-- Failures on one host are that host's. Those at one site are that site's, unless no other site has had any work since
+-- this one last did well.
+where
+    all_but_commonest(runs.hit_hosts, 1) >= 3
+    and (
+        all_but_commonest(runs.hit_sites, 1) >= 3
+        or (
+            select
+                count(*) filter (where sites.site <> list_mode(runs.hit_sites)) = 0
+                or runs.is_current and max(sites.busy_at) filter (where sites.site <> list_mode(runs.hit_sites))
+                < max(sites.success_at) filter (where sites.site = list_mode(runs.hit_sites))
+            from sites
+        )
+    )
+    -- Over a whole night, one or two owners' broken batches often happen to adjoin a stray failure of a third owner.
+    and (
+        is_current or all_but_commonest(runs.owners, 2) >= 3
+        or (quick_owners >= 3 and last_started_at >= began_at + interval 1 hour)
+    )
