@@ -66,6 +66,14 @@ ALARMS = """items => items.map(item => ({
     figure: item.querySelector('a').nextSibling?.textContent.match(/\\(([\\d,]+)\\)/)?.[1] ?? '1',
     query: item.querySelector('pre.sql').textContent,
 }))"""
+# For each day of a chart, the shape and the text that are under its column.
+MARKS = """charts => charts.map(chart => [...chart.querySelectorAll('.columns div')].map(column => {
+    const middle = element => (box => box.left + box.width / 2)(element.getBoundingClientRect());
+    const mark = [...chart.querySelectorAll('.marks i')].find(mark => Math.abs(middle(mark) - middle(column)) < 1);
+    if (!mark) return ['', ''];
+    const style = getComputedStyle(mark);
+    return [style.clipPath != 'none' ? 'triangle' : style.borderRadius == '50%' ? 'ring' : '?', mark.parentNode.innerText];
+}))"""
 TOTALS = """boxes => boxes.map(box => {
     const rows = [...box.querySelectorAll('tr')], at = [...rows[0].cells].findIndex(cell => cell.textContent == 'total');
     const edge = Math.min(box.getBoundingClientRect().right, innerWidth) + 0.5;
@@ -116,7 +124,8 @@ def make_busy_pool(data):
         for ago in (0, 2, 12, 45)  # the last two are before the week, and before the charts
         for proc, (seconds, code, memory) in enumerate([(3600, 0, 90000), (3600, 1, 80000), (5, 1, 90000)])
     )
-    ingest(data, write(folder, {"more-queue": queue, "more-history": history}))
+    write(folder, {"more-queue": queue, "more-history": history})
+    cli("ingest", folder, "--data", data, env={"TZ": "UTC"})  # which also records the alarms, as incidents
     morning_page.write_nightly(data, UTC)
 
 
@@ -194,7 +203,7 @@ def test_every_query_of_a_panel_gives_its_figure(busy_pool, browser):
             assert rows, f"{name} is empty, so it is not tested"
             if name not in ("matrix", "diagnoses"):
                 assert len(shown) + number(panel["more"]) == len(rows), name
-            if name not in ("matrix", "diagnoses", "changes"):
+            if name not in ("matrix", "diagnoses", "changes", "incidents_by_day"):
                 for cells, row in zip(shown, rows, strict=False):
                     pasted = {heading(key): morning_page.text(in_unit(value, key)) for key, value in row.items()}
                     assert cells.items() <= pasted.items(), name
@@ -221,7 +230,7 @@ def test_every_query_of_a_panel_gives_its_figure(busy_pool, browser):
 def check_alarm_queries(page, data):
     """Gives the kinds of alarm that were compared."""
     alarms = cli_json("attention", "--data", data, "--limit", 0)
-    items = page.eval_on_selector_all("#attention li", ALARMS)
+    items = page.eval_on_selector_all("#attention li:not(.over)", ALARMS)
     assert [item["what"] for item in items] == [morning_page.text(alarm["what"]) for alarm in alarms]
     counts, figures = [], []
     with pasting(data) as paste:
@@ -339,3 +348,29 @@ def test_every_failed_dag_is_listed_under_its_owner(tmp_path, browser):
     assert page.locator("#failed_dags summary b").all_inner_texts() == ["ann", "bob", "cid"]
     listed = {Path(dag).name for dag in page.locator("#failed_dags td[data-label=dag]").all_text_contents()}
     assert listed == {*(f"ann{n}.dag" for n in range(1, 31)), "bob31.dag", "cid32.dag+32"}
+
+
+def test_the_charts_mark_the_days_of_incidents(tmp_path, browser):
+    """Jobs end every half hour from 1 to 8 March. All fail from 22:00 on the 3rd to 05:00 on the 4th. Jobs are held
+    from the 6th on."""
+    outage = range(T0 + 2 * DAY + 10 * 3600, T0 + 2 * DAY + 17 * 3600)
+
+    def history(until):
+        return "".join(
+            ran(n, 0, at + 100, Owner=f"user{n % 4}", ExitCode=int(at in outage), LastRemoteHost=f"n{n % 9}")
+            for n, at in enumerate(range(T0, until, 1800), 1)
+        )
+
+    held = {"JobStatus": 5, "HoldReasonCode": 13, "EnteredCurrentStatus": T0 + 5 * DAY, "ServerTime": T0 + 7 * DAY}
+    queue = "".join(queued(999, n, **held) for n in range(200))
+    for files in ({"history": history(outage.stop)}, {"history": history(T0 + 7 * DAY), "queue": queue}):
+        cli("ingest", write(tmp_path / "in", files), env={"TZ": "UTC"})
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(morning_page.write_nightly(Path("data").resolve(), UTC).as_uri())
+    marks = [["", ""]] * 2 + [["triangle", "3"], ["triangle", ""], ["", ""], ["ring", "6"], ["ring", ""], ["ring", ""]]
+    assert page.eval_on_selector_all(".chart", MARKS) == [marks] * 3
+    [panel] = page.eval_on_selector_all("#incidents_by_day", PANELS)
+    assert [[row[key] for key in ("urgency", "began", "ended", "jobs", "owners")] for row in panel["rows"]] == [
+        ["Act now", "2026-03-03 22:00:00", "2026-03-04 04:31:40", "14", "user0, user1, user2, user3"],
+        ["Today", "2026-03-06 12:00:00", "still going on", "200", "ann"],
+    ]

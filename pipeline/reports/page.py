@@ -76,13 +76,15 @@ def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
 
 def _calendar(panels: dict[str, Panel], data_at: datetime | None) -> charts.Calendar | None:
     """None if no chart has anything to show."""
-    known = {row["day"] for name, panel in panels.items() if name.endswith("_by_day") for row in panel.rows(None)}
+    by_day = (panel for name, panel in panels.items() if name.endswith("_by_day") and "day" in panel.section.columns)
+    known = {row["day"] for panel in by_day for row in panel.rows(None)}
     if not known:
         return None
     covered = panels["covered_by_day"]
     earliest = since.date() if isinstance(since := covered.scope.get("since"), datetime) else date.min
     last = data_at.date() if data_at else max(known)
-    return charts.calendar_of(earliest, last, known, {row["day"] for row in covered.rows(None)})
+    covered_days = {row["day"] for row in covered.rows(None)}
+    return charts.calendar_of(earliest, last, known, covered_days, panels["incidents_by_day"].rows(None))
 
 
 def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | None = None) -> str:

@@ -6,11 +6,20 @@ The page draws them in HTML rather than as images, so that their text stays read
 import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from ..sections import Row
 
 _DURATIONS = (2, 10, 30, 60, 240, 600, 1200, 1800, 3600, *(hours * 3600 for hours in (2, 4, 6, 8, 12, 16, 24, 48)))
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Of a day with incidents."""
+
+    urgency: int  # of the most urgent
+    incidents: list[str]
+    is_dated: bool  # whether the day's number is written under it
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Calendar:
 
     days: list[date]
     covered: Set[date]  # those on which any job that ran or ended would be known
+    marks: dict[date, Mark]
 
 
 @dataclass(frozen=True)
@@ -41,14 +51,29 @@ def _round_up(value: float, is_seconds: bool) -> float:
     return next(step * power for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if step * power >= value)
 
 
-def calendar_of(earliest: date, last: date, known: Set[date], covered: Set[date]) -> Calendar:
+def _marks(days: Sequence[date], incidents: Sequence[Row]) -> dict[date, Mark]:
+    """An incident marks each day from its beginning to its end, or to the last day if it has not ended."""
+    marks: dict[date, Mark] = {}
+    for day in days:
+        own = [row for row in incidents if row["began"].date() <= day <= (row["ended"] or datetime.max).date()]
+        if own:
+            before = marks.get(day - timedelta(1))
+            begins = before is None or any(row["began"].date() == day for row in own)
+            # On a phone, the numbers of two neighbouring days would overlap.
+            is_dated = begins and not (before and before.is_dated)
+            marks[day] = Mark(min(row["urgency"] for row in own), [row["what"] for row in own], is_dated)
+    return marks
+
+
+def calendar_of(earliest: date, last: date, known: Set[date], covered: Set[date], incidents: Sequence[Row]) -> Calendar:
     """It begins with the first `known` day, or a week before its end if that is sooner, but never before `earliest`.
 
     It runs on to `last`, so that one can see when a chart's data stopped.
     """
     last = max([last, *known])
     first = min([max(earliest, last - timedelta(6)), last, *known])
-    return Calendar([first + timedelta(after) for after in range((last - first).days + 1)], covered)
+    days = [first + timedelta(after) for after in range((last - first).days + 1)]
+    return Calendar(days, covered, _marks(days, incidents))
 
 
 def by_day(rows: Sequence[Row], series: Sequence[str], calendar: Calendar, is_stacked: bool, is_of_jobs: bool) -> Chart:

@@ -7,6 +7,7 @@ the columns that the two have in common.
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import indent
 
 from ...warehouse.connection import literal
 from .. import sections
@@ -43,5 +44,5 @@ def of_rows(rows: Sequence[Row], figures: Mapping[str, str], keys: Sequence[str]
         for column, name in figures.items():
             if count := round(row[column] or 0):
                 file = files[name]
-                query = f"select * from (\n{file.code})\nwhere {conditions}\n" if keys else file.code
+                query = f"select * from (\n{indent(file.code, '    ')})\nwhere {conditions}\n" if keys else file.code
                 yield Listing(row, file.description.rstrip(".").lower(), count, f"{query}order by all")

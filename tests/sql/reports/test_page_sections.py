@@ -44,7 +44,7 @@ def test_wasters_are_ranked_by_waste_with_or_without_advice(load):
     spiky, steady = panel(db, "memory_by_owner")
     assert (spiky["owner"], spiky["wasted_gib_hours"], spiky["advice_would_free_gib_hours"]) == ("spiky", 20 * 10, 0)
     assert (steady["owner"], steady["wasted_gib_hours"]) == ("steady", 25 * 4)
-    assert "11,264 MiB" in spiky["its_advice_or_why_none"] and "not 5,120" in steady["its_advice_or_why_none"]
+    assert "11,264 MiB" in spiky["advice_for_that_batch"] and "not 5,120" in steady["advice_for_that_batch"]
     batches = [(row["owner"], bool(row["suggested_mb"]), bool(row["why_no_advice"])) for row in panel(db, "memory")]
     assert batches == [("spiky", False, True), ("steady", True, False)]
     wasted = [(row["label"], row["wasted_core_hours"]) for row in panel(db, "waste_by_owner")]

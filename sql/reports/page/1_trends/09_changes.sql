@@ -7,7 +7,11 @@ with pool as (
 )
 
 select
-    case when changes.dimension = 'pool' then 'whole pool' else changes.dimension || ' ' || changes.label end as what,
+    case
+        when changes.dimension <> 'pool' then changes.dimension || ' ' || changes.label
+        when coalesce(getvariable('schedd'), getvariable('owner'), getvariable('dag')) is null then 'whole pool'
+        else 'all chosen jobs'
+    end as what,
     measure,
     changes.last_night,
     changes.previous_night,

@@ -16,8 +16,11 @@ select
     round(sum(ranked.wasted_gib_hours), 1) as wasted_gib_hours,
     round(sum(saved_memory_gib_hours), 1) as advice_would_free_gib_hours,
     max(batch) filter (where is_worst) as worst_batch,
-    max(coalesce(no_advice_reason, format('Ask for {:,} MiB, not {:,}.', suggested_mb, request_memory_mb::bigint)))
-    filter (where is_worst) as its_advice_or_why_none
+    max(
+        coalesce(
+            'None. ' || no_advice_reason, format('Ask for {:,} MiB, not {:,}.', suggested_mb, request_memory_mb::bigint)
+        )
+    ) filter (where is_worst) as advice_for_that_batch
 from ranked
 group by owner
 having sum(ranked.wasted_gib_hours) > 0

@@ -2,9 +2,8 @@
 -- layout: own
 with in_part as (
     select sources.source, min(alarms.detail) as detail from report.sources
-    -- The alarm's detail begins with the path of a file that could not be read.
     inner join read_in_part_alarm('report.runs', 'report.sources') as alarms
-        on starts_with(alarms.detail, sources.source)
+        on alarms.subject = 'unread part of ' || sources.source
     group by sources.source
 ),
 
