@@ -82,8 +82,9 @@ TOTALS = """boxes => boxes.map(box => {
         hidden: rows.filter(row => row.cells[at].getBoundingClientRect().right > edge).map(row => row.textContent),
     };
 })"""
-# What reaches past the window, or past its own box, unless it is one of the tables of sites that may scroll.
-OVERFLOWING = """() => [...document.querySelectorAll('body *:not(svg *)')].filter(e => !e.closest('.matrices .scroll')
+# What reaches past the window or its own box. The tables of sites may scroll, and a day's number may be wider than
+# its bar.
+OVERFLOWING = """() => [...document.querySelectorAll('body *:not(svg *)')].filter(e => !e.closest('.matrices .scroll, .marks')
     && (e.getBoundingClientRect().right > innerWidth + 0.5 || e.clientWidth && e.scrollWidth > e.clientWidth + 1)
 ).map(e => e.outerHTML.slice(0, 120))"""
 
