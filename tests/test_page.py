@@ -371,7 +371,7 @@ def test_the_charts_mark_the_days_of_incidents(tmp_path, browser):
     marks = [["", ""]] * 2 + [["triangle", "3"], ["triangle", ""], ["", ""], ["ring", "6"], ["ring", ""], ["ring", ""]]
     assert page.eval_on_selector_all(".chart", MARKS) == [marks] * 3
     [panel] = page.eval_on_selector_all("#incidents_by_day", PANELS)
-    assert [[row[key] for key in ("urgency", "began", "ended", "jobs", "owners")] for row in panel["rows"]] == [
-        ["Act now", "2026-03-03 22:00:00", "2026-03-04 04:31:40", "14", "user0, user1, user2, user3"],
-        ["Today", "2026-03-06 12:00:00", "still going on", "200", "ann"],
+    assert [[row[key] for key in ("urgent", "began", "ended", "jobs", "owners")] for row in panel["rows"]] == [
+        ["yes", "2026-03-03 22:00:00", "2026-03-04 04:31:40", "14", "user0, user1, user2, user3"],
+        ["no", "2026-03-06 12:00:00", "still going on", "200", "ann"],
     ]

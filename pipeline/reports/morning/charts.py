@@ -17,7 +17,7 @@ _DURATIONS = (2, 10, 30, 60, 240, 600, 1200, 1800, 3600, *(hours * 3600 for hour
 class Mark:
     """Of a day with incidents."""
 
-    urgency: int  # of the most urgent
+    is_urgent: bool  # whether any of them was
     incidents: list[str]
     is_dated: bool  # whether the day's number is written under it
 
@@ -61,7 +61,7 @@ def _marks(days: Sequence[date], incidents: Sequence[Row]) -> dict[date, Mark]:
             begins = before is None or any(row["began"].date() == day for row in own)
             # On a phone, the numbers of two neighbouring days would overlap.
             is_dated = begins and not (before and before.is_dated)
-            marks[day] = Mark(min(row["urgency"] for row in own), [row["what"] for row in own], is_dated)
+            marks[day] = Mark(any(row["is_urgent"] for row in own), [row["what"] for row in own], is_dated)
     return marks
 
 

@@ -1,8 +1,8 @@
--- Incidents. The urgent ones are first, and among them the latest. They are the alarms that runs have recorded, so a
--- day that no run looked at has none.
+-- Incidents. Urgent ones come before the others, and the latest is first. Each is an alarm that a run recorded, so one
+-- that no run saw is missing.
 -- layout: own
 select
-    what, urgency, began_at as began, ended_at as ended, jobs, owner_names as owners,
+    what, urgency = 1 as is_urgent, began_at as began, ended_at as ended, jobs, owner_names as owners,
     round(lost_core_hours, 1) as lost_core_hours
 from incidents
 order by urgency asc, began_at desc, what asc, alarm_id asc
