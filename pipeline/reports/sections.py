@@ -41,6 +41,13 @@ def names(report: str) -> list[str]:
     return list(files(report))
 
 
+def empty(file: SqlFile) -> Section:
+    """For a section that is known to have no rows, without planning its query."""
+    return Section(
+        name_of(file), file.description.rstrip("."), file.code, [], [], False, file.header.get("layout") == "own"
+    )
+
+
 def fetch_one(db: Connection, file: SqlFile, most: int | None = None, parameters: Parameters | None = None) -> Section:
     limit = None if file.header.get("rows") == "all" else most
     values = {name: (parameters or {})[name] for name in file.parameters}

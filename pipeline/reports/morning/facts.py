@@ -71,7 +71,7 @@ def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehou
     db.execute(f"create or replace table report.last_run as {sql_files.query('last_run')}", facts)
 
 
-def _may_have_rows(db: Connection, rule: SqlFile) -> bool:
+def may_have_rows(db: Connection, rule: SqlFile) -> bool:
     return all(db.execute(f"select 1 from internal.{table} limit 1").fetchall() for table in rule.listed("needs"))
 
 
@@ -82,7 +82,7 @@ def _add_rule(db: Connection, rule: SqlFile) -> None:
 def add_alarms(db: Connection) -> None:
     """The table report.alarms. `add` comes first. The rules are not run if their rows are there already."""
     if not db.execute("from duckdb_tables() where database_name = 'report' and table_name = 'rule_alarms'").fetchall():
-        rules = [rule for rule in sql_files.of_kind("rules") if _may_have_rows(db, rule)]
+        rules = [rule for rule in sql_files.of_kind("rules") if may_have_rows(db, rule)]
         two_cores.run(db, rules, _add_rule)
         union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
         db.execute(f"create table report.rule_alarms as {union}")

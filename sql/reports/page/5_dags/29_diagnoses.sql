@@ -1,5 +1,6 @@
 -- Root causes. Those of running DAGs are first, then those of the latest day.
 -- layout: own
+-- needs: dagman_executions
 with links as (
     select * from internal.dag_links
     where dag_path in (select dag_causes.dag_path from internal.dag_causes)

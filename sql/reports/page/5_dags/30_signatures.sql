@@ -1,5 +1,6 @@
 -- Failures that recur. The commonest is first.
 -- layout: own
+-- needs: dagman_executions
 select
     signature as message, failures, dags, replace(cause, '_', ' ') as cause,
     owners, last_seen_at as last_seen
