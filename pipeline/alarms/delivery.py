@@ -52,7 +52,7 @@ def _untold(journal: Journal, entry: Entry, delivery: Delivery, urgency: int, si
     """The alarms that are news to this address, with those that ended while it could not be reached."""
     missed = [own for own in journal.since(delivery.through + 1) if own.number < entry.number]
     ended = [alarm for own in (*missed, entry) for alarm in own.alarms if alarm.state == "ended"]
-    lasting = [alarm for alarm in entry.alarms if alarm.state != "ended"]
+    lasting = [alarm for alarm in entry.alarms if alarm.state not in ("ended", "hidden")]
     news = [alarm for alarm in ended if alarm.alarm_id in delivery.told or alarm.urgency <= urgency]
     for alarm in lasting:
         told = delivery.told.get(alarm.alarm_id, 0)

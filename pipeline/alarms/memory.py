@@ -11,10 +11,9 @@ from ..warehouse.connection import Connection
 from ..warehouse.schema import sql_files
 
 
-def _measure_incidents(db: Connection, previous: Entry | None) -> None:
+def _measure_incidents(db: Connection) -> None:
     """Give each incident in report.records the times and counts of the jobs that it hit."""
-    known = {"previous_data_at": previous and previous.data_at}
-    db.execute(f"create or replace table report.spells as {sql_files.query('spells')}", known)
+    db.execute(f"create or replace table report.spells as {sql_files.query('spells')}")
     earliest = dict(db.execute("select kind, min(after_at) from report.spells group by kind").fetchall())
     for file in sql_files.with_key("times"):
         if starts := [earliest[kind] for kind in file.listed("times") if earliest.get(kind)]:
@@ -47,7 +46,7 @@ def record(db: Connection, journal: Journal, amending: Entry | None = None) -> E
     journal_tables.insert(db, "report.previous", journal_tables.records([previous] if previous else []))
     run = {"entry": number, "seen_at": seen_at}
     db.execute(f"insert into report.records by name {sql_files.query('next_records')}", run)
-    _measure_incidents(db, previous)
+    _measure_incidents(db)
 
     rows = db.execute("select records from report.records order by alarm_id, state").fetchall()
     [(data_at, batch)] = db.execute("select pool_now(), max(run) from report.runs").fetchall()

@@ -36,6 +36,7 @@ class Alarm(Struct, kw_only=True, omit_defaults=True):
     how_many: int | None = None
     least_size: float | None = None
     first_data_at: datetime | None = None
+    last_data_at: datetime | None = None
     incident: int | None = None
     began_at: datetime | None = None
     latest_at: datetime | None = None

@@ -67,6 +67,8 @@ class Life:
         self.has_machines = True
         self.bystanders = {}  # clusters of ap1 that never run, by why they do not
         self.failed_dags_at = []
+        self.unmatchable = []  # [submitted at, removed at] of each such job
+        self.switched_off_at = []
         self._skip_to(NIGHT)
 
     def _skip_to(self, time_of_day):
@@ -132,6 +134,7 @@ class Life:
             self.jobs.stopped(job, "evicted", "idle")
         wait_until(lambda: bool(self.pool.run("condor_status", "-af", "Name").strip()) == is_on, "the collector")
         self.has_machines = is_on
+        self.switched_off_at += [] if is_on else [self.jobs.now()]
 
     def _bystanders(self, special):
         lines = {
@@ -140,8 +143,10 @@ class Life:
         }
         if "unmatchable" in self.bystanders and self.rng.random() < 0.4:
             self.pool.run("condor_rm", "-name", SCHEDDS[0], self.bystanders.pop("unmatchable"))
+            self.unmatchable[-1][1] = self.jobs.now()
         for why in sorted(special & lines.keys() - self.bystanders.keys()):
             self.bystanders[why] = self.pool.submit("", lines[why])[0]
+            self.unmatchable += [[self.jobs.now(), None]] if why == "unmatchable" else []
 
     def _empty_the_pool(self):
         for job in self.jobs.having("held"):

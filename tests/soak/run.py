@@ -5,6 +5,7 @@ CONDOR_POOL_SUITE picks the version of HTCondor; see .ci/condor-pool.
 """
 
 import argparse
+import json
 import os
 import random
 import shutil
@@ -12,14 +13,17 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from tests.helpers import COMMAND, wait_until
+from tests.inboxes import inboxes, settings_for
 from tests.morning import opening
 from tests.pool import Pool
 from tests.soak import mornings
 from tests.soak.days import POOL_SETTINGS, Life, calendar
+from tests.soak.story import Story
 
 _STOPS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM}
 
@@ -27,8 +31,9 @@ _STOPS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM}
 class Watcher:
     """A folder with settings and a data folder, as an operator has."""
 
-    def __init__(self, pool, folder):
+    def __init__(self, pool, folder, addresses):
         self.pool, self.folder, self.data = pool, folder, folder / "data"
+        self.addresses, self.story = addresses, Story()
         folder.mkdir(parents=True)
         self.env = os.environ | pool.env | {"PREFECT_HOME": str(folder / "prefect")}
 
@@ -66,7 +71,12 @@ class Watcher:
         if life.jobs.now() - seen_at > 900:
             wrong.append("the snapshots are not tonight's")
         wrong += mornings.hours(self.data, life.jobs.all, seen_at)
-        return wrong + mornings.verdict(self.data, mornings.due_alarms(life))
+        wrong += mornings.verdict(self.data, due := mornings.due_alarms(life))
+        said, failed = self.run("attention", "--new", "--format", "json")
+        return wrong + failed + self.story.night(life, due, json.loads(said), self.addresses)
+
+    def incidents(self, life):
+        return self.story.incidents(life, self.data)
 
     def rebuild(self):
         before = mornings.public_rows(self.data)
@@ -81,12 +91,17 @@ def soak(output, nights, seed, say=print, prefect_url=None):
     With `prefect_url`, the second data folder uses that server. The first always uses an embedded one.
     """
     pool, findings = Pool.start(POOL_SETTINGS, days_ago=nights + 2), []
+    servers = ExitStack()
     try:
-        life, watchers = Life(pool, seed), [Watcher(pool, output / name) for name in ("init", "network")]
+        life = Life(pool, seed)
+        watchers = [Watcher(pool, output / name, servers.enter_context(inboxes())) for name in ("init", "network")]
         if prefect_url:
             watchers[1].env["PREFECT_API_URL"] = prefect_url
         findings += watchers[0].run("init")[1]
         (output / "network" / "condorlake.toml").write_text('timezone = "UTC"\n[pool]\n')
+        for watcher in watchers:
+            with (watcher.folder / "condorlake.toml").open("a") as file:
+                file.write(settings_for(*(inbox.url for inbox in watcher.addresses)))
 
         def on_both(when, check, *arguments):
             pool.skip(0)  # gives the pool's time to the files that it has written
@@ -109,8 +124,10 @@ def soak(output, nights, seed, say=print, prefect_url=None):
             on_both(when, Watcher.stopped_night, stop) if stop else on_both(when, Watcher.night, life)
             for watcher in watchers:
                 shutil.copy(watcher.data / "report.html", watcher.folder / f"morning-{night:02d}.html")
+        on_both("at the end", Watcher.incidents, life)
         on_both("at the end", Watcher.rebuild)
     finally:
+        servers.close()
         pool.stop()
         shutil.copytree(pool.folder / "log", output / "pool-logs", ignore=shutil.ignore_patterns(".*"))
         shutil.rmtree(pool.folder, ignore_errors=True)

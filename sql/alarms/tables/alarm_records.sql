@@ -17,6 +17,7 @@ create table internal.alarm_records (
     least_size double,
     first_seen_at timestamptz,
     first_data_at timestamptz,
+    last_data_at timestamptz,
     incident bigint,
     began_at timestamptz,
     latest_at timestamptz,

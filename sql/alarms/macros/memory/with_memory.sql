@@ -6,7 +6,7 @@ create macro with_memory(alarms, said, silenced) as table
     ),
 
     runs as (
-        select * from query_table(said)
+        select * replace (case when state = 'hidden' then 'continuing' else state end as state) from query_table(said)
     )
 
     select

@@ -1,7 +1,7 @@
--- The times and counts of each incident in which attempts failed. report.spells has the incidents' records, and for
--- each the time of the data in which a run last saw it.
+-- The times and counts of each incident in which attempts failed.
 -- Some attempts fail on any day, so the incident is the stretch of attempts in which failures stand out most. That does
 -- not depend on how often the pool is judged.
+-- report.spells has the rows of spells.sql.
 -- times: outage, black_hole, failure_rate
 with spells as materialized (
     select

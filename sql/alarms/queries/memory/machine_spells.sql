@@ -1,7 +1,7 @@
--- The times and counts of each incident in which machines were missing. report.spells has the incidents' records, and
--- for each the time of the data in which a run last saw it.
+-- The times and counts of each incident in which machines were missing.
 -- Samples give these times only roughly. If no machine at all was left, the attempts give them exactly: it began when
 -- the last ones were evicted, and ended when the next one started.
+-- report.spells has the rows of spells.sql.
 -- times: no_machines
 with spells as materialized (
     select * from report.spells

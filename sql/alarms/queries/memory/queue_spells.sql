@@ -1,5 +1,5 @@
--- When each incident of the queue ended, by what became of the jobs in the snapshot that last showed it. report.spells
--- has the incidents' records, and for each the time of the data in which a run last saw it.
+-- When each incident of the queue ended, by what became of the jobs in the snapshot that last showed it.
+-- report.spells has the rows of spells.sql.
 -- times: stalled, starved, held, unmatchable
 with spells as materialized (
     select * from report.spells

@@ -8,4 +8,4 @@
 -- column state: new, worse or continuing.
 select seen_at, alarm_id, kind, urgency, what, detail, how_many, state, data_at
 from internal.alarm_records
-where state <> 'ended' and in_period(seen_at) and is_callers_among(whom)
+where state not in ('ended', 'hidden') and in_period(seen_at) and is_callers_among(whom)
