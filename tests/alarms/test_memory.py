@@ -1,15 +1,17 @@
 """Alarms are new once, continue and end, and leave incidents with the times of the jobs that they hit."""
 
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from condorlake import data_folder
+from condorlake import data_folder, run
 from condorlake.reports.morning import facts
+from condorlake.sources.files.discover import Place
 from tests.alarms.days import RUN_SECONDS, Pool
 from tests.databases import HOUR, at
-from tests.helpers import T0, UTC, cli, cli_json, contents, one, queued, rows, write
+from tests.helpers import FIXTURES, T0, UTC, cli, cli_json, contents, one, queued, rows, write
 from tests.morning import metrics, opening
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("alarm_memory")]
@@ -153,12 +155,30 @@ def test_what_is_worse_and_what_is_over():
     assert cli("attention", "--new").stdout == "" and "Continuing" in cli("attention").stdout
 
 
+def test_an_outage_is_not_over_merely_because_nothing_starts():
+    pool = Pool(hours=12)
+    pool.fail("outage", 8, 12)
+    pool.ingest(13)
+    later = {"JobStatus": 5, "HoldReasonCode": 1, "ServerTime": T0 + 48 * HOUR}
+    cli("ingest", write(Path("in"), {"queue": queued(998, **later) + queued(999, **later)}))
+    assert changes() == [] and rows("data", "select kind, ended_at from incidents") == [("outage", None)]
+
+
+def test_the_journal_of_release_1_2_is_read():
+    cli("ingest", held(12))
+    for folder in ("alarms", "silences"):
+        shutil.rmtree(f"data/lake/{folder}", ignore_errors=True)
+        shutil.copytree(FIXTURES / "journal" / folder, f"data/lake/{folder}")
+    cli("rebuild")
+    assert rows("data", "select kind, jobs from incidents order by kind") == [("delivery", None), ("held", 12)]
+    assert one("data", "select count(*) from ingest_issues where code = 'delivery_failed'") == 1
+    assert [row["reason"] for row in cli_json("silence", "--list")] == ["ann knows"]
+
+
 def test_the_rules_run_once_in_a_run(monkeypatch):
     ran, add_rule = [], facts._add_rule
     monkeypatch.setattr(facts, "_add_rule", lambda db, rule: (ran.append(rule.name), add_rule(db, rule)))
-    from condorlake import run
-
-    run.run(Path("data").resolve(), UTC, run.Request("nightly", (run.files.Place(str(held(12).resolve())),)))
+    run.run(Path("data").resolve(), UTC, run.Request("nightly", (Place(str(held(12).resolve())),)))
     assert ran.count("held_jobs_alarm") == 1 and "Jobs held" in opening()
 
 
@@ -186,8 +206,6 @@ def test_a_silence_holds_at_once_and_ends(pool):
 
 
 def test_a_silence_runs_out(pool, monkeypatch):
-    import time
-
     pool.ingest(48)
     [alarm_id] = [row["alarm_id"] for row in cli_json("attention") if row["kind"] == "black_hole"]
     two_hours_ago = time.time() - 2 * HOUR

@@ -77,6 +77,8 @@ unseen as (
         coalesce(case
             when earlier.topic = 'ingest' then false
             when last_run.warehouse_error is not null then true
+            when earlier.kind = 'outage'
+                then earlier.last_data_at > (select max(attempts.dated_at) from internal.attempts)
             when earlier.kind = 'no_machines' then list_contains(unread.sources, earlier.subject)
             when earlier.topic = 'queue'
                 then
