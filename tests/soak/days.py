@@ -56,6 +56,10 @@ def calendar(nights, rng):
     calm = rng.choice([day for day in range(1, nights - 2) if "startd_off" not in days[day - 1] | days[day]])
     for day in days[calm : calm + 3]:
         day.add("quiet")
+    plain = [day for day in range(nights - 2) if not days[day] | days[day + 1]]
+    for first in rng.sample(plain, min(len(plain), 1)):
+        days[first].add("broken")
+        days[first + 1].add("broken")
     for day in days[::5]:
         day.add("dag")
     return days
@@ -69,6 +73,7 @@ class Life:
         self.failed_dags_at = []
         self.unmatchable = []  # [submitted at, removed at] of each such job
         self.switched_off_at = []
+        self.broken_attempts = []
         self._skip_to(NIGHT)
 
     def _skip_to(self, time_of_day):
@@ -148,6 +153,14 @@ class Life:
             self.bystanders[why] = self.pool.submit("", lines[why])[0]
             self.unmatchable += [[self.jobs.now(), None]] if why == "unmatchable" else []
 
+    def _run_broken_batch(self):
+        """Each of its jobs fails at once."""
+        self.jobs.submit(SCHEDDS[0], User("pooluser", None, "batch_name = broken"), 1, [(0, 1)] * 21)
+        for job in self.jobs.all[-21:]:
+            self.jobs.await_starts()
+            self.jobs.finish(job)
+            self.broken_attempts += job.attempts
+
     def _empty_the_pool(self):
         for job in self.jobs.having("held"):
             self.jobs.remove(job)
@@ -170,6 +183,8 @@ class Life:
                 continue
             if step == 1 and "restart" in special:
                 self._restart_schedd()
+            if step == 1 and "broken" in special:
+                self._run_broken_batch()
             if "quiet" in special:
                 self._empty_the_pool()
             else:

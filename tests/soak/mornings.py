@@ -51,6 +51,8 @@ def due_alarms(life):
         due["unmatchable"] = 2
     if any(life.jobs.now() - failed_at < DAY for failed_at in life.failed_dags_at):
         due["dag"] = 2
+    if any(life.jobs.now() - attempt.ended_at < DAY for attempt in life.broken_attempts):
+        due["failure_rate"] = 1  # all jobs here have one owner, so that owner's failures are the pool's
     return due
 
 

@@ -24,6 +24,8 @@ def _true_times(life, spell):
     if spell.kind == "dag":
         failures = [at for at in life.failed_dags_at if spell.first_night - DAY < at < spell.last_night]
         began, ended = min(failures), max(failures)
+    elif spell.kind == "failure_rate":
+        began, ended = life.broken_attempts[0].started_at, life.broken_attempts[-1].ended_at
     elif spell.kind == "unmatchable":
         began = max(submitted for submitted, _ in life.unmatchable if submitted < spell.first_night)
         ended = max(removed or 0 for submitted, removed in life.unmatchable if submitted < spell.last_night)
