@@ -98,6 +98,8 @@ where
     )
     -- Over a whole night, one or two owners' broken batches often happen to adjoin a stray failure of a third owner.
     and (
-        is_current or all_but_commonest(runs.owners, 2) >= 3
-        or (quick_owners >= 3 and last_started_at >= began_at + interval 1 hour)
+        is_current or len(runs.hit_hosts) >= 10 and (
+            all_but_commonest(runs.owners, 2) >= 3
+            or (quick_owners >= 3 and last_started_at >= began_at + interval 1 hour)
+        )
     )
