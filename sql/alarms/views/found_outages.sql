@@ -61,6 +61,7 @@ runs as (
         -- A failure that came far later than most has another cause, and does not show how far this one has spread.
         list(execute_host) filter (where has_failed and not has_lasted) as hit_hosts,
         list(site) filter (where has_failed and not has_lasted) as hit_sites,
+        list(distinct { 'site': site, 'host': execute_host, 'owner': owner }) filter (where has_failed) as places,
         count(distinct owner) filter (where has_failed and seconds < quick_seconds) as quick_owners,
         bool_or(has_failed and is_shown) as is_shown
     from in_runs
@@ -72,6 +73,19 @@ runs as (
         + count(distinct epoch(seen_until)::bigint // 60) filter (where has_failed and outcome = 'evicted') >= 10
 ),
 
+-- In a full pool, a failing site and a black hole can take every start for a while. Find who failed on other hosts.
+spread as (
+    select
+        *,
+        list_mode(list_transform(places, lambda place: place['site'])) as main_site,
+        list_filter(places, lambda place: (place['site'] = main_site) is not true) as elsewhere,
+        list_mode(list_transform(elsewhere, lambda place: place['host'])) as main_host,
+        list_transform(
+            list_filter(elsewhere, lambda place: (place['host'] = main_host) is not true), lambda place: place['owner']
+        ) as owners_elsewhere
+    from runs
+),
+
 sites as (
     select site, max(seen_until) as busy_at, max(started_at) filter (where has_succeeded) as success_at from started
     group by site
@@ -81,7 +95,7 @@ select
     began_at, last_started_at, ended_at, is_current, failures, hosts, is_shown,
     list_unique(owners) as owners,
     concat('coalesce(started_at, ended_at) between ', quoted(began_at), ' and ', quoted(last_started_at)) as condition
-from runs
+from spread as runs
 -- Failures on one host are that host's. Those at one site are that site's, unless no other site has had any work since
 -- this one last did well.
 where
@@ -95,6 +109,9 @@ where
                 < max(sites.success_at) filter (where sites.site = list_mode(runs.hit_sites))
             from sites
         )
+    )
+    and (
+        failures >= 50 or all_but_commonest(owners_elsewhere, 1) >= 3 or (select count(sites.site) from sites) < 3
     )
     -- Over a whole night, one or two owners' broken batches often happen to adjoin a stray failure of a third owner.
     and (

@@ -187,3 +187,12 @@ def test_a_site_that_fails_only_one_owner_names_the_owner_and_is_not_urgent():
     )
     with judged(attempts) as (_, [row]):
         assert (row["urgency"], row["what"]) == (2, "Jobs of ann are failing at site A")
+
+
+def test_a_failing_site_and_a_black_hole_that_take_every_start_are_no_outage():
+    day = [job for site in "ABC" for job in jobs(100, -24, -1, **at_site(site))]
+    faults = jobs(24, -1, 0, "failed", **at_site("A")) + jobs(12, -1, 0, "failed", hosts=["hole"], site="B")
+    # The host is excused, since its owners' other jobs of that time failed too.
+    assert told(day + faults) == [(1, "failure_rate", "site A", 24)]
+    everywhere = [job for site in "ABC" for job in jobs(8, -1, 0, "failed", **at_site(site))]
+    assert told(day + everywhere) == [(1, "outage", "pool", 24)]
