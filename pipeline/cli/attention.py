@@ -48,7 +48,7 @@ def attention(
     found = facts.of_folder(data, settings, fetch, until=partial(options.moment, until, is_end=True), owner=owner)
     if form != "table":
         write = formats.write_csv if form == "csv" else formats.write_json
-        write(_COLUMNS, ([item.get(name) for name in _COLUMNS] for item in found.items + found.ended * new))
+        write(_COLUMNS, ([item.get(name) for name in _COLUMNS] for item in found.items + found.ended))
     elif not new or found.items or found.ended:
         say(words.as_text(found, owner, is_mail=new))
     is_failing = not found.summary["has_warehouse"] or (check and found.summary["urgent"])

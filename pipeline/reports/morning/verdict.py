@@ -21,7 +21,7 @@ class Verdict:
     summary: Row  # of sql/reports/attention/1_verdict.sql
     items: list[Row]  # rows of `attention`, with `example_jobs` and the schedd of each, `example_schedds`
     more: int  # items left out
-    ended: list[Row]  # the alarms that the latest run no longer saw
+    ended: list[Row]  # if only the news were asked for: the alarms that the latest run no longer saw
 
 
 def paster(db: Connection) -> Callable[[str, dict[str, object]], str]:
@@ -46,15 +46,17 @@ def _examples(db: Connection, query: str) -> list[Row]:
     return [job for (job,) in found]
 
 
-def is_news(item: Row) -> bool:
+def _is_news(item: Row) -> bool:
     return item["state"] != "continuing" and not item["silenced_until"]
 
 
 def fetch(db: Connection, most: int | None, only_news: bool = False) -> Verdict:
     """`facts.add` has been called on the database."""
     facts.add_alarms(db)
-    found, scope, paste = sections.fetch(db, "attention"), scope_of(db), paster(db)
-    items, ended = ([row for row in found[name].rows if not only_news or is_news(row)] for name in ("items", "ended"))
+    found = sections.fetch(db, "attention", wanted=() if only_news else ("verdict", "items"))
+    scope, paste, items, ended = scope_of(db), paster(db), found["items"].rows, []
+    if only_news:
+        items, ended = (list(filter(_is_news, found[name].rows)) for name in ("items", "ended"))
     for item in items[:most]:
         query, examples = item["query"], item.pop("examples")
         if examples is None:

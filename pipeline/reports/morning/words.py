@@ -40,7 +40,7 @@ def standing(item: Row) -> str:
     return " ".join(sentences)
 
 
-def toll(incident: Row) -> str:
+def _toll(incident: Row) -> str:
     """When an incident or an alarm that is over began and ended, whom it hit, and the hours that it lost."""
     began = _time(incident["began_at"] or incident["first_seen_at"])
     ended, owners = incident["ended_at"], incident["owner_names"] or []
@@ -81,7 +81,7 @@ def _lasting(items: Sequence[Row], with_queries: bool) -> list[str]:
 
 
 def incidents(rows: Sequence[Row]) -> list[str]:
-    return [line for row in rows for line in _entry(cell(row["what"]), toll(row), f"Id: {row['alarm_id']}")]
+    return [line for row in rows for line in _entry(cell(row["what"]), _toll(row), f"Id: {row['alarm_id']}")]
 
 
 def as_text(verdict: Verdict, owner: str | None = None, is_mail: bool = False) -> str:
