@@ -123,7 +123,7 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
     }
     return environment.get_template("page.html").render(
         verdict=found,
-        urgencies=verdict.URGENCIES,
+        urgencies=words.URGENCIES,
         p=panels,
         scope=scope_of(db),
         tables=TABLES,

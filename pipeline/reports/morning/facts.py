@@ -82,7 +82,9 @@ def _add_rule(db: Connection, rule: SqlFile) -> None:
 def add_alarms(db: Connection) -> None:
     """The table report.alarms. `add` comes first. The rules are not run if their rows are there already."""
     if not db.execute("from duckdb_tables() where database_name = 'report' and table_name = 'rule_alarms'").fetchall():
-        rules = [rule for rule in sql_files.of_kind("rules") if may_have_rows(db, rule)]
+        by_needs = {rule.header.get("needs"): rule for rule in sql_files.of_kind("rules")}
+        met = {needs for needs, rule in by_needs.items() if may_have_rows(db, rule)}
+        rules = [rule for rule in sql_files.of_kind("rules") if rule.header.get("needs") in met]
         two_cores.run(db, rules, _add_rule)
         union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
         db.execute(f"create table report.rule_alarms as {union}")

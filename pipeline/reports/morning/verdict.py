@@ -11,8 +11,6 @@ from .. import sections
 from ..sections import Row
 from . import facts
 
-URGENCIES = {1: "Act now", 2: "Today", 3: "When there is time"}
-
 _JOBS_SHOWN = 3
 
 

@@ -3,10 +3,15 @@
 import textwrap
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from ..formats import cell, escape_controls
 from ..sections import Row
-from .verdict import URGENCIES, Verdict
+
+if TYPE_CHECKING:
+    from .verdict import Verdict
+
+URGENCIES = {1: "Act now", 2: "Today", 3: "When there is time"}
 
 _INDENT = "    "
 _OWNERS_NAMED = 8
@@ -84,7 +89,7 @@ def incidents(rows: Sequence[Row]) -> list[str]:
     return [line for row in rows for line in _entry(cell(row["what"]), _toll(row), f"Id: {row['alarm_id']}")]
 
 
-def as_text(verdict: Verdict, owner: str | None = None, is_mail: bool = False) -> str:
+def as_text(verdict: "Verdict", owner: str | None = None, is_mail: bool = False) -> str:
     """A mail has only what has changed, and no SQL."""
     summary = verdict.summary
     lines = [_paragraph(summary[name]) for name in ("verdict", "as_of", "harvest")]

@@ -15,6 +15,7 @@ select
     count(*) as how_many,
     min(held.status_changed_at) as began_at,
     whom_of(held.owner, held.acct_user, held.schedd, held.dag_path) as whom,
+    some_jobs(held.cluster_id, held.proc_id, held.schedd) as examples,
     'Jobs held: ' || coalesce(hold_codes.meaning, 'code ' || hold_code, 'unspecified') as what,
     arg_max(
         concat(held.jobs, ' of ', coalesce(held.owner, 'unknown'), ', ' || held.workflow, ': ' || held.example),

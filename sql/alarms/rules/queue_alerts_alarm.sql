@@ -1,9 +1,8 @@
 -- One row per alert of the overview, other than holds.
 -- needs: queue_records
-with batches as (
-    select alert, owner, workflow, count(*) as jobs from internal.overview_alerts
+with alerts as (
+    select *, count(*) over (partition by alert, owner, workflow) as jobs from internal.overview_alerts
     where alert <> 'held'
-    group by alert, owner, workflow
 )
 
 select
@@ -11,7 +10,8 @@ select
     'queue' as topic,
     alert as kind,
     'pool' as subject,
-    sum(jobs)::bigint as how_many,
+    count(*) as how_many,
+    some_jobs(cluster_id, proc_id, schedd) as examples,
     case alert
         when 'long_running' then 'Jobs running for long'
         when 'restarted' then 'Jobs restarted many times'
@@ -20,5 +20,5 @@ select
     end as what,
     arg_max(concat(jobs, ' of ', coalesce(owner, 'unknown'), ', ', workflow), (jobs, owner, workflow)) as detail,
     'select * from overview_alerts where alert = ' || quoted(alert) as query
-from batches
+from alerts
 group by alert

@@ -1,5 +1,6 @@
 -- One row if the pool has stalled. That is when jobs are waiting, none is running, and none has started or ended for
 -- alerts.stalled_hours. Jobs that are deferred, or that no slot would match, do not count as waiting.
+-- needs: possible_waits
 with waiting as materialized (
     select
         count(*) as jobs,

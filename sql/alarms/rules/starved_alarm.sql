@@ -1,5 +1,6 @@
 -- One row per user whose jobs have waited long while other users' jobs run and none of theirs does. If this is true of
 -- several users in a group, and nobody in the group has run, the group gets one row instead.
+-- needs: possible_waits
 with lately as materialized (
     select last_night.now_at - to_seconds(thresholds.stalled_hours * 3600) as began_at, last_night.now_at
     from internal.last_night

@@ -8,6 +8,7 @@ select
     count(*) as how_many,
     min(snapshot_at - to_seconds(idle_seconds)) as began_at,
     whom_of(owner, acct_user, schedd, null) as whom,
+    some_jobs(cluster_id, proc_id, schedd) as examples,
     'Idle jobs that no known slot can meet' as what,
     concat(
         coalesce(owner, 'unknown'), ', ' || nullif(some_names(list(workflow), 3), ''), ': ',
