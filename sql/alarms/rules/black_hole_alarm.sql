@@ -1,6 +1,6 @@
 -- One row per host that was a black hole last night. Such a host failed work that succeeded on other hosts, or failed
 -- job after job within seconds.
--- needs: attempts
+-- needs: last_nights_failures
 select
     1 as urgency,
     'hosts' as topic,

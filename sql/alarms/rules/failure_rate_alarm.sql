@@ -1,5 +1,5 @@
 -- One row per site or owner, or for the pool, where most attempts failed last night, or far more than usual.
--- needs: attempts
+-- needs: last_nights_failures
 with judged as (
     select
         *,

@@ -1,5 +1,5 @@
 -- One row if work is failing everywhere now: the last attempts to start all failed, for several owners.
--- needs: attempts
+-- needs: last_nights_failures
 select
     1 as urgency,
     'failures' as topic,

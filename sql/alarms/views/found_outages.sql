@@ -4,6 +4,7 @@
 -- column began_at: The start of its first attempt.
 -- column ended_at: The end of its last attempt.
 -- column is_current: Nothing that started after it has run well.
+-- column was_told: A run raised the alarm `outage` for it.
 -- column condition: SQL text over job_attempts that picks the attempts which started during it.
 with started as materialized (
     select
@@ -73,6 +74,11 @@ runs as (
         + count(distinct epoch(seen_until)::bigint // 60) filter (where has_failed and outcome = 'evicted') >= 10
 ),
 
+told as (
+    select coalesce(list(distinct began_at), []) as moments from internal.alarm_records
+    where kind = 'outage' and began_at > week_began_at() and last_data_at <= pool_now()
+),
+
 -- In a full pool, a failing site and a black hole can take every start for a while. Find who failed on other hosts.
 spread as (
     select
@@ -82,8 +88,10 @@ spread as (
         list_mode(list_transform(elsewhere, lambda place: place['host'])) as main_host,
         list_transform(
             list_filter(elsewhere, lambda place: (place['host'] = main_host) is not true), lambda place: place['owner']
-        ) as owners_elsewhere
+        ) as owners_elsewhere,
+        len(list_filter(told.moments, lambda moment: moment between began_at and ended_at)) > 0 as was_told
     from runs
+    cross join told
 ),
 
 sites as (
@@ -92,14 +100,15 @@ sites as (
 )
 
 select
-    began_at, last_started_at, ended_at, is_current, failures, hosts, is_shown,
+    began_at, last_started_at, ended_at, is_current, failures, hosts, is_shown, was_told,
     list_unique(owners) as owners,
     concat('coalesce(started_at, ended_at) between ', quoted(began_at), ' and ', quoted(last_started_at)) as condition
 from spread as runs
--- Failures on one host are that host's. Those at one site are that site's, unless no other site has had any work since
--- this one last did well.
+-- Failures on one host are that host's, unless the pool has no other. Those at one site are that site's, unless no other
+-- site has had any work since this one last did well.
 where
-    all_but_commonest(runs.hit_hosts, 1) >= 3
+    (was_told and not is_current) or
+    (all_but_commonest(runs.hit_hosts, 1) >= 3 or (select min(execute_host) = max(execute_host) from started))
     and (
         all_but_commonest(runs.hit_sites, 1) >= 3
         or (

@@ -1,5 +1,6 @@
 """Whether failures are told as an outage, a host, a site, an owner or the pool, from made-up attempts."""
 
+import re
 from contextlib import contextmanager
 from itertools import count
 
@@ -50,7 +51,9 @@ def told(attempts, until=None):
         for row in alarms:
             row["listed"] = len(rows(db, row["query"]))
             assert row["detail"].startswith(f"{row['listed']} ")
-        return sorted((row["urgency"], row["kind"], row["subject"], row["listed"]) for row in alarms)
+        return sorted(
+            (row["urgency"], row["kind"], re.sub(r" \d{10}$", "", row["subject"]), row["listed"]) for row in alarms
+        )
 
 
 GOOD_DAY = jobs(100, -24, -6)
@@ -91,7 +94,7 @@ def test_the_last_failures_of_one_host_or_one_site_are_no_outage():
     stray = jobs(1, -1, 0, "failed")
     assert told(GOOD_DAY + jobs(40, -6, 0, "failed", hosts=["hole"]) + stray) == [(1, "black_hole", "host hole", 40)]
     alone = jobs(100, -24, -6, hosts=["n0"]) + jobs(40, -6, 0, "failed", hosts=["n0"])
-    assert told(alone) == [(2, "failure_rate", "pool", 40)]
+    assert told(alone) == [(1, "outage", "pool", 40)]  # that host is the whole pool
     full = jobs(9, -8, -7, "running", **at_site("B"))
     assert told(GOOD_DAY + OUTAGE + full) == [(1, "failure_rate", "site A", 40)]
 

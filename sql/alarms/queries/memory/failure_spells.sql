@@ -7,7 +7,7 @@ with spells as materialized (
     select
         spells.*,
         -- The rule says exactly when an outage began.
-        case when spells.kind = 'outage' or spells.subject = 'past outage' then spells.began_at end as exact_at,
+        case when spells.kind = 'outage' or spells.subject like 'past outage%' then spells.began_at end as exact_at,
         coalesce(exact_at - interval 1 second, greatest(spells.first_data_at - interval 192 hour, (
             select max(records.ended_at) from internal.alarm_records as records
             where records.alarm_id = spells.alarm_id and records.entry <= spells.incident

@@ -15,7 +15,8 @@ with spells as (
     select
         arg_max(records, entry) as latest,
         arg_max(what, entry) filter (where urgency <= 2) as what,
-        min(urgency) as urgency
+        min(urgency) as urgency,
+        bool_or(subject like 'past outage%') as is_past_outage
     from internal.alarm_records as records
     where incident is not null
     group by alarm_id, incident
@@ -24,13 +25,12 @@ with spells as (
 named as (
     select
         -- An outage that began and ended between two runs is the same incident as if a run had seen it.
-        case when latest.subject = 'past outage' then alarm_id_of('outage', 'pool') else latest.alarm_id end
-            as alarm_id,
-        case when latest.subject = 'past outage' then 'outage' else latest.kind end as kind,
+        case when is_past_outage then alarm_id_of('outage', 'pool') else latest.alarm_id end as alarm_id,
+        case when is_past_outage then 'outage' else latest.kind end as kind,
         urgency,
         what,
         coalesce(latest.began_at, latest.first_seen_at) as began_at,
-        case when latest.subject = 'past outage' then latest.latest_at else latest.ended_at end as ended_at,
+        case when is_past_outage then latest.latest_at else latest.ended_at end as ended_at,
         latest.jobs,
         len(latest.whom.owners) as owners,
         latest.whom.owners as owner_names,
