@@ -16,6 +16,10 @@ def test_an_alarm_has_no_row_without_the_table_that_it_needs(sample_data, tmp_pa
     (file := shutil.copy(sample_data / FILE_NAME, tmp_path / FILE_NAME)).chmod(0o600)
     with connect() as db:
         attach_for_writing(db, file)
+        # The sample then has a stall too.
+        db.execute(
+            "delete from internal.queue_records where status = 'running'; update internal.thresholds set stalled_hours = 0"
+        )
         assert one(db, f"select {counting}") > 0
         for file in sql_files.reached_from([table], lambda own: own.kind == "views"):
             if file.kind == "tables":
