@@ -8,7 +8,6 @@ from .errors import PARTIAL
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents
 from .reports.morning import last_run
-from .reports.morning.facts import RuleAlarms
 from .warehouse.connection import FILE_NAME
 
 if TYPE_CHECKING:
@@ -36,10 +35,6 @@ class Outcome:
     def failures(self) -> list[str]:
         sources = [f"{issue.path}: {issue.reason}" for issue in self.batch.issues if issue.kind == "source"]
         return sources + self.errors
-
-    @property
-    def rule_alarms(self) -> RuleAlarms:
-        return self.alarms and self.alarms.rule_alarms
 
     @property
     def has_every_source_failed(self) -> bool:

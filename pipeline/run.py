@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from .lake import parts, upkeep
 from .outcome import Outcome
 from .reports.morning import last_run
 from .reports.morning import metrics as morning_metrics
-from .reports.morning.facts import RuleAlarms
 from .sources.files import harvest as files
 from .sources.files import unrelated
 from .sources.harvest import Harvest, Request
@@ -148,37 +148,35 @@ def notify(_data: Path, _settings: Settings, outcome: Outcome) -> list[str]:
 
 def page(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     progress.info("Writing the page")
-    return [f"Page:      {_write_page(data, settings, outcome.as_last_run, outcome.rule_alarms)}"]
+    return [f"Page:      {_write_page(data, settings, outcome.as_last_run)}"]
 
 
-def _write_page(data: Path, settings: Settings, ended: last_run.LastRun, rule_alarms: RuleAlarms) -> Path:
+def _write_page(data: Path, settings: Settings, ended: last_run.LastRun) -> Path:
     from .reports.page import write_nightly  # not at the top: `ingest` writes no page, and would start more slowly
 
-    return write_nightly(data, settings, ended, rule_alarms)
+    return write_nightly(data, settings, ended)
 
 
 def metrics(data: Path, settings: Settings, outcome: Outcome) -> list[str]:
     """Also record how the run ended, for `attention`."""
     progress.info("Writing the metrics")
     last_run.record_end(data, outcome.as_last_run)
-    morning_metrics.write(data, settings, outcome.as_last_run, outcome.rule_alarms)
+    morning_metrics.write(data, settings, outcome.as_last_run)
     return []
 
 
 def report_failure(alarms: Night, command: str, error: Exception) -> None:
     """Say that the run failed in `attention`, the messages, the metrics and the page, or yesterday's calm stands."""
     data, settings, ended = alarms.data, alarms.settings, last_run.ended_now(command, "failed", [_reason(error)])
-    alarms.rule_alarms = None  # they may be those of a warehouse that was not published
-    writers: list[Callable[[], object]] = [
-        lambda: last_run.record_end(data, ended),
-        lambda: alarms.notify(ended),
-        lambda: morning_metrics.write(data, settings, ended, alarms.rule_alarms),
-        lambda: command == "nightly" and _write_page(data, settings, ended, alarms.rule_alarms),
+    writers: list[Callable[[last_run.LastRun], object]] = [
+        partial(last_run.record_end, data),
+        alarms.notify,
+        partial(morning_metrics.write, data, settings),
     ]
-    for write in writers:
+    for write in writers + [partial(_write_page, data, settings)] * (command == "nightly"):
         # What stopped the run, such as a full disk, may stop these too; the run's own error is the one to tell.
         with suppress(Failure, OSError):
-            write()
+            write(ended)
 
 
 def _reason(error: Exception) -> str:

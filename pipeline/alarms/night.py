@@ -1,12 +1,10 @@
-"""The alarms of one run. The rules are worked out once, for the journal, the messages, the page and the metrics."""
+"""Judge the pool in one run, record what was found, and send the news."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
-
-import pyarrow as pa
 
 from ..config import Settings
 from ..lake.journal import Entry, Journal
@@ -23,7 +21,6 @@ Result = TypeVar("Result")
 class Night:
     data: Path
     settings: Settings
-    rule_alarms: pa.Table | None = None
     entry: Entry | None = None
     judged_as: tuple[str, str | None] | None = None  # the run's status and error when the entry was written
 
@@ -31,20 +28,18 @@ class Night:
         self.journal = Journal(self.data / "lake")
 
     def _of_published(self, use: Callable[[Connection], Result], ended: LastRun) -> Result:
-        return facts.of_folder(self.data, self.settings, use, ended, self.rule_alarms)
+        return facts.of_folder(self.data, self.settings, use, ended)
 
     def _record(self, ended: LastRun, db: Connection) -> None:
-        facts.add_alarms(db)
-        self.rule_alarms = facts.rule_alarms(db)
         self.entry, self.judged_as = memory.record(db, self.journal, self.entry), (ended.status, ended.error)
 
     def judge(self, ended: LastRun, draft: Connection | None = None) -> None:
         """Record the alarms of the next warehouse, in it too; or else those of the published one."""
         if draft:
-            facts.of_draft(draft, self.data, partial(self._record, ended), ended, self.rule_alarms)
+            facts.of_draft(draft, self.data, partial(self._record, ended), ended)
             journal_tables.load(draft, self.journal)
         elif self.judged_as != (ended.status, ended.error):
-            self._of_published(partial(self._record, ended), ended)
+            self._of_published(lambda db: self._record(ended, facts.add_alarms(db)), ended)
 
     def notify(self, ended: LastRun) -> None:
         """Send the news. If a delivery has begun or ceased to fail, the warehouse is told so at once."""

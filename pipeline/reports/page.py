@@ -148,15 +148,13 @@ def write(db: Connection, output: Path, data: Path | None) -> None:
     disk.write_whole(output, render(db, data).encode())
 
 
-def write_nightly(
-    data: Path, settings: Settings, ended: LastRun | None = None, rule_alarms: facts.RuleAlarms = None
-) -> Path:
+def write_nightly(data: Path, settings: Settings, ended: LastRun | None = None) -> Path:
     """Raises Failure if the warehouse cannot be read, having written a page that says so."""
 
     def write_page(db: Connection) -> str | None:
         disk.write_whole(data / FILE_NAME, _draw(db, {}, settings.alerts.stale_hours).encode())
         return db.execute("select warehouse_error from report.last_run").fetchall()[0][0]
 
-    if error := facts.of_folder(data, settings, write_page, ended, rule_alarms):
+    if error := facts.of_folder(data, settings, write_page, ended):
         raise Failure(error)
     return data / FILE_NAME

@@ -7,7 +7,7 @@ then tell whether the data are whole and fresh.
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeVar
 
 import duckdb
 
@@ -24,11 +24,7 @@ from .. import two_cores
 from . import harvests, last_run
 from .last_run import LastRun, Runs
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 Result = TypeVar("Result")
-RuleAlarms: TypeAlias = "pa.Table | None"
 
 
 def _read_lake(data: Path) -> tuple[Manifest, str | None]:
@@ -79,37 +75,39 @@ def _add_rule(db: Connection, rule: SqlFile) -> None:
     db.execute(f"create or replace table report.{rule.name} as {rule.code}")
 
 
-def add_alarms(db: Connection) -> None:
-    """The table report.alarms. `add` comes first. The rules are not run if their rows are there already."""
+def _run_rules(db: Connection) -> None:
+    by_needs = {rule.header.get("needs"): rule for rule in sql_files.of_kind("rules")}
+    met = {needs for needs, rule in by_needs.items() if may_have_rows(db, rule)}
+    rules = [rule for rule in sql_files.of_kind("rules") if rule.header.get("needs") in met]
+    two_cores.run(db, rules, _add_rule)
+    tables = ["(from internal.rule_alarms limit 0)", *(f"from report.{rule.name}" for rule in rules)]
+    db.execute(f"create table report.rule_alarms as {' union all by name '.join(tables)}")
+
+
+def add_alarms(db: Connection) -> Connection:
+    """Gives `db`, with the table report.alarms. `add` comes first. The rules run only if their rows are not there."""
     if not db.execute("from duckdb_tables() where database_name = 'report' and table_name = 'rule_alarms'").fetchall():
-        by_needs = {rule.header.get("needs"): rule for rule in sql_files.of_kind("rules")}
-        met = {needs for needs, rule in by_needs.items() if may_have_rows(db, rule)}
-        rules = [rule for rule in sql_files.of_kind("rules") if rule.header.get("needs") in met]
-        two_cores.run(db, rules, _add_rule)
-        union = " union all by name ".join(f"from report.{rule.name}" for rule in rules)
-        db.execute(f"create table report.rule_alarms as {union}")
+        _run_rules(db)
     db.execute(f"create or replace table report.alarms as {sql_files.query('morning_alarms')}")
+    return db
 
 
-def rule_alarms(db: Connection) -> RuleAlarms:
-    """The rows of the rules, which `of_folder` takes so as not to run them again. None if there is no warehouse."""
-    [(error,)] = db.execute("select warehouse_error from report.last_run").fetchall()
-    return None if error else db.sql("from report.rule_alarms").to_arrow_table()
-
-
-def _prepare(db: Connection, data: Path, ended: LastRun | None, known: RuleAlarms) -> None:
+def _prepare(db: Connection, data: Path, ended: LastRun | None) -> None:
     """A week keeps the morning from growing slower or staler as the years add up."""
+    is_stored = not scope_of(db) and db.execute("select is_judged from internal.state").fetchall()[0][0]
     narrow(db, since=db.execute(sql_files.query("page_window")).fetchall()[0][0])
     add(db, data, ended)
-    if known is not None:
-        db.register("known_alarms", known)
-        db.execute("create table report.rule_alarms as from known_alarms")
+    if is_stored:
+        db.execute("create table report.rule_alarms as from internal.rule_alarms")
 
 
-def of_draft(db: Connection, data: Path, use: Callable[[Connection], None], ended: LastRun, known: RuleAlarms) -> None:
-    """Call `use` on the last week of a warehouse that is about to be published, with the facts added."""
+def of_draft(db: Connection, data: Path, use: Callable[[Connection], None], ended: LastRun) -> None:
+    """Call `use` on a warehouse that is about to be published, with the alarms added. It keeps the rules' rows."""
     try:
-        _prepare(db, data, ended, known)
+        _prepare(db, data, ended)
+        add_alarms(db)
+        db.execute("truncate internal.rule_alarms; insert into internal.rule_alarms by name from report.rule_alarms")
+        db.execute("update internal.state set is_judged = true")
         use(db)
     finally:
         db.execute("reset variable since")
@@ -120,7 +118,6 @@ def of_folder(
     settings: Settings,
     use: Callable[[Connection], Result],
     ended: LastRun | None = None,
-    known: RuleAlarms = None,
     until: Callable[[str], datetime | None] = lambda zone: None,
     owner: str | None = None,
 ) -> Result:
@@ -131,7 +128,7 @@ def of_folder(
     try:
         with open_for_reports(data, settings.warehouse.memory_mb) as db:
             narrow(db, until=until(zone_of(db)), owner=owner)
-            _prepare(db, data, ended, known)
+            _prepare(db, data, ended)
             return use(db)
     except UsageError:
         raise

@@ -5,6 +5,8 @@ create macro source_alarms(all_runs, sources) as table
     union all by name
     select * from read_in_part_alarm(all_runs, sources)
     union all by name
+    select * from internal.gaps_alarm
+    union all by name
     select
         2 as urgency,
         'ingest' as topic,

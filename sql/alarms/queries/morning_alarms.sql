@@ -5,14 +5,6 @@ with alarms as (
     select * from report.rule_alarms
     union all by name
     select * from source_alarms('report.runs', 'report.sources')
-    union all by name
-    -- The columns that only some rules have, none of which may have run.
-    select
-        null::struct(cluster_id bigint, proc_id bigint, schedd varchar)[] as examples,
-        null::double as size,
-        began_at, ended_at, hits, whom
-    from internal.alarm_records
-    where false
 ),
 
 of_warehouse as materialized (

@@ -10,4 +10,4 @@ select
     path || ': ' || reason as detail,
     'select * from ingest_issues where code = ' || quoted(code) as query
 from internal.findings
-where code = 'history_stopped' and (first_seen_at > clock_now()) is not true
+where code = 'history_stopped' and (first_seen_at > getvariable('until')::timestamptz) is not true

@@ -3,6 +3,7 @@
 -- column lineage: Identifies the lake, so that another lake with the same number of batches is not mistaken for it.
 -- column fingerprints: JSON: for each exported relation, a digest that stays the same while loads only add records.
 -- column own_views: The names of the operator's own views.
+-- column is_judged: Whether the table rule_alarms is that of this warehouse's records.
 create table internal.state (
     loaded_through bigint,
     lineage varchar,
@@ -10,5 +11,6 @@ create table internal.state (
     timezone varchar,
     keep_days double,
     fingerprints varchar,
-    own_views varchar[]
+    own_views varchar[],
+    is_judged boolean
 )

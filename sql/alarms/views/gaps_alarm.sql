@@ -1,4 +1,5 @@
--- One row if gaps were found in the last week.
+-- One row if gaps were found in the last week. It goes by the clock, so it is not among the rules, which are worked out
+-- once a run.
 select
     1 as urgency,
     'ingest' as topic,
