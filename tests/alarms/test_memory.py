@@ -55,11 +55,9 @@ def true_incidents(pool):
     failures = zip(
         ("black_hole", "outage", "outage"), ("black hole", "outage over a night", "outage by day"), strict=True
     )
-    return [(kind, *pool.incident(fault)) for kind, fault in failures] + [("stalled", at(last_end), at(203 * HOUR))]
-
-
-def incidents(data):
-    return [row[:3] if row[0] == "stalled" else row for row in rows(data, INCIDENTS)]
+    return [(kind, *pool.incident(fault)) for kind, fault in failures] + [
+        ("stalled", at(last_end), at(203 * HOUR), 23 * 12, 4, None)
+    ]
 
 
 def test_each_fault_is_new_once_and_ends_once(nightly):
@@ -80,13 +78,13 @@ def test_each_fault_is_new_once_and_ends_once(nightly):
 
 
 def test_incidents_have_the_times_of_their_jobs(nightly, true_incidents):
-    assert incidents(nightly[0]) == true_incidents
+    assert rows(nightly[0], INCIDENTS) == true_incidents
 
 
 def test_frequent_runs_give_the_same_incidents(pool, nightly, true_incidents):
     for hour in (30, 37, 39, 44, 60, 70, 84, 90, 114, 117, 124, 126, 140, 153, 156, 159, 170, 183, 188, 202, 204):
         pool.ingest(hour)
-    assert incidents("data") == true_incidents
+    assert rows("data", INCIDENTS) == true_incidents
     ids = "select alarm_id from incidents order by began_at"
     assert rows("data", ids) == rows(nightly[0], ids)
 
@@ -162,6 +160,17 @@ def test_an_outage_is_not_over_merely_because_nothing_starts():
     later = {"JobStatus": 5, "HoldReasonCode": 1, "ServerTime": T0 + 48 * HOUR}
     cli("ingest", write(Path("in"), {"queue": queued(998, **later) + queued(999, **later)}))
     assert changes() == [] and rows("data", "select kind, ended_at from incidents") == [("outage", None)]
+
+
+def test_an_outage_does_not_end_the_alarm_of_the_owner_whom_it_hit_first():
+    pool = Pool(hours=18)
+    pool.fail("outage", 8, 18)
+    for job in pool.jobs:
+        job.owner = "ann" if job.fault and job.started < 12 * HOUR else job.owner
+    pool.ingest(12)
+    assert changes() == [("failure_rate", "new")]
+    pool.ingest(17)
+    assert changes() == [("outage", "new")]
 
 
 def test_the_journal_of_release_1_2_is_read():

@@ -8,6 +8,9 @@
 with black_holes as materialized (
     select execute_host from night_hosts
     where is_black_hole
+    union
+    select execute_host from internal.told_places
+    where execute_host is not null
 ),
 
 -- The start of each site's latest attempt that succeeded, or ran for a while and has not failed.
@@ -187,9 +190,16 @@ failing_sites as materialized (
         )
 ),
 
+blamed_sites as materialized (
+    select site from failing_sites
+    union
+    select site from internal.told_places
+    where site is not null
+),
+
 other_cells as materialized (
     select blamed.* from blamed
-    anti join failing_sites using (site)
+    anti join blamed_sites using (site)
 ),
 
 owners as (
@@ -278,7 +288,7 @@ select
     bool_or(is_shown) as is_shown,
     (select list(black_holes.execute_host order by black_holes.execute_host) from black_holes) as hosts_left_out,
     case
-        when dimension <> 'site' then (select list(failing_sites.site order by failing_sites.site) from failing_sites)
+        when dimension <> 'site' then (select list(blamed_sites.site order by blamed_sites.site) from blamed_sites)
     end as sites_left_out
 from by_owner
 group by dimension, culprit

@@ -37,17 +37,17 @@ def at_site(site):
 
 
 @contextmanager
-def judged(attempts, until=None):
-    with warehouse_of(attempts=attempts, newest_records=[{"newest_at": at(0)}]) as db:
+def judged(attempts, until=None, **given):
+    with warehouse_of(**given, attempts=attempts, newest_records=[{"newest_at": at(0)}]) as db:
         narrow(db, until=until)
         for shared in ("found_outages", "night_hosts"):
             db.execute(f"create temp table {shared} as from internal.{shared}")
         yield db, [row for rule in RULES for row in dicts(db, f"from internal.{rule}")]
 
 
-def told(attempts, until=None):
+def told(attempts, until=None, **given):
     """Each row's urgency, kind and subject, and how many attempts its query lists, which must be the row's own count."""
-    with judged(attempts, until) as (db, alarms):
+    with judged(attempts, until, **given) as (db, alarms):
         for row in alarms:
             row["listed"] = len(rows(db, row["query"]))
             assert row["detail"].startswith(f"{row['listed']} ")
@@ -83,6 +83,20 @@ def test_an_outage_is_judged_at_any_moment_and_is_one_row_when_it_is_over():
     assert told(attempts) == [(2, "failure_rate", "past outage", 60)]
     with judged(attempts) as (_, [row]):
         assert (row["began_at"], row["ended_at"]) == (at(-12 * HOUR), at(-6 * HOUR - 360 + 5))
+
+
+def test_what_a_run_has_told_is_not_told_again_as_something_else():
+    def said(kind, began, **hits):
+        where = dict.fromkeys(("execute_host", "site", "owner", "workflow")) | hits
+        return [{"kind": kind, "hits": where, "began_at": at(began * HOUR), "last_data_at": at(-7 * HOUR)}]
+
+    outage = jobs(100, -30, -12) + jobs(60, -12, -6, "failed") + jobs(30, -6, 0)
+    assert told(outage, alarm_records=said("outage", -12)) == []
+    others = jobs(100, -24, 0, owners=OWNERS[1:])
+    tail = others + jobs(30, -23, -22.9, "failed", ["ann"], ["hole"], site="B")
+    assert told(tail) == [(2, "failure_rate", "owner ann", 30)]
+    assert told(tail, alarm_records=said("black_hole", -30, execute_host="hole")) == []
+    assert told(tail, alarm_records=said("failure_rate", -30, site="B")) == []
 
 
 def test_a_black_hole_from_before_an_outage_keeps_its_row():

@@ -79,6 +79,11 @@ unseen as (
             when last_run.warehouse_error is not null then true
             when earlier.kind = 'outage'
                 then earlier.last_data_at > (select max(attempts.dated_at) from internal.attempts)
+            when earlier.hits is not null and earlier.latest_at is null
+                then exists (
+                    select 1 from report.alarms
+                    where alarms.kind = 'outage'
+                )
             when earlier.kind = 'no_machines' then list_contains(unread.sources, earlier.subject)
             when earlier.topic = 'queue'
                 then

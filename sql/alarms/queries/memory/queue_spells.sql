@@ -14,7 +14,9 @@ snapshots_seen as (
 ),
 
 stuck as materialized (
-    select spells.place, queued.global_job_id, queued.snapshot_at
+    select
+        spells.place, queued.global_job_id, queued.snapshot_at, queued.owner, queued.acct_user, queued.schedd,
+        queued.dag_path
     from internal.queue_records as queued
     inner join snapshots_seen using (schedd, snapshot_at)
     inner join spells using (place)
@@ -55,17 +57,44 @@ first_starts as (
     from spells
     inner join moves on spells.last_data_at < moves.moved_at and moves.is_start and spells.kind = 'stalled'
     group by spells.place
+),
+
+ends as materialized (
+    select
+        place,
+        least(any_value(spells.ended_at), any_value(first_starts.started_at), case any_value(spells.kind)
+            when 'held' then case when count(freed.left_at) = count(*) then max(freed.left_at) end
+            -- The owner's other idle jobs are among these. The unmatchable ones are those that never started, if any did not.
+            when 'unmatchable' then coalesce(max(freed.left_at) filter (where freed.started_at is null), max(freed.left_at))
+            else coalesce(min(freed.started_at), case when count(freed.left_at) = count(*) then max(freed.left_at) end)
+        end) as ended_at
+    from spells
+    left join freed using (place)
+    left join first_starts using (place)
+    group by place
+),
+
+-- The jobs that a stall hit are those that waited when it ended, also if no snapshot shows them.
+hit as (
+    select stuck.place, stuck.global_job_id, stuck.owner, stuck.acct_user, stuck.schedd, stuck.dag_path from stuck
+    union all
+    select ends.place, moves.global_job_id, moves.owner, moves.acct_user, moves.schedd, moves.dag_path
+    from ends
+    inner join internal.counted_attempts as moves
+        on ends.ended_at > moves.queued_at and ends.ended_at <= moves.slot_started_at
+    where moves.slot_started_at > $after_at::timestamptz
+),
+
+stalls as (
+    select
+        place,
+        greatest(count(distinct hit.global_job_id), max(spells.jobs)) as jobs,
+        whom_of(hit.owner, hit.acct_user, hit.schedd, hit.dag_path) as whom
+    from hit
+    inner join spells using (place)
+    where spells.kind = 'stalled'
+    group by place
 )
 
-select
-    place,
-    least(any_value(spells.ended_at), any_value(first_starts.started_at), case any_value(spells.kind)
-        when 'held' then case when count(freed.left_at) = count(*) then max(freed.left_at) end
-        -- The owner's other idle jobs are among these. The unmatchable ones are those that never started, if any did not.
-        when 'unmatchable' then coalesce(max(freed.left_at) filter (where freed.started_at is null), max(freed.left_at))
-        else coalesce(min(freed.started_at), case when count(freed.left_at) = count(*) then max(freed.left_at) end)
-    end) as ended_at
-from spells
-left join freed using (place)
-left join first_starts using (place)
-group by place
+select * from ends
+left join stalls using (place)

@@ -6,7 +6,7 @@
 -- column urgency: The highest that it reached: 1 or 2.
 -- column began_at: When the first attempt that it hit started, or the first job began to wait.
 -- column ended_at: When the last attempt that it hit ended, or the jobs moved again. NULL while the alarm lasts.
--- column jobs: The jobs that it hit. For an alarm about the queue, the most that were in it at once.
+-- column jobs: The jobs that it hit. For held, starved or unmatchable jobs, the most that a run saw at once.
 -- column owners: How many owners those jobs had.
 -- column owner_names: Those owners.
 -- column lost_core_hours: Core-hours of the attempts that it made fail. NULL for an alarm that is not about attempts.
@@ -16,7 +16,8 @@ with spells as (
         arg_max(records, entry) as latest,
         arg_max(what, entry) filter (where urgency <= 2) as what,
         min(urgency) as urgency,
-        bool_or(subject like 'past outage%') as is_past_outage
+        bool_or(subject like 'past outage%') as is_past_outage,
+        lag(max(ended_at)) over (partition by alarm_id order by incident) as earlier_ended_at
     from internal.alarm_records as records
     where incident is not null
     group by alarm_id, incident
@@ -29,7 +30,8 @@ named as (
         case when is_past_outage then 'outage' else latest.kind end as kind,
         urgency,
         what,
-        coalesce(latest.began_at, latest.first_seen_at) as began_at,
+        -- Jobs can go on waiting from one spell to the next, but spells of one alarm do not overlap.
+        greatest(coalesce(latest.began_at, latest.first_seen_at), earlier_ended_at) as began_at,
         case when is_past_outage then latest.latest_at else latest.ended_at end as ended_at,
         latest.jobs,
         len(latest.whom.owners) as owners,
