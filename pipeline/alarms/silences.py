@@ -68,7 +68,7 @@ def begin(data: Path, settings: Settings, alarm_id: str, length: timedelta, reas
             f"select what from {table} where alarm_id = $1" for table in ("report.alarms", "internal.alarm_records")
         )
         found = next((row for query in known for row in db.execute(f"{query} limit 1", [alarm_id]).fetchall()), None)
-        return found and str(found[0]), zone_of(db)
+        return str(found[0]) if found else None, zone_of(db)
 
     what, zone = facts.of_folder(data, settings, describe)
     if not what:

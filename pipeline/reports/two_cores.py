@@ -37,7 +37,7 @@ def run(db: Connection, files: Sequence[SqlFile], work: Callable[[Connection, Sq
     """Gives work(connection, file) for each file."""
 
     def take(connection: Connection, groups: Iterator[_Group]) -> dict[str, Result]:
-        found = {}
+        found: dict[str, Result] = {}
         for group in groups:
             # Files read these views by their bare names, which then mean the temporary tables. One may read another.
             for name in sorted(group.views, key=lambda name: len(_shared_views(sql_files.by_name()[name]))):

@@ -40,7 +40,7 @@ faults as (
     where warehouse_error is not null
 ),
 
-every_alarm as (
+every_alarm as (  -- noqa: ST03
     select *, false as is_of_run from of_warehouse
     union all by name
     select *, 1 as urgency, 'harvest' as kind, 'ingest' as topic, 1 as how_many, true as is_of_run from faults

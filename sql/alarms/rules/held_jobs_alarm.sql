@@ -22,8 +22,8 @@ select
         (held.jobs, held.owner, held.workflow)
     ) as detail,
     concat(
-        'select schedd, cluster_id, proc_id, owner, workflow, hold_reason from queue where hold_code is not distinct from ',
-        coalesce(hold_code::varchar, 'null'),
+        'select schedd, cluster_id, proc_id, owner, workflow, hold_reason from queue',
+        ' where hold_code is not distinct from ', coalesce(hold_code::varchar, 'null'),
         -- That view counts a routed job once.
         ' and global_job_id in (select global_job_id from overview_alerts where alert = ''held'')'
     ) as query

@@ -19,7 +19,8 @@ select
     1 as how_many,
     -- The time of the sample after the last one that had enough cores.
     pools.newest_first[coalesce(list_position(list_transform(
-        pools.newest_first, lambda item: item.cores > 0 and item.cores >= pools.usual_cores * thresholds.min_machines_share
+        pools.newest_first,
+        lambda item: item.cores > 0 and item.cores >= pools.usual_cores * thresholds.min_machines_share
     ), true) - 1, -1)].at as began_at,
     concat(
         case when pools.cores_now = 0 then 'No machines' else 'Machines are missing' end,

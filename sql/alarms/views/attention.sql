@@ -7,7 +7,7 @@
 -- column state: new, worse or continuing, compared with the run before. NULL if no run had judged the pool by then.
 -- column silenced_until: When its silence ends. NULL if it is not silenced.
 
-with alarms as (
+with alarms as (  -- noqa: ST03
     -- all_rules has no file. It is generated as the union of the rules in sql/alarms/rules/.
     select * from internal.all_rules
     union all by name

@@ -97,35 +97,35 @@ spread as (
 sites as (
     select site, max(seen_until) as busy_at, max(started_at) filter (where has_succeeded) as success_at from started
     group by site
+),
+
+judged as (
+    select
+        runs.*,
+        -- Failures on one host are that host's, unless the pool has no other.
+        all_but_commonest(runs.hit_hosts, 1) >= 3
+        or (select min(started.execute_host) = max(started.execute_host) from started) as is_beyond_a_host,
+        -- Those at one site are that site's, unless no other site has had any work since this one last did well.
+        all_but_commonest(runs.hit_sites, 1) >= 3 or (
+            select
+                count(*) filter (where sites.site <> list_mode(runs.hit_sites)) = 0
+                or runs.is_current and max(sites.busy_at) filter (where sites.site <> list_mode(runs.hit_sites))
+                < max(sites.success_at) filter (where sites.site = list_mode(runs.hit_sites))
+            from sites
+        ) as is_beyond_a_site,
+        runs.failures >= 50 or all_but_commonest(runs.owners_elsewhere, 1) >= 3
+        or (select count(sites.site) from sites) < 3 as is_beyond_several_faults,
+        -- Over a whole night, one or two owners' broken batches often happen to adjoin a stray failure of a third.
+        runs.is_current or len(runs.hit_hosts) >= 10 and (
+            all_but_commonest(runs.owners, 2) >= 3
+            or (runs.quick_owners >= 3 and runs.last_started_at >= runs.began_at + interval 1 hour)
+        ) as is_beyond_chance
+    from spread as runs
 )
 
 select
     began_at, last_started_at, ended_at, is_current, failures, hosts, is_shown, was_told,
     list_unique(owners) as owners,
     concat('coalesce(started_at, ended_at) between ', quoted(began_at), ' and ', quoted(last_started_at)) as condition
-from spread as runs
--- Failures on one host are that host's, unless the pool has no other. Those at one site are that site's, unless no other
--- site has had any work since this one last did well.
-where
-    (was_told and not is_current) or
-    (all_but_commonest(runs.hit_hosts, 1) >= 3 or (select min(execute_host) = max(execute_host) from started))
-    and (
-        all_but_commonest(runs.hit_sites, 1) >= 3
-        or (
-            select
-                count(*) filter (where sites.site <> list_mode(runs.hit_sites)) = 0
-                or runs.is_current and max(sites.busy_at) filter (where sites.site <> list_mode(runs.hit_sites))
-                < max(sites.success_at) filter (where sites.site = list_mode(runs.hit_sites))
-            from sites
-        )
-    )
-    and (
-        failures >= 50 or all_but_commonest(owners_elsewhere, 1) >= 3 or (select count(sites.site) from sites) < 3
-    )
-    -- Over a whole night, one or two owners' broken batches often happen to adjoin a stray failure of a third owner.
-    and (
-        is_current or len(runs.hit_hosts) >= 10 and (
-            all_but_commonest(runs.owners, 2) >= 3
-            or (quick_owners >= 3 and last_started_at >= began_at + interval 1 hour)
-        )
-    )
+from judged
+where was_told or (is_beyond_a_host and is_beyond_a_site and is_beyond_several_faults and is_beyond_chance)

@@ -8,7 +8,7 @@ with in_snapshots as (
     select
         global_job_id, schedd, cluster_id, proc_id, owner, acct_group, acct_user, workflow,
         snapshot_at as seen_at, idle_seconds, reason,
-        is_unmatchable is not true and waits_for is distinct from 'deferral' as could_start
+        (is_unmatchable or waits_for = 'deferral') is not true as could_start
     from idle_reasons
     where holds_a_slot(universe)
 )

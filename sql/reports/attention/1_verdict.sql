@@ -17,9 +17,9 @@ signs_of_life as (
     union all
     select submitted_at, ended_at from internal.job_records
     union all
-    select snapshot_at, snapshot_at from internal.snapshot_times
+    select snapshot_at as since_at, snapshot_at as until_at from internal.snapshot_times
     union all
-    select sampled_at, sampled_at from internal.capacity_parts
+    select sampled_at as since_at, sampled_at as until_at from internal.capacity_parts
 ),
 
 newest as (

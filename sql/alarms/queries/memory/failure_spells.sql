@@ -10,7 +10,8 @@ with spells as materialized (
         case when spells.kind = 'outage' or spells.subject like 'past outage%' then spells.began_at end as exact_at,
         coalesce(exact_at - interval 1 second, greatest(spells.first_data_at - interval 192 hour, (
             select max(records.ended_at) from internal.alarm_records as records
-            where records.alarm_id = spells.alarm_id and records.entry <= spells.incident
+            where
+                records.alarm_id = spells.alarm_id and records.entry <= spells.incident
                 and records.incident < spells.incident
         ))) as after_at
     from report.spells
@@ -34,7 +35,7 @@ tried as materialized (
         spells.exact_at is null or (
             attempts.started_at > min(attempts.started_at)
             filter (where attempts.outcome = 'succeeded' and attempts.started_at > spells.exact_at)
-            over (partition by spells.place)
+                over (partition by spells.place)
         ) is not true
 ),
 

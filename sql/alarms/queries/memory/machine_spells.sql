@@ -58,7 +58,10 @@ select
         when sampled.last_cores = 0
             then least(
                 list_filter(sampled.later, lambda item: item.cores > 0)[1].at,
-                (select min(recent.slot_started_at) from recent where recent.slot_started_at > spells.last_data_at)
+                (
+                    select min(recent.slot_started_at) from recent
+                    where recent.slot_started_at > spells.last_data_at
+                )
             )
     end) as ended_at
 from spells

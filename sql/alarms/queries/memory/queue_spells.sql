@@ -64,8 +64,9 @@ ends as materialized (
         place,
         least(any_value(spells.ended_at), any_value(first_starts.started_at), case any_value(spells.kind)
             when 'held' then case when count(freed.left_at) = count(*) then max(freed.left_at) end
-            -- The owner's other idle jobs are among these. The unmatchable ones are those that never started, if any did not.
-            when 'unmatchable' then coalesce(max(freed.left_at) filter (where freed.started_at is null), max(freed.left_at))
+            -- The owner's other idle jobs are among these. The unmatchable ones are those that never started, if any.
+            when 'unmatchable'
+                then coalesce(max(freed.left_at) filter (where freed.started_at is null), max(freed.left_at))
             else coalesce(min(freed.started_at), case when count(freed.left_at) = count(*) then max(freed.left_at) end)
         end) as ended_at
     from spells
