@@ -9,7 +9,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 import apprise
@@ -27,11 +27,13 @@ Compose = Callable[[list[Alarm]], tuple[str, str]]  # gives a message's title an
 
 
 @contextmanager
-def _without_logging() -> Iterator[None]:
+def _unheard() -> Iterator[None]:
+    """Drop whatever is logged or raised inside the block."""
     before = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:
-        yield
+        with suppress(Exception):
+            yield
     finally:
         logging.disable(before)
 
@@ -40,8 +42,10 @@ def _services(urls: Sequence[str]) -> Iterator[tuple[Delivery, apprise.NotifyBas
     """Each address, as one that has been told nothing. It stays the same address if only its password changes."""
     seen = Counter[str]()
     for place, url in enumerate(urls, 1):
-        service = apprise.Apprise.instantiate(url, suppress_exceptions=True)
-        public = service.url(privacy=True).partition("?")[0] if service else ""
+        service, public = None, ""
+        with _unheard():
+            if found := apprise.Apprise.instantiate(url):
+                service, public = found, found.url(privacy=True).partition("?")[0]
         seen[public] += 1
         key = hashlib.sha256(f"{public} {seen[public]}".encode()).hexdigest()[:8]
         scheme = f" ({public.partition(':')[0]})" if public else ""
@@ -66,16 +70,17 @@ def _send(service: apprise.NotifyBase, news: list[Alarm], title: str, text: str)
     urgency = min((alarm.urgency for alarm in news if alarm.state != "ended"), default=None)
     kinds = {None: apprise.NotifyType.SUCCESS, 1: apprise.NotifyType.FAILURE}
     kind = kinds.get(urgency, apprise.NotifyType.WARNING)
-    sender = apprise.Apprise(service)
-    return bool(sender.notify(text, title, kind, apprise.NotifyFormat.TEXT, timeout=_TIMEOUT_SECONDS))
+    with _unheard():
+        sender = apprise.Apprise(service)
+        return bool(sender.notify(text, title, kind, apprise.NotifyFormat.TEXT, timeout=_TIMEOUT_SECONDS))
+    return False
 
 
 def deliver(journal: Journal, entry: Entry, notify: Notify, compose: Compose) -> None:
     """Tell each address, and note in `entry` and in the journal what came of it."""
     known, now = {own.key: own for own in entry.deliveries}, datetime.fromtimestamp(time.time(), UTC)
     silenced = journal.silenced_at(now)
-    with _without_logging():
-        services = list(_services(notify.urls))
+    services = list(_services(notify.urls))
     # An address that has left the settings fails no more.
     gone = [own for key, own in known.items() if own.failed_since and key not in {new.key for new, _ in services}]
     deliveries = {own.key: msgspec.structs.replace(own, resolved_at=now) for own in gone}
@@ -88,10 +93,7 @@ def deliver(journal: Journal, entry: Entry, notify: Notify, compose: Compose) ->
         delivery = deliveries[new.key]
         delivery.name = delivery.name if delivery.failed_since else new.name  # the problem is known by that name
         news = _untold(journal, entry, delivery, notify.urgency, silenced)
-        message = compose(news) if news and service else None
-        with _without_logging():
-            is_sent = bool(service and (not message or _send(service, news, *message)))
-        if is_sent:
+        if service and (not news or _send(service, news, *compose(news))):
             told = delivery.told | {alarm.alarm_id: alarm.changed_in for alarm in news if alarm.state != "ended"}
             lasting = {alarm.alarm_id for alarm in entry.alarms if alarm.state != "ended"}
             delivery.told = {alarm_id: changed_in for alarm_id, changed_in in told.items() if alarm_id in lasting}

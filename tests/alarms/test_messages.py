@@ -117,8 +117,9 @@ def test_a_run_by_hand_without_the_settings_neither_sends_nor_swallows_news(addr
     assert len(addresses[0].take()) == 1
 
 
-def test_a_url_that_apprise_cannot_use_is_named_by_its_place(night):
-    write(Path(), {"condorlake.toml": '[[source]]\npath = "in"\n' + settings_for(f"{SECRET}://x")})
+@pytest.mark.parametrize("url", [f"{SECRET}://x", f"json://[{SECRET}", ""])
+def test_a_url_that_apprise_cannot_use_is_named_by_its_place(night, url):
+    write(Path(), {"condorlake.toml": '[[source]]\npath = "in"\n' + settings_for(url)})
     said = night(0).stderr
     assert "address 1 of notify.urls: Apprise cannot use" in said and SECRET not in said
     write(Path(), {"condorlake.toml": '[[source]]\npath = "in"\n'})
