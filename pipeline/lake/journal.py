@@ -51,7 +51,7 @@ class Delivery(Struct, kw_only=True, omit_defaults=True):
     """What one address of `notify.urls` has been told. It holds nothing of the URL but its scheme."""
 
     key: str  # a digest of the URL without its secrets
-    name: str  # for people, such as "notify.urls[1] (mailto)"
+    name: str  # for people, such as "address 1 of notify.urls (mailto)"
     through: int = 0  # the last entry whose news it has had
     told: dict[str, int] = {}  # for each lasting alarm that it was sent, the `changed_in` then
     failed_since: datetime | None = None

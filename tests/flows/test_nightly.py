@@ -21,7 +21,7 @@ from tests.helpers import COMMAND, SAMPLE, cli, contents, ingest, life, one, wai
 from tests.prefect_server import free_port
 
 BIN = Path(sys.executable).parent
-STEPS = ["plan", "read pool", "read files", "commit", "load", "check", "publish", "export", "page"]
+STEPS = ["plan", "read pool", "read files", "commit", "load", "check", "judge", "publish", "export", "notify", "page"]
 NEWEST = {"sort": "START_TIME_DESC", "limit": 1}
 
 
@@ -145,7 +145,7 @@ def test_the_schedule_fires_on_a_real_server(tmp_path, start, monkeypatch, reque
     names = {task["id"]: name for name, task in tasks.items()}
     graph = get(f"flow_runs/{run['id']}/graph-v2")["nodes"]
     edges = {(names[parent["id"]], names[child]) for child, node in graph for parent in node["parents"]}
-    assert edges >= {*pairwise(STEPS[:-1]), ("publish", "page")}
+    assert edges >= {*pairwise(STEPS[:-2]), ("publish", "notify"), ("publish", "page")}
     for name, words in {
         "log": "3 records read",
         "read files": "Reading 1 of 1: log",
