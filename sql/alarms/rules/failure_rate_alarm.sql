@@ -9,8 +9,7 @@ with judged as (
         case
             when dimension = 'owner' and (len(workflows) = 1 or not has_small_workflows)
                 then nullif(some_names(workflows, 3), '')
-        end as named_workflows,
-        list_filter(large_workflows, lambda own: not list_contains(workflows, own)) as sound_workflows
+        end as named_workflows
     from internal.night_failures
     where is_shown
 )
@@ -78,7 +77,7 @@ select
             end,
             case
                 when failing.dimension <> 'owner' then null
-                when failing.has_small_workflows then is_none_of('workflow', nullif(failing.sound_workflows, []))
+                when failing.has_small_workflows then is_none_of('workflow', failing.sound_workflows)
                 else ' and workflow in ' || quoted_list(list_sort(failing.workflows))
             end,
             is_none_of('execute_host', failing.hosts_left_out),

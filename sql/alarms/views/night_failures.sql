@@ -4,6 +4,7 @@
 -- column culprit: The site or the owner.
 -- column owners: The owners who had failures, the one with the most first.
 -- column workflows: For an owner, the workflows that are counted. An unknown one is the empty string.
+-- column sound_workflows: For an owner, the large workflows that are not counted, if there are any.
 -- column hosts: The hosts of the failures. An unknown one is the empty string.
 with black_holes as materialized (
     select execute_host from night_hosts
@@ -91,7 +92,6 @@ with_past as (
         (sum(past_failures) over of_site + 1) / (sum(past_tries) over of_site + 20) as site_usual,
         (sum(past_failures) over of_work + 1) / (sum(past_tries) over of_work + 20) as work_usual,
         (sum(past_failures) over () + 1) / (sum(past_tries) over () + 20) as pool_usual,
-        list_sort(list_distinct(list(large_workflow) over (partition by owner))) as large_workflows,
         -- Weight a cell by its attempts, but by at most 10, so that a large cell cannot outweigh all others.
         least(tries, 10) as votes,
         votes * failures / tries as bad_votes
@@ -237,6 +237,13 @@ failing_work as (
         and (not pool.is_failing or bool_and(other_cells.is_owners_own))
 ),
 
+sound_work as (
+    select owner, list_sort(list_distinct(list(large_workflow))) as workflows from cells
+    anti join failing_work using (work)
+    where large_workflow is not null
+    group by owner
+),
+
 members as (
     select *, 'site' as dimension, site as culprit, site_usual as usual_rate from blamed
     semi join failing_sites using (site)
@@ -261,7 +268,6 @@ by_owner as (
         flatten(list(hosts)) as hosts,
         flatten(list(workflows)) as workflows,
         bool_or(large_workflow is null) as has_small_workflows,
-        max(large_workflows) as large_workflows,
         bool_or(is_shown) as is_shown,
         max(pool_owners) as pool_owners
     from members
@@ -279,7 +285,10 @@ select
     list(owner order by owner_failures desc, owner asc) filter (where owner_failures > 0) as owners,
     case when dimension = 'owner' then list_distinct(flatten(list(workflows))) end as workflows,
     bool_or(has_small_workflows) as has_small_workflows,
-    max(large_workflows) as large_workflows,
+    (
+        select sound_work.workflows from sound_work
+        where by_owner.dimension = 'owner' and sound_work.owner is not distinct from by_owner.culprit
+    ) as sound_workflows,
     -- What is left without the owner who has the most failures.
     failures - max(owner_failures) as others_failures,
     tries - arg_max(owner_tries, (owner_failures, owner_tries)) as others_tries,
