@@ -49,7 +49,10 @@ def _toll(incident: Row) -> str:
     """When an incident or an alarm that is over began and ended, whom it hit, and the hours that it lost."""
     began = _time(incident["began_at"] or incident["first_seen_at"])
     ended, owners = incident["ended_at"], incident["owner_names"] or []
-    sentences = [f"From {began} to {_time(ended)}." if ended else f"Since {began}, and still raised."]
+    if ended:
+        sentences = [f"At {began}." if _time(ended) == began else f"From {began} to {_time(ended)}."]
+    else:
+        sentences = [f"Since {began}, and still raised."]
     more = f" and {len(owners) - _OWNERS_NAMED:,} more" * (len(owners) > _OWNERS_NAMED)
     if owners or incident["jobs"]:
         jobs = _counted(incident["jobs"], "job") if incident["jobs"] else "the work"

@@ -1,3 +1,4 @@
+from condorlake.reports.morning import words
 from tests.databases import HOUR, at, rows_of
 
 
@@ -24,6 +25,12 @@ def test_a_spell_is_one_incident_with_its_highest_urgency():
     ]
     assert rows_of("incidents", "urgency", {"since": at(4 * HOUR)}, alarm_records=RECORDS) == [2]
     assert rows_of("incidents", "urgency", {"until": at(4 * HOUR)}, alarm_records=RECORDS) == [1]
+
+
+def test_an_incident_without_length_is_told_by_its_one_time():
+    failed = {"what": "DAGs failed", "alarm_id": "dag-1", "began_at": at(0), "ended_at": at(0)}
+    said = words.incidents([failed | dict.fromkeys(["owner_names", "jobs", "lost_core_hours"])])
+    assert f"    At {at(0):%Y-%m-%d %H:%M}." in said
 
 
 def test_the_history_has_only_what_a_run_saw():
