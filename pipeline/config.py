@@ -3,7 +3,8 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -15,6 +16,16 @@ DEFAULT_FILE = Path("condorlake.toml")
 
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 Year = Annotated[int, msgspec.Meta(ge=1988, le=2200)]
+_Code = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
+Remedy = Literal[
+    "raise_memory", "lower_memory", "raise_disk", "raise_time", "raise_cpus", "provide_input", "write_output",
+    "fix_program", "fix_script", "fix_submit", "fix_dag", "fix_requirements", "fix_image", "free_space",
+    "renew_credentials", "retry", "wait", "resume", "unknown",
+]  # fmt: skip
+
+# The parts of a mail address. They leave out every character by which an address can route mail or run a program.
+MAILBOX, DOMAIN = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,63}", r"[A-Za-z0-9][A-Za-z0-9.-]{0,180}"
+_Address = Annotated[str, msgspec.Meta(pattern=rf"^{MAILBOX}@{DOMAIN}\Z")]
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -118,6 +129,32 @@ class Notify(Section, frozen=True):
         return f"Notify({len(self.urls)} urls, urgency={self.urgency})"
 
 
+class Rule(Section, frozen=True):
+    """A site's own diagnosis. It holds for a failure that meets all of its conditions."""
+
+    remedy: Remedy
+    advice: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    name: str | None = None  # only for error messages
+    pattern: str | None = None
+    code: _Code | None = None
+    subcode: _Code | None = None
+    exit_code: _Code | None = None
+    link: Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")] | None = None
+
+
+class Notices(Section, frozen=True):
+    domains: tuple[Annotated[str, msgspec.Meta(pattern=rf"^{DOMAIN}\Z")], ...] = ()  # the first is added to names
+    addresses: dict[str, _Address] = {}  # by owner
+    exempt: tuple[str, ...] = ()
+    sender: _Address | None = None
+    signature: str = "The administrators of your HTCondor pool"
+    smtp: str | None = None  # a URL; None for this machine's sendmail
+
+    def __repr__(self) -> str:
+        """The URL may hold a password, and settings may be printed with an error."""
+        return f"Notices(domains={self.domains})"
+
+
 class Dask(Section, frozen=True):
     address: str
 
@@ -136,6 +173,8 @@ class Settings(Section, frozen=True):
     export: Export = Export()
     schedule: Schedule = Schedule()
     notify: Notify = Notify()
+    notices: Notices = Notices()
+    rules: tuple[Rule, ...] = msgspec.field(default=(), name="rule")
     dask: Dask | None = None
     file: str | None = None  # the file that these were read from; not itself a setting
 
@@ -159,13 +198,58 @@ def check_zone(name: str, where: str) -> str:
     return name
 
 
+def _check_rule(written: dict[str, Any], place: int, file: Path) -> None:
+    name = written.get("name") or written.get("pattern")
+    where = f"{file}: rule {place}" + (f' ("{name}")' if name else "")
+    try:
+        rule = msgspec.convert(written, Rule)
+    except msgspec.ValidationError as error:
+        choices = f" (one of {', '.join(get_args(Remedy))})" if "remedy`" in str(error) else ""
+        raise UsageError(f"{where}: {_in_our_words(error)}{choices}; see docs/settings.md") from None
+    if (rule.pattern, rule.code, rule.exit_code) == (None, None, None):
+        raise UsageError(f"{where}: it would fit every failure; give it a pattern, a code or an exit_code")
+    if rule.pattern is not None:
+        import duckdb  # which will run the pattern, and whose regular expressions are not Python's
+
+        try:
+            with duckdb.connect() as db:
+                fits_all = db.execute("select regexp_matches('', '(?im)' || ?)", [rule.pattern]).fetchall()[0][0]
+        except duckdb.Error as error:
+            reason = str(error).partition("Error: ")[2].partition("\n")[0]
+            raise UsageError(f"{where}: its pattern is not a regular expression of RE2: {reason}") from None
+        if fits_all:
+            raise UsageError(f"{where}: its pattern fits the empty text, and so would fit every failure")
+
+
+def _check_smtp(notices: Notices, file: Path) -> None:
+    if notices.smtp is None:
+        return
+    try:
+        url = urlsplit(notices.smtp)
+        is_usable = url.scheme in ("smtp", "smtps") and url.hostname and url.port != 0
+    except ValueError:
+        is_usable = False
+    if not is_usable:
+        raise UsageError(f"{file}: notices.smtp is not of the form smtp://HOST:PORT or smtps://USER:PASSWORD@HOST")
+    if not notices.domains:
+        raise UsageError(f'{file}: notices.smtp needs notices.domains, such as ["example.org"], to make addresses')
+
+
+def _in_our_words(error: msgspec.ValidationError) -> str:
+    return str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown setting")
+
+
 def load(file: Path | None) -> Settings:
     """Read `file`, else ./condorlake.toml if it is there, else give the defaults."""
     if file is None and not DEFAULT_FILE.exists():
         return Settings()
     file = file or DEFAULT_FILE
     try:
-        settings = msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8-sig")), Settings)
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        for place, rule in enumerate(rules if isinstance(rules := written.get("rule"), list) else [], 1):
+            if isinstance(rule, dict):
+                _check_rule(rule, place, file)
+        settings = msgspec.convert(written, Settings)
         if settings.file:
             raise msgspec.ValidationError("unknown setting `file`")
     except OSError as error:
@@ -173,9 +257,9 @@ def load(file: Path | None) -> Settings:
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{file}: not TOML in UTF-8: {error}") from None
     except msgspec.ValidationError as error:
-        reason = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown setting")
-        raise UsageError(f"{file}: {reason}; see docs/settings.md") from None
+        raise UsageError(f"{file}: {_in_our_words(error)}; see docs/settings.md") from None
 
+    _check_smtp(settings.notices, file)
     for zone in (settings.timezone, *(source.timezone for source in settings.sources)):
         if zone is not None:
             check_zone(zone, str(file))

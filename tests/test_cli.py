@@ -27,7 +27,7 @@ from tests.helpers import COMMAND, SAMPLE, T0, cli, cli_json, finished, life, on
         (["sql", "select 1"], None, 1, "no warehouse here"),
         (["status"], None, 1, "nothing was harvested"),
         (["rebuild"], None, 1, "no lake here"),
-        (["diagnose", "."], None, 1, "no DAG run was found"),
+        (["diagnose", "."], None, 1, "no DAG run and no job was found"),
         (["summary", ".", "--since", "soon"], None, 2, "not a time"),
         (["gather", "1;2", "--output", "x"], None, 2, "not a job id"),
     ],

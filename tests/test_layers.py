@@ -19,7 +19,7 @@ LAYERS = [
     ("export", "initial_settings", "scratch"),
     ("reports",),
     ("data_folder", "support"),
-    ("alarms",),
+    ("alarms", "notices"),
     ("outcome",),
     ("repair", "run"),
     ("flows",),

@@ -16,6 +16,7 @@ from .options import command, complain, say
 if TYPE_CHECKING:
     from ..reports.sections import Parameters, Section
     from ..warehouse.connection import Connection
+    from ..warehouse.schema.sql_files import SqlFile
 
 layout_options = options.together(
     options.output_format,
@@ -121,8 +122,13 @@ def run_report(
     files, most = [sections.files(report)[name] for name in wanted], most_rows(form, limit, rows)
     with _database([*also_reading, *(name for file in files for name in file.reads)], **where) as db:
         parameters = prepare(db) if prepare else None
-        found = two_cores.run(db, files, lambda own, file: sections.fetch_one(own, file, most, parameters))
-        show(report, dict(zip(wanted, found, strict=True)), form, section)
+
+        def fetch(own: "Connection", file: "SqlFile") -> "Section":
+            # CSV names the columns even of a section without rows.
+            is_needed = form == "csv" or sections.may_have_rows(own, file)
+            return sections.fetch_one(own, file, most, parameters) if is_needed else sections.empty(file)
+
+        show(report, dict(zip(wanted, two_cores.run(db, files, fetch), strict=True)), form, section)
 
 
 @command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), report_options)
@@ -161,22 +167,27 @@ def resources(**given: Any) -> None:
 
 @command(_paths, report_options)
 def diagnose(**given: Any) -> None:
-    """Say why a DAG failed.
+    """Say why a DAG or some jobs failed.
 
-    PATHS are run directories or DAG files. Without them, the warehouse's recent failures are listed;
-    with --owner, as a mail to that user that also has their held and failed jobs.
+    PATHS are run directories, DAG files or job logs. Without them, the warehouse's recent DAG failures are listed;
+    with --owner, as a letter to that user that also has their held, failed and unmatchable jobs.
 
     \b
     Example: condorlake diagnose ~alice/runs/reco
     """
 
-    def has_a_run(db: "Connection") -> None:
-        if not db.execute("select 1 from internal.dagman_executions limit 1").fetchone():
+    tables = ["dagman_executions", "timelines", "job_records", "queue_records"]
+
+    def prepare(db: "Connection") -> None:
+        from ..warehouse.connection import plan_quickly
+
+        plan_quickly(db)
+        if not any(db.execute(f"select 1 from internal.{table} limit 1").fetchone() for table in tables):
             place = " ".join(map(str, given["paths"])) or given["data"]
-            raise Failure(f"{place}: no DAG run was found; a run leaves a dagman.out file beside its DAG file")
+            raise Failure(f"{place}: no DAG run and no job was found; give a folder with a dagman.out or a job's log")
 
     if given["paths"] or given["dag"]:
-        run_report("diagnose", None, prepare=has_a_run, also_reading=["dagman_executions"], **given)
+        run_report("diagnose", None, prepare=prepare, also_reading=tables, **given)
     else:
         run_report("failures", 10, **given)
 

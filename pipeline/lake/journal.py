@@ -1,14 +1,15 @@
-"""What each run said of the pool and sent to people, and which alarms have been silenced.
+"""What each run said of the pool and sent to people, which alarms have been silenced, and what users were mailed.
 
 These files are outside the manifests, because a run that fails must record its alarms too, and a silence must hold
-while a run has the lock. `alarms/` has a file for each day, and `silences/` one for each use of `condorlake silence`.
+while a run has the lock. `alarms/` and `notices/` have a file for each day, and `silences/` one for each use of
+`condorlake silence`.
 """
 
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -78,6 +79,26 @@ class Silence(Struct):
     reason: str
 
 
+class Topic(Struct):
+    """What a mail said of one batch. sql/notices/views/notices.sql explains the fields."""
+
+    topic: str
+    batch: str | None
+    remedy: str
+    jobs: int
+    schedds: list[str]
+
+
+class Mail(Struct):
+    """A mail of `condorlake notices`."""
+
+    owner: str
+    since_at: datetime  # it told of nothing older
+    data_at: datetime  # the time of the newest record then
+    topics: list[Topic]
+    sent_at: datetime | None = None  # None if it was due, but was not sent
+
+
 def _day_of(number: int) -> str:
     return f"{datetime.fromtimestamp(number / 1000, UTC):%Y-%m-%d}.json"
 
@@ -142,6 +163,20 @@ class Journal:
         latest = {own.alarm_id: own for own in sorted(self.silences(), key=lambda own: own.set_at)}
         return {alarm_id for alarm_id, own in latest.items() if own.until_at > moment}
 
+    def mail_days(self) -> list[Path]:
+        return sorted((self.root / "notices").glob("[0-9]*.json"))
+
+    def read_mails(self, file: Path) -> list[Mail]:
+        return self._decode(file, list[Mail]) or []
+
+    def write_mails(self, day: date, mails: list[Mail]) -> None:
+        """Add mails, in place of that day's unsent ones to the same owners. The caller holds the lock."""
+        file, owners = self.root / "notices" / f"{day}.json", {mail.owner for mail in mails}
+        file.parent.mkdir(exist_ok=True)
+        earlier = self.read_mails(file) if file.exists() else []
+        kept = [mail for mail in earlier if mail.sent_at or mail.owner not in owners]
+        disk.write_whole(file, msgspec.json.encode(kept + mails))
+
     def mask(self, mask: Callable[[str], str]) -> None:
         """Rewrite the text that came from records or from people. The caller holds the lock."""
         for file in self.days():
@@ -150,6 +185,11 @@ class Journal:
                     for name in ("subject", "what", "detail"):
                         setattr(alarm, name, (text := getattr(alarm, name)) and mask(text))
                 disk.write_whole(file, msgspec.json.encode(entries))
+        for file in self.mail_days():
+            if mails := self.read_mails(file):
+                for topic in (topic for mail in mails for topic in mail.topics):
+                    topic.batch = topic.batch and mask(topic.batch)
+                disk.write_whole(file, msgspec.json.encode(mails))
         for file, silence in self._silence_files().items():
             disk.write_whole(file, msgspec.json.encode(msgspec.structs.replace(silence, reason=mask(silence.reason))))
 

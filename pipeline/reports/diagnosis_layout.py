@@ -7,6 +7,7 @@ from .terminal import Page
 _PATH_NODES = 8
 _CAUSES_IN_FULL = 2
 _CAUSES_SHOWN = 6
+UNMATCHABLE_ADVICE = "Ask for less, with condor_qedit or by submitting anew. To see what each requirement matches, run:"
 
 
 def cause_line(row: Row) -> str:
@@ -43,16 +44,44 @@ def _cause(page: Page, row: Row, in_full: bool) -> None:
     _explanation(page, row)
 
 
-def _job_cause(page: Page, row: Row) -> None:
+def jobs_line(row: Row) -> str:
+    """What became of a job, or of a group of jobs."""
     what = {
         "held": "held" if row["is_queued"] else "held, then removed",
         "removed": "removed",
         "job_exit": f"failed with exit code {row['exit_code']}",
         "job_signal": f"died on signal {row['exit_signal']}",
     }[row["cause"]]
-    more = f", and {row['jobs'] - 1} more of its cluster" if row.get("jobs", 1) > 1 else ""
-    page.say(f"Job {row['cluster_id']}.{row['proc_id']}{more}: {what}, as of {cell(row['known_at'])}", 2, "bold red")
+    if row.get("jobs", 1) == 1:
+        return f"Job {row['cluster_id']}.{row['proc_id']}: {what}"
+    return f"{row['jobs']:,} jobs ({row['job_ids']}): {what}"
+
+
+def example_words(row: Row) -> str:
+    """A group of jobs has the evidence and figures of one of them."""
+    return f"Job {row['cluster_id']}.{row['proc_id']}, for example:" if row.get("jobs", 1) > 1 else ""
+
+
+def unmatchable_line(row: Row) -> str:
+    which = f"{row['jobs']:,} idle jobs, such as" if row["jobs"] > 1 else "Idle job"
+    return (
+        f"{which} {row['cluster_id']}.{row['proc_id']}, cannot start on any machine that is known: {row['reason']}."
+        f" The wait has lasted {duration(row['idle_seconds'])}."
+    )
+
+
+def _job_cause(page: Page, row: Row) -> None:
+    page.say(f"{jobs_line(row)}, as of {cell(row['known_at'])}", 2, "bold red")
+    if example := example_words(row):
+        page.say(example, 4, "dim")
     _explanation(page, row)
+
+
+def _plain_jobs(page: Page, rows: list[Row]) -> None:
+    for schedd in dict.fromkeys(row["schedd"] for row in rows):
+        page.heading(f"Jobs on {schedd}" if schedd else "Jobs")
+        for row in (row for row in rows if row["schedd"] == schedd):
+            _job_cause(page, row)
 
 
 def diagnose(page: Page, sections: dict[str, Section]) -> None:
@@ -81,14 +110,18 @@ def diagnose(page: Page, sections: dict[str, Section]) -> None:
             lost = f" Lost to retries: {duration(run['retry_seconds'])}." if run["retry_seconds"] else ""
             page.say(f"Critical path, {duration(run['critical_path_seconds'])}: {' > '.join(shown)}.{lost}", 2, "dim")
     page.cut(sections["causes"])
+    _plain_jobs(page, sections["jobs"].rows)
+    page.cut(sections["jobs"])
+    if not paths and not sections["jobs"].rows:
+        page.say("No DAG was found, and no job that is held, was removed or failed.")
 
 
 def _letter(page: Page, sections: dict[str, Section]) -> None:
     """One owner's failures, as a letter that the operator can send them. It does not mention condorlake."""
     [recipient], causes, jobs = sections["recipient"].rows, sections["causes"].rows, sections["jobs"].rows
-    as_of = f"As of {cell(recipient['read_at'])}"
-    if not causes and not jobs:
-        page.say(f"{as_of}, no failed DAG and no held or failed job of {recipient['owner']} is known.")
+    waiting, as_of = sections["unmatchable"].rows, f"As of {cell(recipient['read_at'])}"
+    if not causes and not jobs and not waiting:
+        page.say(f"{as_of}, no failed DAG and no held, failed or unmatchable job of {recipient['owner']} is known.")
         return
     page.say(
         f"Hello {recipient['owner']},\n\n{as_of}, this is what went wrong with your HTCondor work, and what to do."
@@ -100,11 +133,13 @@ def _letter(page: Page, sections: dict[str, Section]) -> None:
         page.heading(f"DAG {path}: {own[0]['dag_status']}, {cell(own[0]['failed_at'])}")
         for row in own:
             _cause(page, row, True)
-    for schedd in dict.fromkeys(row["schedd"] for row in jobs):
-        page.heading(f"Jobs on {schedd}" if schedd else "Jobs")
-        for row in (row for row in jobs if row["schedd"] == schedd):
-            _job_cause(page, row)
-    if sections["causes"].is_cut or sections["jobs"].is_cut:
+    _plain_jobs(page, jobs)
+    for row in waiting:
+        page.heading(f"Idle jobs of {row['batch']}" if row["batch"] else "Idle jobs")
+        page.say(unmatchable_line(row), 2)
+        page.say(f"-> {UNMATCHABLE_ADVICE}", 4)
+        page.command(row["next_command"], 7)
+    if any(sections[name].is_cut for name in ("causes", "jobs", "unmatchable")):
         page.heading("There are more failures than these.")
 
 

@@ -65,7 +65,7 @@ def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
         period = ({"since": since, "until": until} for end, since, until in periods if file.name.endswith(end))
         narrow(connection, **(own := scope | next(period, {})))
         section = (
-            sections.fetch_one(connection, file) if facts.may_have_rows(connection, file) else sections.empty(file)
+            sections.fetch_one(connection, file) if sections.may_have_rows(connection, file) else sections.empty(file)
         )
         connection.execute("reset variable since; reset variable until")
         narrow(connection, **scope)

@@ -41,6 +41,10 @@ def names(report: str) -> list[str]:
     return list(files(report))
 
 
+def may_have_rows(db: Connection, file: SqlFile) -> bool:
+    return all(db.execute(f"select 1 from internal.{table} limit 1").fetchall() for table in file.listed("needs"))
+
+
 def empty(file: SqlFile) -> Section:
     """For a section that is known to have no rows, without planning its query."""
     return Section(

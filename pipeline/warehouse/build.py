@@ -174,7 +174,7 @@ def _plan(data: Path, state: Manifest, settings: Settings, own: dict[Path, str],
         build_info.lineage(state, state.batch),
         subjects,
         sql_files.digest(program, settings.columns, {str(path): text for path, text in own.items()}),
-        sql_files.digest(settings.alerts, _zone(settings), settings.warehouse.views, lake_files),
+        sql_files.digest(settings.alerts, settings.rules, _zone(settings), settings.warehouse.views, lake_files),
         build_id,
         upgrade.fingerprints(build_id, _zone(settings), settings),
     )

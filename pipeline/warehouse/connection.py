@@ -51,6 +51,13 @@ def attach_for_writing(db: Connection, file: Path) -> None:
     db.execute("set checkpoint_threshold = '256MiB'")  # a checkpoint takes longer the larger the file is
 
 
+def plan_quickly(db: Connection) -> None:
+    """For a report's deep queries on few rows, these passes of DuckDB's optimizer take longer than they save."""
+    passes = ["projection_pullup", "projection_placement", "common_subexpressions"]
+    known = db.execute("select name from duckdb_optimizers() where name in ?", [passes]).fetchall()
+    db.execute(f"set disabled_optimizers = {literal(','.join(name for (name,) in known))}")
+
+
 def twin_of(db: Connection) -> Connection:
     """A second connection that shows the same, less the temporary tables. DuckDB plans each query on one core."""
     twin, [(database,)] = db.cursor(), db.execute("select current_database()").fetchall()

@@ -1,4 +1,4 @@
-"""Fill the tables that hold the lake's journal: alarm_records, journal_problems and silence_records."""
+"""Fill the tables that hold the lake's journal: alarm_records, journal_problems, silence_records and notice_records."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -40,6 +40,21 @@ def _delivery_problems(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     ]
 
 
+def load_notices(db: Connection, journal: Journal, table: str) -> None:
+    """Add the days of mails that `table` lacks. Its last day is read again, since more may have been sent on it."""
+    known = {name for (name,) in db.execute(f"select distinct file from {table}").fetchall()}
+    last = max(known, default="")
+    db.execute(f"delete from {table} where file = ?", [last])
+    rows = [
+        {"file": file.name, **msgspec.structs.asdict(mail), "topics": None, **msgspec.structs.asdict(topic)}
+        for file in journal.mail_days()
+        if file.name == last or file.name not in known
+        for mail in journal.read_mails(file)
+        for topic in mail.topics
+    ]
+    insert(db, table, rows)
+
+
 def load(db: Connection, journal: Journal) -> None:
     """Add the entries that the warehouse lacks. Its last one is read again, since a run may amend its own."""
     [(last,)] = db.execute("select coalesce(max(entry), 0) from internal.alarm_records").fetchall()
@@ -51,6 +66,7 @@ def load(db: Connection, journal: Journal) -> None:
             insert(db, f"internal.{table}", rows)
     db.execute("truncate internal.silence_records")
     insert(db, "internal.silence_records", journal.silences())
+    load_notices(db, journal, "internal.notice_records")
     found = [
         {"code": "journal_unreadable", "path": str(file), "reason": why} for file, why in journal.unreadable.items()
     ]

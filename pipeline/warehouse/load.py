@@ -17,7 +17,7 @@ from ..lake import parts, staging
 from ..lake.manifest import Manifest
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
-from . import bookkeeping, matches
+from . import bookkeeping, journal_tables, matches
 from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
@@ -52,6 +52,9 @@ def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInf
     db.execute("set search_path = 'internal,staging'; truncate state; truncate thresholds; truncate findings")
     for table, row in (("state", state), ("thresholds", msgspec.structs.asdict(settings.alerts))):
         db.execute(f"insert into {table} by name select {', '.join(f'${key} as {key}' for key in row)}", row)
+    db.execute("truncate site_rules")
+    rules = [{"place": place, **msgspec.structs.asdict(rule)} for place, rule in enumerate(settings.rules)]
+    journal_tables.insert(db, "site_rules", rules)
     return Runner(db, is_new)
 
 

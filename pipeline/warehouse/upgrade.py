@@ -150,5 +150,6 @@ def fingerprints(build_id: str, zone: str, settings: Settings) -> dict[str, str]
             lambda own: (model := models.in_order().get(own.name)) is None or not model.is_stored or model.is_summary,
         )
         thresholds = settings.alerts if any(own.name == "thresholds" for own in used) else None
-        found[file.name] = digest(build_id, zone, thresholds, [meaning(own.name) for own in used])
+        rules = settings.rules if any(own.name == "site_rules" for own in used) else None
+        found[file.name] = digest(build_id, zone, thresholds, rules, [meaning(own.name) for own in used])
     return found

@@ -90,7 +90,7 @@ def test_job_and_the_mail_quote_a_plain_jobs_error(night):
         shown = night.pool.cli(*arguments, "--data", night.data).stdout
         told = " ".join(shown.partition(f"Job {cluster}.0: held, as of 20")[2].split())
         assert re.match(
-            rf"[^>]*no such channel[^>]*-> The program exited with code 2[^>]*condor_release {cluster}", told
+            rf"[^>]*no such channel[^>]*-> The program exited with code 2[^>]*condor_release -name \S+ {cluster}", told
         )
 
 

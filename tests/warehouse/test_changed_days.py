@@ -55,7 +55,7 @@ CHANGES = [
     ("timelines", {"job_key": 11}, "dag_attempts", {15}),
     ("timelines", {"managed_dag_path": "/b"}, "dag_attempts", {16}),
     ("timelines", {"managed_dag_path": "/x", "cluster_id": 70}, "dag_attempts", {17}),
-    ("job_words", {"global_job_id": "ap1#1.0#1"}, "dag_attempts", {15}),
+    ("job_words", {"job": "ap1#1.0#1"}, "dag_attempts", {15}),
     ("dag_evidence", {"dag_path": "/c"}, "dag_attempts", {17}),
     ("attempts", JOB, "transfers", {2, 11, 12}),
     ("transfer_streams", {"stream": 5}, "transfers", {2, 11, 12}),

@@ -197,8 +197,16 @@ class Ads:
         kept = self._report_out_of_range(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
         return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
 
+    def named(self, attribute: str) -> pa.StringArray:
+        """A number with the attribute's name, as "NAME=NUMBER". The name is a site's, so any other value is no problem."""
+        known = len(self.problems)
+        values = self.number(attribute.lower())
+        del self.problems[known:]
+        return pc.binary_join_element_wise(attribute, values.cast(pa.string()), "=")
+
     def first_of(self, kind: str, attributes: Sequence[str]) -> pa.Array:
         """For each ad, the first of `attributes` that has a value. `kind` is a type of fields.py."""
         read = getattr(self, "number" if kind == "real" else kind)
-        present = [name.lower() for name in attributes if name.lower() in self.names] or [attributes[0].lower()]
+        present = [name for name in attributes if name.lower() in self.names] or [attributes[0]]
+        present = present if kind == "named" else [name.lower() for name in present]
         return pc.coalesce(*map(read, present)) if len(present) > 1 else read(present[0])

@@ -7,13 +7,14 @@ The fields named usage.* form one struct, which only the ledger of attempts and 
 from dataclasses import dataclass
 from typing import Literal
 
-Type = Literal["text", "integer", "real", "boolean", "time", "written", "label"]
+Type = Literal["text", "integer", "real", "boolean", "time", "written", "label", "named"]
 
 
 @dataclass(frozen=True)
 class Field:
     name: str  # ends in its unit, if it has one
-    type: Type  # written: the text, not evaluated. label: read by labels.py, from the setting attributes.NAME
+    # written: the text, not evaluated. label: read by labels.py, from the setting attributes.NAME. named: "NAME=NUMBER"
+    type: Type
     attributes: str  # in order of preference
     kinds: str  # of ads, as kinds.py names them
     description: str | None = None
@@ -168,5 +169,7 @@ FIELDS = (
     Field("usage.hold_policy", "written", "PeriodicHold", _JOB),
     Field("usage.last_exit_code", "integer", "ExitCode", "jobs"),
     Field("usage.last_exit_signal", "integer", "ExitSignal", "jobs"),
+    Field("usage.cpus_usage", "real", "CpusUsage", "queue"),
+    Field("usage.time_request", "named", "MaxRuntime RequestRuntime JOB_EXPECTED_MAX_LIFETIME MaxWallTimeMins MaxRuntimeHours MaxWallTime", _JOB),
     Field("usage.stderr_file", "text", "Err", _JOB),
 )  # fmt: skip

@@ -75,8 +75,9 @@ _LINES = (
     ("tolerance", rf"DAGMAN_NODE_JOB_FAILURE_TOLERANCE setting: {_CODE}"),
     ("crash", r'(?P<text>ERROR ".*" at line \d+ in file .*|Caught signal \d+)'),
     ("node_log", r"Default node log file is: <(?P<text>.*)>"),
-    ("own_directories", r'(?i:argv\[\d+\] == "-usedagdir")'),
-    ("has_outfile_dir", r'(?i:argv\[\d+\] == "-outfile_dir")'),
+    ("argument", r'argv\[\d+\] == "(?P<text>.*)"'),
+    ("config_file", r"Using DAGMan config file: (?P<text>.+)"),
+    ("max_idle", r"DAGMAN_MAX_JOBS_IDLE setting: (?P<text>\d+)"),
     ("vars_prepended", r"DAGMAN_DEFAULT_APPEND_VARS setting: False"),
     ("cleanup", r"(?:Running|Executing): .*condor_rm.*DAGManJobId(?:' ')?==(?:' ')?(?P<cluster>\d{1,10})\b"),
     (
@@ -155,12 +156,16 @@ class Execution:
     tolerance: int = 0  # how many of a node's jobs may fail, unless the DAG says
     join_nodes: set[str] = field(default_factory=set)  # only those that dagman.out mentions
     node_log: str | None = None
-    in_own_directories: bool = False
-    has_outfile_dir: bool = False
+    arguments: list[str] = field(default_factory=list)  # of DAGMan's command line
+    config_file: str | None = None
+    max_idle: str | None = None  # as configured
     vars_placing: str = "append"  # whether VARS are set before or after the submit file; older DAGMans append
     is_recovery: bool = False
     errors: list[str] = field(default_factory=list)  # those that belong to no node
     steps: list[Step] = field(default_factory=list)
+
+    def has_option(self, option: str) -> bool:
+        return option in map(str.lower, self.arguments)
 
 
 @dataclass
@@ -233,10 +238,10 @@ def _apply_to_execution(state: _ParseState, kind: str, text: str | None, code: i
     """Record a line that is about the execution as a whole. Returns False for any other, which is then a step."""
     execution = state.execution
     match kind:
-        case "version" | "rescue" | "save_file" | "node_log" | "signal" | "crash":
+        case "version" | "rescue" | "save_file" | "node_log" | "signal" | "crash" | "config_file" | "max_idle":
             setattr(execution, kind, text)
-        case "wrote_rescue" | "has_outfile_dir":
-            setattr(execution, kind, True)
+        case "wrote_rescue":
+            execution.wrote_rescue = True
         case "tolerance":
             execution.tolerance = code or 0
         case "halted_by_file" | "halted" | "unhalted":
@@ -255,8 +260,8 @@ def _apply_to_execution(state: _ParseState, kind: str, text: str | None, code: i
             execution.dag_files.append(text or "")
         case "cleanup":
             execution.cluster = execution.cluster or cluster
-        case "own_directories":
-            execution.in_own_directories = True
+        case "argument":
+            execution.arguments.append(text or "")
         case "vars_prepended":
             execution.vars_placing = "prepend"
         case "recovering" | "recovered":

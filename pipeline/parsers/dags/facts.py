@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from .. import limits
-from . import dagman_out, evidence, language, stamps
-from .files import NO, SHARED, File, Layout, first_path, layout, structure
+from . import dagman_out, evidence, language, rerun, stamps
+from .files import GUESSED, NO, SHARED, File, Layout, first_path, layout, structure
 
 _TEXT, _INT, _FLAG = pa.string(), pa.int64(), pa.bool_()
 # `absence` is why there is nothing to quote: empty, missing, unreadable, unset, unresolved, overwritten or stale.
@@ -48,7 +48,7 @@ SCHEMAS: dict[str, dict[str, pa.DataType]] = {
         "execution_key": _TEXT, "node": _TEXT, "attempt": _INT, "request_memory": _TEXT, "request_disk": _TEXT,
         "periodic_hold": _TEXT, "set_by_vars": _TEXT,
     },
-    "job_outputs": {"global_job_id": _TEXT, **_QUOTE_COLUMNS},
+    "job_outputs": {"job": _TEXT, **_QUOTE_COLUMNS},
     "logs": {"log_path": _TEXT},
     "former_paths": {"former_path": _TEXT},
 }  # fmt: skip
@@ -130,30 +130,19 @@ def _quote_columns(file: File, path: str) -> dict[str, Any]:
     if file.role.startswith(NO):
         return {"role": file.role, "path": path or None, "absence": file.text}
     found = evidence.read(file.role, file.text)
-    if file.name == SHARED and found.quote:
-        others = "nodes" if file.node else "jobs"
-        found = replace(
-            found, quote=f"[Other {others} write to this file too; these may be their words.]\n{found.quote}"
-        )
+    caveats = {
+        SHARED: f"[Other {'nodes' if file.node else 'jobs'} write to this file too; these may be their words.]",
+        GUESSED: "[This file was found by its name; it may be another job's.]",
+    }
+    if file.name in caveats and found.quote:
+        found = replace(found, quote=f"{caveats[file.name]}\n{found.quote}")
     return asdict(found) | {"role": file.role, "path": path, "absence": None if found.quote else "empty"}
-
-
-def _submit_arguments(
-    where: Layout, latest: dagman_out.Execution | None, is_home_known: bool, files: Sequence[File]
-) -> list[str]:
-    """What condor_submit_dag needs to run the same DAG again."""
-    options = ["-usedagdir"] if latest and latest.in_own_directories else []
-    out_folder = next((posixpath.dirname(file.path) for file in files if file.role == "dagman_out"), None)
-    if latest and latest.has_outfile_dir and out_folder:
-        options += ["-outfile_dir", out_folder]
-    first = where.files[0] if is_home_known else where.dag_path
-    return [*options, *(f"./{name}" if name.startswith("-") else name for name in (first, *where.files[1:]))]
 
 
 def _rows(reading: Reading) -> dict[str, list[Row]]:
     files = reading.files
     if files and files[0].execution and not files[0].node:  # not a DAG, but the output of plain jobs
-        outputs: list[Row] = [{"global_job_id": file.execution, **_quote_columns(file, file.path)} for file in files]
+        outputs: list[Row] = [{"job": file.execution, **_quote_columns(file, file.path)} for file in files]
         return {"job_outputs": outputs}
     executions = dagman_out.parse("\n".join(file.text for file in files if file.role == "dagman_out"))
     latest = executions[-1] if executions else None
@@ -175,7 +164,7 @@ def _rows(reading: Reading) -> dict[str, list[Row]]:
         "has_dag_file": bool(dag.nodes),
         "has_executions": bool(executions),
         "home": now.home if is_home_known else None,
-        "submit_arguments": _submit_arguments(now, latest, bool(is_home_known), files),
+        "submit_arguments": rerun.arguments(now, latest, bool(is_home_known), files),
         "declared_nodes": sum(node.kind != "service" for node in dag.nodes.values()),
         "most_join_nodes": sum(len(link.parents) > 1 and len(link.children) > 1 for link in dag.links),
     }

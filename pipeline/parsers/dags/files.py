@@ -9,6 +9,7 @@ from .dagman_out import Execution
 from .language import Dag, Read
 
 SHARED = "shared"  # other nodes or jobs write to the same file
+GUESSED = "guessed"  # only its name suggests that the file is the job's
 NO = "no_"  # the roles no_stdout and no_stderr mark a file that could not be quoted; their text is the reason
 
 
@@ -18,13 +19,15 @@ class File(NamedTuple):
     - dagman_out, dag or submit: the text of such a file;
     - log: only the path of an event log;
     - link: `name` leads to `path` through a symbolic link;
+    - options: arguments of condor_submit_dag that dagman.out does not show, one to a line;
     - home: `name` is DAGMan's working directory, relative to the DAG file's folder;
     - any other, such as stderr: evidence from the attempt that `execution`, `node` and `attempt` name. For a job
-      outside a DAG there is no node, and `execution` is its GlobalJobId.
+      outside a DAG there is no node, and `execution` is its GlobalJobId; or, if the file was found from its log,
+      "STREAM:POSITION" of the event at which it failed.
     """
 
     role: str
-    name: str  # as the DAG refers to it; of evidence, SHARED or empty
+    name: str  # as the DAG refers to it; of evidence, SHARED, GUESSED or empty
     path: str
     text: str
     execution: str | None = None
@@ -99,4 +102,4 @@ def structure(where: Layout, latest: Execution | None, read: Read) -> Dag:
         is_bare = "/" not in latest.save_file
         rescue = posixpath.join(posixpath.dirname(where.files[0]), "save_files") if is_bare else ""
         rescue = posixpath.join(rescue, latest.save_file)
-    return language.parse(where.files, rescue, read, bool(latest and latest.in_own_directories))
+    return language.parse(where.files, rescue, read, bool(latest and latest.has_option("-usedagdir")))

@@ -10,7 +10,7 @@ from .. import limits
 Read = Callable[[str], str | None]  # a file's text by its name in the DAG; None if it cannot be had
 Group = tuple[str, ...]
 
-_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'(?!\S)|(\S+)""")
 _VARIABLE = re.compile(r"""([+\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|(\S+))""")
 _INLINE = re.compile(r"(?:\{|@=(\S+))$")
 _NODE_KINDS = ("job", "node", "final", "service", "provisioner", "subdag")
@@ -76,7 +76,8 @@ class _Splice:
 
 def _statements(text: str) -> Iterator[tuple[str, str | None]]:
     """Each statement, with the inline submit description that follows it."""
-    lines = iter(re.sub(r"(?m)^[ \t]*#.*", "", text).replace("\\\n", " ").split("\n"))
+    # A line goes on after a backslash even if spaces follow that, or comments lie between.
+    lines = iter(re.sub(r"\\[ \t]*\n", " ", re.sub(r"(?m)^[ \t]*#.*\n?", "", text)).split("\n"))
     for line in map(str.strip, lines):
         opener = _INLINE.search(line) if line[-1:] == "{" or "@=" in line else None
         if not opener:
@@ -122,7 +123,7 @@ class _Parser:
                 f" or {_MOST_READS} files"
             )
         for line, description in _statements(self.read(name) or ""):
-            words = [a or b for a, b in _WORD.findall(line)] if '"' in line else line.split()
+            words = list(map("".join, _WORD.findall(line))) if '"' in line or "'" in line else line.split()
             if len(words) < 2:
                 continue
             keyword, words = words[0].lower().replace("-", "_"), words[1:]

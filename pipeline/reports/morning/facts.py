@@ -20,7 +20,7 @@ from ...warehouse import journal_tables
 from ...warehouse.connection import Connection, explain, narrow, open_for_reports, scope_of, zone_of
 from ...warehouse.schema import sql_files
 from ...warehouse.schema.sql_files import SqlFile
-from .. import two_cores
+from .. import sections, two_cores
 from . import harvests, last_run
 from .last_run import LastRun, Runs
 
@@ -67,17 +67,13 @@ def add(db: Connection, data: Path | None, ended: LastRun | None = None, warehou
     db.execute(f"create or replace table report.last_run as {sql_files.query('last_run')}", facts)
 
 
-def may_have_rows(db: Connection, rule: SqlFile) -> bool:
-    return all(db.execute(f"select 1 from internal.{table} limit 1").fetchall() for table in rule.listed("needs"))
-
-
 def _add_rule(db: Connection, rule: SqlFile) -> None:
     db.execute(f"create or replace table report.{rule.name} as {rule.code}")
 
 
 def _run_rules(db: Connection) -> None:
     by_needs = {rule.header.get("needs"): rule for rule in sql_files.of_kind("rules")}
-    met = {needs for needs, rule in by_needs.items() if may_have_rows(db, rule)}
+    met = {needs for needs, rule in by_needs.items() if sections.may_have_rows(db, rule)}
     rules = [rule for rule in sql_files.of_kind("rules") if rule.header.get("needs") in met]
     two_cores.run(db, rules, _add_rule)
     tables = ["(from internal.rule_alarms limit 0)", *(f"from report.{rule.name}" for rule in rules)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from ..formats import cell, escape_controls
+from ..formats import counted, cell, escape_controls
 from ..sections import Row
 
 if TYPE_CHECKING:
@@ -19,10 +19,6 @@ _OWNERS_NAMED = 8
 
 def _time(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def examples(item: Row) -> str:
@@ -55,7 +51,7 @@ def _toll(incident: Row) -> str:
         sentences = [f"Since {began}, and still raised."]
     more = f" and {len(owners) - _OWNERS_NAMED:,} more" * (len(owners) > _OWNERS_NAMED)
     if owners or incident["jobs"]:
-        jobs = _counted(incident["jobs"], "job") if incident["jobs"] else "the work"
+        jobs = counted(incident["jobs"], "job") if incident["jobs"] else "the work"
         sentences.append(f"It hit {jobs}" + (f" of {cell(owners[:_OWNERS_NAMED])}{more}." if owners else "."))
     if incident["lost_core_hours"] is not None:
         sentences.append(f"Core-hours lost: {cell(incident['lost_core_hours'])}.")

@@ -68,7 +68,7 @@ def home(dag_path: str, latest: parser.Execution | None, read: language.Read) ->
     """
     if not latest or not latest.dag_files or not os.path.isabs(latest.dag_files[0]):
         return None
-    if latest.in_own_directories:
+    if latest.has_option("-usedagdir"):
         return "."
     folder, name = os.path.split(dag_path)
     try:

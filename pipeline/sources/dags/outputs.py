@@ -44,7 +44,7 @@ class _Candidates(NamedTuple):
 _QUOTED_COMMANDS = ("request_memory", "request_disk", "periodic_hold")
 _ADVISED_COMMANDS = (*_QUOTED_COMMANDS, "periodic_remove", "allowed_job_duration", "allowed_execute_duration")
 # A job held for one of these has ended, and its output has come back.
-_HELD_AT_EXIT = re.compile(r"(?i)transfer output|STARTER .* failed to send|OnExitHold")
+HELD_AT_EXIT = re.compile(r"(?i)transfer output|STARTER .* failed to send|OnExitHold")
 
 
 @dataclass(slots=True)
@@ -75,7 +75,7 @@ def _attempts(executions: list[Execution]) -> dict[str, list[_Attempt]]:
             attempt = own[-1]
             attempt.cluster = attempt.cluster if step.cluster is None else step.cluster
             attempt.has_ended |= step.stage == "terminated"
-            attempt.has_ended |= step.stage == "held" and bool(_HELD_AT_EXIT.search(step.text or ""))
+            attempt.has_ended |= step.stage == "held" and bool(HELD_AT_EXIT.search(step.text or ""))
             attempt.has_run |= attempt.has_ended or step.stage == "running"
             if step.stage in ("pre_script", "post_script"):
                 script = step.stage.removesuffix("_script")
@@ -153,6 +153,9 @@ class Outputs:
     def _job_output(self, node: Node, attempts: list[_Attempt]) -> Iterator[File]:
         # Pegasus and Euryale rename each attempt's output to NAME.000, NAME.001 and so on, from their POST script.
         jobs = [attempt for attempt in attempts if attempt.has_run or "post" in attempt.scripts]
+        # A DAGMan that is restarted logs its earlier jobs again, and those keep their numbers.
+        numbers: dict[int, int] = {}
+        places = [numbers.setdefault(attempt.cluster or -at - 1, len(numbers)) for at, attempt in enumerate(jobs)]
         for role, commands in (("stdout", ("output", "stdout")), ("stderr", ("error", "stderr"))):
             named = [self._names(node, attempt, *commands) for attempt in jobs]
             names = [own.names for own in named]
@@ -162,7 +165,7 @@ class Outputs:
                 is_wanted = attempt.has_job_trouble or "post" in attempt.failed_scripts
                 if not is_wanted and role == "stderr":
                     continue
-                suffixes = [f".{at:03d}", f".{at}"] if "post" in node.scripts else []
+                suffixes = [f".{places[at]:03d}", f".{places[at]}"] if "post" in node.scripts else []
                 # A file that several attempts write holds only the last one's output, and only once that has ended.
                 if is_own := last_user[names[at]] == at and (attempt.has_ended or users[names[at]] == 1):
                     suffixes.append("")

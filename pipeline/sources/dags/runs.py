@@ -14,7 +14,7 @@ import xxhash
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
 from ...lake.parts import SCHEMAS, PartWriter
 from ...parsers import limits, rotations, secrets
-from ...parsers.dags import dagman_out, evidence, language
+from ...parsers.dags import dagman_out, evidence, language, rerun
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
 from ...parsers.formats import Refused, refuse_utf16
 from ...parsers.text import decode
@@ -107,7 +107,9 @@ class Order:
 
 
 @dataclass
-class _Reader:
+class Reader:
+    """Reads the files that a run names, if they are its owner's, and masks their secrets."""
+
     run: Run
     drop: tuple[str, ...]
     where: Layout
@@ -185,7 +187,7 @@ def _real(path: str) -> str:
 def _read(order: Order, drop: tuple[str, ...], result: Manifest) -> list[File]:
     """The run's files. Its stream, cursor and issues are added to `result`."""
     run = order.run
-    reader = _Reader(run, drop, layout(run.dag_path, None))
+    reader = Reader(run, drop, layout(run.dag_path, None))
     outs = [reader.fetch([path], "dagman_out") for path in run.outs]
     executions = dagman_out.parse("\n".join(out.text for out in outs if out))
     latest = executions[-1] if executions else None
@@ -202,6 +204,9 @@ def _read(order: Order, drop: tuple[str, ...], result: Manifest) -> list[File]:
         dag = language.Dag()
     outputs = Outputs(reader, latest)
     found = outputs.collect(dag, executions) + ([File("home", found_home, "", "")] if found_home else [])
+    own_submit_file = reader.fetch([where.files[0] + ".condor.sub"], "items")
+    if options := own_submit_file and rerun.options_in_submit_file(own_submit_file.text):
+        found.append(File("options", "", "", "\n".join(options)))
 
     own_logs = [run.dag_path + suffix for suffix in (".nodes.log", ".dagman.log")]
     if latest and latest.node_log and os.path.normpath(latest.node_log) != f"{first_path(latest)}.nodes.log":

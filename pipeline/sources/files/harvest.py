@@ -12,7 +12,7 @@ from ...parsers import rotations
 from ...tasks import Task
 from ..dags import moves, runs, years
 from ..harvest import Harvest
-from . import access, discover, follow, job_outputs, tasks
+from . import access, discover, follow, job_outputs, logged_outputs, tasks
 from .cursors import Plan, Planner
 from .discover import Place, Survey
 from .results import Results
@@ -164,6 +164,8 @@ def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
     while leads:
         files.search_leads(leads)
         leads = files.read_found()
+    for result in harvest.run(logged_outputs.tasks(harvest)):
+        harvest.batch.add(result or Manifest())
     harvest.batch.issues += [*files.survey.issues, *files.links_not_followed(), *files.planner.gaps()]
     years.date_logs(harvest.state, harvest.batch, files.runs)
     harvest.batch.streams += moves.find(harvest.state, harvest.batch)

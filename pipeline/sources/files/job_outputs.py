@@ -104,28 +104,44 @@ def _with_sharing(jobs: list[Job], role: str, everything: pa.Table) -> list[Job]
     return [job._replace(shared=(*job.shared, role)) if is_shared(job) else job for job in jobs]
 
 
-def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
-    name = getattr(job, role)
-    path = os.path.normpath(os.path.join(job.folder, name or os.devnull))
+def _absent(job: str, role: str, path: str, reason: str) -> File:
+    return File(NO + role, "", "" if path == os.devnull else access.printable(path), reason, job)
 
-    def absent(reason: str) -> File:
-        return File(NO + role, "", "" if path == os.devnull else access.printable(path), reason, job.global_job_id)
 
+def read_tail(job: str, role: str, path: str, owner: int, ran: tuple[float, float], drop: tuple[str, ...]) -> File:
+    """The end of a job's stdout or stderr, or why it cannot be had. It must have been written within `ran`."""
     if path == os.devnull:
-        return absent("unset" if name else "unresolved")
+        return _absent(job, role, path, "unset")
     if access.is_missing(path):
-        return absent("missing")
+        return _absent(job, role, path, "missing")
     try:
-        data = access.read_tail(path, pwd.getpwnam(job.account).pw_uid, limits.OUTPUT_TAIL_BYTES)
+        data = access.read_tail(path, owner, limits.OUTPUT_TAIL_BYTES)
         modified = os.stat(path).st_mtime
-    except (*access.READ_ERRORS, KeyError):
-        return absent("unreadable")
-    if modified > job.stopped + _CLOCK_SECONDS:
-        return absent("overwritten")
-    if data and modified < job.started - _CLOCK_SECONDS:
-        return absent("stale")
-    text = secrets.mask_file(decode(data), drop)
-    return File(role, SHARED if role in job.shared else "", access.printable(path), text, job.global_job_id)
+    except access.READ_ERRORS:
+        return _absent(job, role, path, "unreadable")
+    if modified > ran[1]:
+        return _absent(job, role, path, "overwritten")
+    if data and modified < ran[0]:
+        return _absent(job, role, path, "stale")
+    return File(role, "", access.printable(path), secrets.mask_file(decode(data), drop), job)
+
+
+def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
+    if not (name := getattr(job, role)):
+        return _absent(job.global_job_id, role, os.devnull, "unresolved")
+    try:
+        owner = pwd.getpwnam(job.account).pw_uid
+    except KeyError:
+        owner = -1  # who owns no file
+    ran = job.started - _CLOCK_SECONDS, job.stopped + _CLOCK_SECONDS
+    file = read_tail(job.global_job_id, role, os.path.normpath(os.path.join(job.folder, name)), owner, ran, drop)
+    return file._replace(name=SHARED if role in job.shared else "")
+
+
+def store(files: list[File], to: Destination, stream: Stream) -> Manifest:
+    writer = PartWriter(to.root, "dags", to.writer)
+    writer.write(as_table(files, stream.id))
+    return Manifest(streams=[msgspec.structs.replace(stream, records=len(files))], parts=writer.close())
 
 
 @dataclass(frozen=True)
@@ -143,9 +159,7 @@ class ReadOutputs:
 
     def __call__(self) -> Manifest:
         files = [_read(job, role, self.to.drop) for job in self.jobs for role in ("stdout", "stderr")]
-        writer = PartWriter(self.to.root, "dags", self.to.writer)
-        writer.write(as_table(files, self.stream.id))
-        return Manifest(streams=[msgspec.structs.replace(self.stream, records=len(files))], parts=writer.close())
+        return store(files, self.to, self.stream)
 
 
 def divide(jobs: list[Job], harvest: Harvest) -> list[ReadOutputs]:

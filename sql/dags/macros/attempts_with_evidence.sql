@@ -114,6 +114,7 @@ create macro attempts_with_evidence(nodes) as table
             case when is_by_ad then job_words.is_stderr_unset else node_words.is_stderr_unset end as is_stderr_unset,
             case
                 when attempts.cause = 'held' then coalesce(attempts.message, node_timelines.hold_reason)
+                when attempts.cause = 'restarts' then null
                 when attempts.cause <> 'removed' then attempts.message
                 when attempts.result = 'interrupted' then concat('DAG removed: ', attempts.dag_remove_reason)
                 else node_timelines.remove_reason
@@ -149,6 +150,7 @@ create macro attempts_with_evidence(nodes) as table
                 when 'held'
                     then coalesce(attempts.message, node_timelines.hold_reason, 'Held; the files give no reason')
                 when 'submit_failed' then coalesce(attempts.message, 'Submit failed; the files give no reason')
+                when 'restarts' then attempts.message
                 when 'removed' then coalesce(
                     case when attempts.result = 'interrupted' then 'DAG removed: ' || attempts.dag_remove_reason end,
                     node_timelines.remove_reason,
@@ -158,12 +160,12 @@ create macro attempts_with_evidence(nodes) as table
                     'Removed; the files do not say by whom'
                 )
             end as verdict,
-            attempts.cause in ('held', 'submit_failed', 'removed') as is_verdict_telling
+            attempts.cause in ('held', 'submit_failed', 'removed', 'restarts') as is_verdict_telling
         from attempts
         left join left_behind using (dag_path, execution_key, node, attempt)
         left join node_words using (dag_path, execution_key, node, attempt)
         left join node_timelines using (dag_path, node, cluster_id, proc_id)
-        left join internal.job_words on node_timelines.global_job_id = job_words.global_job_id
+        left join internal.job_words on node_timelines.global_job_id = job_words.job
     )
 
     select

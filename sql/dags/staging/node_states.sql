@@ -58,6 +58,7 @@ joined as (
         last_attempts.ended_at,
         case when not last_attempts.is_only_planned then last_attempts.result end as result,
         last_attempts.is_listed,
+        last_attempts.cause = 'restarts' as is_restarting,
         last_attempts.is_abort_trigger
     from declared
     full join last_attempts using (dag_path, node)

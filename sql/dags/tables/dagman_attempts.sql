@@ -53,6 +53,20 @@ holds as (
     group by stream, execution_key, node, attempt
 ),
 
+-- A job is restarting if it has started 10 times in the last two hours of dagman.out, or once then and 100 times in all.
+restarting as (
+    select stream, execution_key, node, attempt, steps.proc_id, count(*) as starts
+    from steps
+    inner join new_executions using (stream, execution_key)
+    where steps.kind in ('execute', 'job_succeeded')
+    group by stream, execution_key, node, attempt, steps.proc_id
+    having
+        not bool_or(steps.kind = 'job_succeeded')
+        and count(*) filter (where steps.logged_at > new_executions.last_line_at - interval 2 hour)
+        >= case when count(*) >= 100 then 1 else 10 end
+    qualify row_number() over (partition by stream, execution_key, node, attempt order by starts desc, steps.proc_id asc) = 1
+),
+
 summed as (
     select
         stream,
@@ -99,8 +113,9 @@ judged as (
         holds.reason as hold_reason,
         case
             when cluster_id is not null
-                then coalesce(summed.failed_proc_id, holds.proc_id, try_cast(listed_id['proc'] as bigint), 0)
+                then coalesce(summed.failed_proc_id, holds.proc_id, try_cast(listed_id['proc'] as bigint), restarting.proc_id, 0)
         end as proc_id,
+        restarting.starts,
         summed.result_line = max(summed.result_line) filter (where summed.result_line < new_executions.abort_line)
             over (partition by summed.stream, summed.execution_key) as is_abort_trigger,
         case
@@ -134,6 +149,7 @@ judged as (
     from summed
     inner join new_executions using (stream, execution_key)
     left join holds using (stream, execution_key, node, attempt)
+    left join restarting using (stream, execution_key, node, attempt)
 )
 
 select
@@ -145,6 +161,7 @@ select
         when is_abort_trigger and (trouble is null or result = 'succeeded')
             then case when last_stage in ('pre_script', 'post_script') then last_stage else 'job_exit' end
         when result = 'interrupted' then case when trouble = 'held' then 'held' else 'removed' end
+        when result = 'running' and trouble is null and starts is not null then 'restarts'
         when result <> 'succeeded' then trouble
     end as cause,
     case
@@ -174,5 +191,6 @@ select
         when trouble = 'held' then hold_reason
         when trouble = 'submit_failed' then submit_error
         when trouble like '%script' then script_error
+        when trouble is null and result = 'running' then format('The job has started {:,} times, and has not ended', starts)
     end as message
 from judged

@@ -9,9 +9,11 @@ create macro dag_diagnoses_of(only_dags) as table
             * replace (
                 -- Here the hold merely follows from the program's failure, so show the program's own message.
                 case
-                    when fault in ('crash_before_output', 'held_at_exit') then coalesce(words['headline'], headline)
-                    else headline
-                end as headline
+                    when is_stopped and is_told_by_program then coalesce(words['headline'], headline)
+                    else coalesce(earlier_reason, headline)
+                end as headline,
+                concat_ws(chr(10), evidence, 'Before that: ' || earlier_reason) as evidence,
+                own_hold_code as hold_code
             )
         from with_remedy('troubles')
     ),

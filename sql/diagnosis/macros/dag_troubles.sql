@@ -7,6 +7,7 @@ create macro dag_troubles(only_dags) as table
         coalesce(own_causes.ended_at, reruns.last_line_at) as failed_at,
         own_causes.is_held and reruns.dag_status = 'running' and own_causes.cluster_id is not null as is_queued,
         own_causes.cluster_id::varchar as queue_id,
+        'ClusterId == ' || own_causes.cluster_id as queue_condition,
         coalesce(own_causes.submit_file, 'the node''s submit description') as place,
         'the VARS line of node ' || own_causes.node as vars_place,
         case when own_causes.cause = 'halted' then reruns.halt_words else reruns.rerun_words end as rerun_words,

@@ -1,15 +1,48 @@
--- The rows of job_diagnoses: of one cluster, or of all if only_cluster is NULL.
+-- The rows of job_diagnoses: of one cluster, or of all if only_cluster is NULL. The last column, `mending`, is not
+-- part of that view. It has what grouped_diagnoses needs to write one command for several jobs.
 create macro job_diagnoses_of(only_cluster) as table
-    with troubles as ( -- noqa: ST03
+    with stopped as materialized (
+        select * from job_troubles(only_cluster)
+    ),
+
+    -- Output that was found from a job's log is stored under the place of the event at which the job failed.
+    last_endings as (
+        select job_key, stream || ':' || position as job from internal.event_copies
+        semi join stopped using (cluster_id)
+        where event_number in (5, 12)
+        qualify event_at = max(event_at) over (partition by job_key)
+    ),
+
+    found_words as (
+        select stopped.cluster_id, stopped.proc_id, stopped.global_job_id, stopped.job_key, job_words.*, true as is_by_ad
+        from stopped
+        inner join internal.job_words on stopped.global_job_id = job_words.job
+        union all
+        select stopped.cluster_id, stopped.proc_id, stopped.global_job_id, job_key, job_words.*, false as is_by_ad
+        from stopped
+        inner join last_endings using (job_key)
+        inner join internal.job_words using (job)
+        -- The job's ad has the real name.
+        where (parse_filename(job_words.stderr_path) <> parse_filename(stopped.stderr_file)) is not true
+    ),
+
+    best_words as (
+        select * from found_words
+        qualify row_number() over (partition by global_job_id, job_key order by is_by_ad desc, was_read desc, job asc) = 1
+    ),
+
+    troubles as ( -- noqa: ST03
         select
-            job_troubles.*,
-            job_words.words,
-            job_words.silence,
-            coalesce(job_words.is_stderr_unset, job_troubles.stderr_file = '/dev/null') as is_stderr_unset,
-            job_troubles.cluster_id || '.' || job_troubles.proc_id as queue_id,
+            stopped.* exclude (stopped_at),
+            stopped.stopped_at as failed_at,
+            best_words.words,
+            best_words.silence,
+            coalesce(best_words.is_stderr_unset, stopped.stderr_file = '/dev/null') as is_stderr_unset,
+            stopped.cluster_id || '.' || stopped.proc_id as queue_id,
+            'ClusterId == ' || stopped.cluster_id || ' && ProcId == ' || stopped.proc_id as queue_condition,
             'the submit file' as place,
             case
-                when job_troubles.node is null then 'submit it again'
+                when stopped.node is null then 'submit it again'
                 else 'submit its DAG again, unless that retries it'
             end as rerun_words,
             false as has_cycle,
@@ -21,8 +54,11 @@ create macro job_diagnoses_of(only_cluster) as table
                 vars_place varchar, set_by_vars varchar, written_memory varchar, written_disk varchar,
                 written_policy varchar, rerun_command varchar, node_kind varchar
             ))
-        from job_troubles(only_cluster) as job_troubles
-        left join internal.job_words using (global_job_id)
+        from stopped
+        left join best_words
+            on
+                stopped.global_job_id is not distinct from best_words.global_job_id
+                and stopped.job_key is not distinct from best_words.job_key
     ),
 
     with_verdict as (
@@ -31,8 +67,8 @@ create macro job_diagnoses_of(only_cluster) as table
             case cause
                 when 'job_exit' then 'Job failed with status ' || exit_code
                 when 'job_signal' then 'Job died on signal ' || exit_signal
-                when 'held' then coalesce(reason, 'Held; the files give no reason')
-                else coalesce(reason, 'Removed; the files do not say by whom')
+                when 'held' then coalesce(own_reason, 'Held; the files give no reason')
+                else coalesce(own_reason, 'Removed; the files do not say by whom')
             end as verdict,
             coalesce(
                 silence,
@@ -44,17 +80,20 @@ create macro job_diagnoses_of(only_cluster) as table
     )
 
     select
-        global_job_id, schedd, cluster_id, proc_id, owner, dag_path, node, cause, exit_code, exit_signal, hold_code,
+        global_job_id, schedd, cluster_id, proc_id, owner, dag_path, node, cause, exit_code, exit_signal,
+        own_hold_code as hold_code,
         left(case
-            when cause in ('held', 'removed') then concat_ws(chr(10), verdict, words['quote'])
+            when is_stopped then concat_ws(chr(10), verdict, 'Before that: ' || earlier_reason, words['quote'])
             else coalesce(words['quote'], verdict || '. ' || why_silent)
         end, 2000) as evidence,
         words['path'] as evidence_path,
-        left(case
-            when cause in ('held', 'removed') and fault not in ('crash_before_output', 'held_at_exit') then verdict
-            else coalesce(words['headline'], verdict)
-        end, 500) as headline,
-        remedy, advice, next_command, is_queued,
-        stopped_at as failed_at,
-        known_at, source
+        left(
+            case when is_told_by_program then coalesce(words['headline'], verdict) else coalesce(earlier_reason, verdict) end,
+            500
+        ) as headline,
+        remedy, advice, next_command, is_queued, failed_at, known_at, source, batch,
+        {
+            'fault': fault, 'advice_words': advice_words, 'step': queue_step, 'changes': changes, 'job_key': job_key,
+            'blamed_host': case when fault = 'place' then last_host end
+        } as mending
     from with_verdict

@@ -6,6 +6,7 @@ create macro job_troubles(only_cluster) as table
             global_job_id, failed_jobs.schedd, cluster_id, proc_id, failed_jobs.owner,
             coalesce(real_dag_path, job_records.dag_path) as dag_path,
             job_records.node,
+            batch_of(job_records.batch_name, job_records.executable) as batch,
             failed_jobs.exit_code, failed_jobs.exit_signal, failed_jobs.reason, job_records.usage.stderr_file,
             failed_jobs.ended_at as stopped_at,
             failed_jobs.ended_at as known_at,
@@ -44,6 +45,7 @@ create macro job_troubles(only_cluster) as table
     sightings as (
         select
             global_job_id, schedd, cluster_id, proc_id, owner, dag_path, node, hold_code, usage.stderr_file,
+            batch_of(batch_name, executable) as batch,
             coalesce(hold_reason, remove_reason) as reason,
             status_changed_at as stopped_at,
             snapshot_at as known_at,
@@ -82,7 +84,13 @@ create macro job_troubles(only_cluster) as table
     ),
 
     unended as (
-        select * from sightings
+        select
+            * replace (
+                -- A log names neither.
+                max(batch) over (partition by cluster_id, proc_id, global_job_id) as batch,
+                max(stderr_file) over (partition by cluster_id, proc_id, global_job_id) as stderr_file
+            )
+        from sightings
         anti join internal.job_records using (cluster_id, global_job_id)
         -- Prefer a log that shows the job's end, because an ended job may stay in the queue, where no exit is shown.
         qualify row_number() over (

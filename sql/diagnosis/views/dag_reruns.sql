@@ -33,7 +33,8 @@ select
         when is_inner then 'submit the outer DAG again, once it has ended'
         else concat(
             case when dag_status = 'running' then 'once the DAG has ended, ' end,
-            'run', case when home is null then ', in the folder from which it was submitted' end
+            'run', case when home is null then ', in the folder from which it was submitted' end,
+            case when contains(submit, '***') then ', with your secret in place of ***' end
         )
     end as rerun_words,
     case when not is_inner then concat(case when halt is not null then unhalt || ' && ' end, submit) end
@@ -42,6 +43,9 @@ select
     case
         when dag_status <> 'running' then rerun_command
         when halt = 'file' then unhalt
-        else unhalt || ' && htcondor dag resume ' || dagman_cluster_id
+        -- That tool has no option for the schedd.
+        else
+            concat(unhalt, ' && ', case when is_schedd_name(schedd) then '_condor_SCHEDD_HOST=' || schedd || ' ' end)
+            || 'htcondor dag resume ' || dagman_cluster_id
     end as halt_command
 from commands

@@ -1,7 +1,15 @@
 -- One row per fault that with_fault can find, with its remedy, a sentence that describes it (finding), and the advice
 -- to give when no new value can be suggested (fix). with_remedy fills in the placeholders in braces.
--- A job that is held with the fault bad_setting cannot be fixed in the queue, and must be submitted again.
-select *, fault = 'bad_setting' as needs_new_job from (
+-- column when_held: What to do with a held job once the fault is mended: release it; remove it, because one of its
+--   settings is shown to be wrong; or leave that to its owner.
+select
+    *,
+    case
+        when fault = 'bad_setting' then 'remove'
+        when fault in ('transfer_too_large', 'request_too_large', 'bad_url') or remedy = 'fix_requirements' then 'leave'
+        else 'release'
+    end as when_held
+from (
     values
     ('memory', 'raise_memory', 'The job went over {whose} on memory.', 'Raise request_memory in {place}'),
     (
@@ -19,6 +27,69 @@ select *, fault = 'bad_setting' as needs_new_job from (
         'Ask the pool''s administrators how a job gets more time, or split the work into shorter jobs'
     ),
     (
+        'cpus', 'raise_cpus', 'The job used more cores than it requested.',
+        'Raise request_cpus in {place}, or make the program start fewer threads'
+    ),
+    (
+        'full', 'free_space', 'A disk or quota was full.',
+        'Free some space where the message says; if that is the job''s scratch folder, raise request_disk'
+    ),
+    (
+        'credentials', 'renew_credentials', 'A token, proxy or ticket was missing or had expired.',
+        'Renew it as your site describes'
+    ),
+    (
+        'forbidden', 'renew_credentials', 'A server refused access.',
+        'Renew your token or proxy, and see that it gives access to that path'
+    ),
+    (
+        'server', 'retry', 'A server, a file system or the network did not answer, or broke off.', null
+    ),
+    ('schedd_away', 'retry', 'The schedd could not be reached.', null),
+    ('host', 'retry', 'The execute host was at fault, and another may do better.', null),
+    (
+        'host_full', 'retry',
+        'The execute host''s disk was full. If that happens again, see that request_disk covers the input.', null
+    ),
+    ('place', 'retry', 'Other jobs show that the fault lay where this one ran.', null),
+    ('spooling', 'wait', 'Nothing has failed: the job''s input is being copied to the schedd, which then releases it.', null),
+    ('queue_full', 'wait', 'The queue has as many jobs as the schedd allows.', 'Wait until some have ended'),
+    (
+        'old_cpu', 'fix_requirements', 'The program used an instruction that the host''s CPU lacks.',
+        'Ask for a newer CPU in {place}, as with `requirements = Microarch >= "x86_64-v3"`, or build it for older ones'
+    ),
+    (
+        'old_library', 'fix_requirements', 'The host''s system libraries are older than the program needs.',
+        'Ask for a newer system in {place} (OpSysMajorVer in requirements), or run the job in a container'
+    ),
+    (
+        'old_gpu', 'fix_requirements', 'The host''s GPU or its driver does not suit the program.',
+        'Ask for a GPU that does in {place} (require_gpus)'
+    ),
+    (
+        'no_match', 'fix_requirements', 'No machine met the job''s requirements.',
+        'Relax its requirements or requests in {place}'
+    ),
+    (
+        'no_image', 'fix_image', 'The job''s container image could not be fetched or opened.',
+        'See that it exists and may be read (if its name is wrong, correct that in {place} and submit anew)'
+    ),
+    (
+        'foreign_image', 'fix_image', 'The job''s container image is for another kind of CPU than the host has.',
+        'Build it for the pool''s machines, which are usually linux/amd64'
+    ),
+    (
+        'transfer_too_large', 'fix_submit', 'The job''s files are larger than may be transferred.',
+        'Transfer less, or raise max_transfer_input_mb or max_transfer_output_mb in {place} if the pool allows that'
+    ),
+    (
+        'request_too_large', 'fix_submit', 'The job asks for more than the pool allows.', 'Lower the request in {place}'
+    ),
+    ('bad_url', 'fix_submit', 'The server does not accept one of the job''s URLs.', 'Check that URL in {place}'),
+    ('submit_rule', 'fix_submit', 'A rule of the schedd refused the job.', 'Change what its message names in {place}'),
+    -- The operator's rule gives the remedy and the words.
+    ('site_rule', 'unknown', null, null),
+    (
         'no_input', 'provide_input', 'The input file {file} did not exist.',
         'Put it there (if its name is wrong, correct that in {place} and submit anew)'
     ),
@@ -26,6 +97,10 @@ select *, fault = 'bad_setting' as needs_new_job from (
     (
         'no_url', 'provide_input', 'The server did not have an input file.',
         'Put it at that URL (if the URL is wrong, correct it in {place} and submit anew)'
+    ),
+    (
+        'said_input', 'provide_input', 'The program says that it could not open its input.',
+        'See that the file is whole, and is transferred or can be read from the execute host'
     ),
     ('no_stdin', 'provide_input', 'The job''s standard input could not be opened.', 'Provide that file'),
     ('input_at_submit', 'provide_input', 'An input file could not be opened at submission.', 'Provide that file'),
@@ -98,16 +173,24 @@ select *, fault = 'bad_setting' as needs_new_job from (
         'The pool''s administrators can look in the execute host''s logs'
     ),
     (
-        'full', 'unknown', 'The program says that a disk or quota is full, and the files do not say which.',
-        'See where it writes: request_disk covers only the job''s scratch folder'
+        'restarts', 'unknown', 'The job kept starting again, and the files do not say why.',
+        'See whether on_exit_remove in {place} puts it back in the queue; if not, ask the pool''s administrators'
+    ),
+    (
+        'container', 'unknown', 'The job''s container or wrapper did not start, and the reason does not say whose fault that is.',
+        'If the image works elsewhere, show the reason to the pool''s administrators'
+    ),
+    (
+        'no_plugin', 'unknown', 'The host has no plugin for one of the job''s URLs.',
+        'Check how the URL in {place} begins; if that is right, tell the pool''s administrators'
     ),
     (
         'transfer', 'unknown', 'A file transfer failed, and the files do not say whether it would again.',
         'Check the server or disk that the reason names before running the job again'
     ),
     (
-        'submit_refused', 'unknown', 'The schedd could not be reached, or refused the job.',
-        'Unless the message says what to change, ask the pool''s administrators'
+        'submit_refused', 'unknown', 'The schedd refused the job, and did not say why.',
+        'Ask the pool''s administrators'
     ),
     (
         'dagman_crash', 'unknown', 'DAGMan itself crashed.',

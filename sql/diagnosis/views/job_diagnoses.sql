@@ -9,4 +9,5 @@
 -- column failed_at: When it was held or ended.
 -- column known_at: The time of the snapshot or record on which this row is based.
 -- column source: history, queue or log.
-select * from job_diagnoses_of(null)
+-- column batch: The job's batch name, or else its program.
+select * exclude (mending) from job_diagnoses_of(null)

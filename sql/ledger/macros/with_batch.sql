@@ -3,12 +3,7 @@
 create macro with_batch(every_job) as table
     select
         own.* exclude (hold_code, hold_reason),
-        -- DAGMan gives all nodes of a DAG one batch name, such as my.dag+123, however much they differ. Group those
-        -- jobs by their program instead.
-        case
-            when batch_name is null or regexp_matches(batch_name, '\+\d+$') then parse_filename(executable)
-            else batch_name
-        end as batch,
+        batch_of(batch_name, executable) as batch,
         -- A job that failed within seconds never reached its real size.
         wall_seconds is not null and (is_success or coalesce(last_seconds, wall_seconds) >= thresholds.quick_seconds)
             as is_telling,

@@ -45,9 +45,9 @@ HOLDS = [
     (34, "Job has encountered an out-of-memory event.", OVER, "raise_memory", "RequestMemory 3200 && condor_release"),
     (34, "Job has exceeded allocated disk (1.00 GB). Consider increasing the value of request_disk.", {"HoldReasonSubCode": 104}, "raise_disk", "request_disk = 2048MB"),
     (34, "Job has exceeded allocated disk (1.00 GB).", {"HoldReasonSubCode": 104}, "raise_disk", "RequestDisk 2097152 && condor_release"),
-    (0, "Worker node is out of memory", {}, "unknown", ""),
+    (0, "Worker node is out of memory", {}, "retry", ""),
     (21, "Error from slot1@disk1.example.org: runtime exceeded maximum (3600 seconds)", {}, "raise_time", "administrators"),
-    (21, "Error from slot1@e: CPU usage exceeded request_cpus", {}, "unknown", ""),
+    (21, "Error from slot1@e: CPU usage exceeded request_cpus", {"CpusUsage": 3.7, "RequestCpus": 1}, "raise_cpus", "RequestCpus 4 "),
     (26, "Job used 3000 MB of memory but requested 2048 MB", {}, "raise_memory", "3,000 MiB"),
     (26, "Job used 90 MB of memory but requested 2048 MB", {}, "unknown", ""),
     (26, "Memory usage too low for the request", {}, "lower_memory", "request_memory = 1152MB"),
@@ -55,7 +55,7 @@ HOLDS = [
     (26, "RequestMemory exceeds the maximum of this pool", {}, "lower_memory", ""),
     (26, "GPU memory limit exceeded", {}, "unknown", ""),
     (26, "Job exceeded its memory or wall time limit", {}, "unknown", ""),
-    (26, "Home disk quota exceeded", {}, "unknown", ""),
+    (26, "Home disk quota exceeded", {}, "free_space", ""),
     (26, "Job was idle for longer than the time limit", {}, "unknown", ""),
     (26, "The program over_memory_limit.py is banned", OVER, "unknown", ""),
     (26, "Job in status 2 put on hold by SYSTEM_PERIODIC_HOLD due to memory usage 2560000.", OVER, "raise_memory", ""),
@@ -73,11 +73,46 @@ HOLDS = [
     (46, "The job exceeded allowed job duration of 1+00:00:00", {}, "raise_time", "AllowedJobDuration 172800"),
     (13, INPUT + GONE, OVER, "provide_input", "/scratch/out of memory did not exist"),
     (13, INPUT + "https://data.example.org/memory.tar: server returned 404", {}, "provide_input", "URL"),
-    (13, INPUT + "https://data.example.org/404/memory.tar: server returned 503", {}, "unknown", ""),
+    (13, INPUT + "https://data.example.org/404/memory.tar: server returned 503", {}, "retry", ""),
     (12, OUTPUT + GONE, {"ExitCode": 0}, "write_output", ""),
     (12, OUTPUT + GONE, {"ExitSignal": 11}, "fix_program", "died on signal 11"),
-    (12, OUTPUT + "writing to file /home/a/r: (errno 122) Disk quota exceeded", {}, "unknown", ""),
+    (12, OUTPUT + "writing to file /home/a/r: (errno 122) Disk quota exceeded", {}, "free_space", ""),
     (1, "via condor_hold (by user ann)", OVER, "resume", "condor_release"),
+    (13, "Error from e: STARTER at 192.0.2.2 failed to send file(s) to <192.0.2.1:9618>: error reading from /x/r: (errno 2) No such file or directory", {"ExitCode": 3}, "fix_program", "exited with code 3"),
+    (12, "Error from e: SHADOW at 192.0.2.1 failed to send file(s) to <192.0.2.2:4>: error reading from /home/a/in: (errno 2) No such file or directory; STARTER failed to receive file(s)", {}, "provide_input", "/home/a/in"),
+    (12, "Error from e: STARTER at 192.0.2.2 failed to write to file /scratch/in: (errno 28) No space left on device", {}, "retry", "host's disk was full"),
+    (12, "Error from e: STARTER at 192.0.2.2 failed to write to file /scratch/in: (errno 28) No space left on device", {"DiskUsage": 1 << 20}, "raise_disk", ""),
+    (12, OUTPUT + "writing to file /home/a/r: (errno 28) No space left on device", {}, "free_space", "condor_release"),
+    (12, OUTPUT + GONE, {"ExitCode": 139}, "fix_program", "SIGSEGV"),
+    (12, OUTPUT + "reading from file /scratch/403 timeout quota exceeded: (errno 2) No such file or directory", {"ExitCode": 0}, "write_output", ""),
+    (13, INPUT + "reading from file /tmp/x509up_u1000: (errno 2) No such file or directory", {}, "renew_credentials", ""),
+    (13, INPUT + "reading from file /home/a/expired/token: (errno 2) No such file or directory", {}, "provide_input", ""),
+    (13, INPUT + "reading from file /mnt/in: (errno 107) Transport endpoint is not connected", {}, "retry", ""),
+    (13, INPUT + "curl_plugin: Could not resolve host: data.example.org ( URL file = https://data.example.org/a )", {}, "retry", ""),
+    (13, INPUT + "FILETRANSFER:1:plugin for type htps not found!", {}, "unknown", "no plugin"),
+    (13, INPUT + "failed to get a token for osdf:///a/b", {}, "renew_credentials", ""),
+    (13, INPUT + "stash_plugin said something new", {}, "unknown", ""),
+    (6, "Failed to execute '/a/run' with arguments --timeout 403 disk quota exceeded: (errno=13: 'Permission denied')", {}, "fix_program", ""),
+    (35, "Unable to find image 'a/b:1' locally; Error response from daemon: manifest for a/b:1 not found: manifest unknown", {}, "fix_image", ""),
+    (35, "Unable to find image 'a/b:1' locally; Error response from daemon: toomanyrequests: pull rate limit", {}, "retry", ""),
+    (35, "no matching manifest for linux/amd64 in the manifest list entries", {}, "fix_image", "another kind of CPU"),
+    (35, "Something that Docker never said before", {}, "unknown", ""),
+    (45, "Singularity test failed: FATAL: the image's architecture (arm64) could not run on the host's (amd64)", {}, "fix_image", ""),
+    (25, "Invalid cron settings", {}, "fix_submit", "condor_rm -name ap1"),
+    (26, "Wir stoppen nach 66 min", {}, "raise_time", "The limit is 3,960 s"),
+    (26, "Wir stoppen nach 9 h", {}, "unknown", ""),
+    (26, "Sorry", {"MaxWallTimeMins": 65}, "raise_time", "MaxWallTimeMins 130 "),
+    (26, "Sorry", {"MaxRuntime": 86400}, "unknown", ""),
+    (26, "Too much wall time", {"MaxRuntime": 86400}, "raise_time", "administrators"),
+    (26, "Too much wall time", {"MaxRuntime": Raw("65 * 60")}, "raise_time", "`+MaxRuntime = 7800`"),
+    (26, "Too much memory", {"MaxRuntime": 3900}, "raise_memory", ""),
+    (26, "Stopped after 24 hours", {"LastJobStatus": 1, "LastRemoteWallClockTime": 86410}, "raise_time", "86,410 s"),
+    (26, "The user's proxy has expired", {}, "renew_credentials", ""),
+    (26, "Uses more cores than it asked for", {}, "raise_cpus", "keeps its old settings"),
+    (26, "CPU efficiency below 10% for more than 2 hours", {}, "unknown", ""),
+    (26, "Restarted too many times", {"NumJobStarts": 3000}, "unknown", "started 3,000 times"),
+    (26, "RequestCpus exceeds the largest machine", {}, "fix_submit", ""),
+    (26, fired("CpusUsage > 2 * RequestCpus"), {"CpusUsage": 8.05, "RequestCpus": 1}, "raise_cpus", "request_cpus = 8`"),
     (9999, "Over the memory limit", {}, "unknown", ""),
 ]  # fmt: skip
 
@@ -103,6 +138,10 @@ def test_a_hold(holds, at):
     assert holds[at]["known_at"].timestamp() == T0 + 5000
 
 
+def test_only_a_wrong_setting_is_cause_to_remove_a_job(holds):
+    assert [row["hold_code"] for row in holds if "condor_rm" in row["advice"]] == [25]
+
+
 def test_a_kill_is_for_memory_only_if_the_figures_say_so(load):
     killed = {"ExitBySignal": True, "ExitSignal": 9, "ExitCode": None, "RequestMemory": 2048}
     db = load(history=finished(1, MemoryUsage=2040, **killed) + finished(2, MemoryUsage=30, **killed) + finished(3))
@@ -112,7 +151,7 @@ def test_a_kill_is_for_memory_only_if_the_figures_say_so(load):
 def test_a_job_that_its_log_shows_released_is_not_held(load):
     hold = event(12, 1, 50, "Job was held.", "\tvia condor_hold (by user ann)", "\tCode 1 Subcode 0")
     log, release = submit(1, 0) + execute(1, 9) + hold, event(13, 1, 4000, "Job was released.")
-    assert one(load(log=log), "select cause, next_command from job_diagnoses") == ("held", "condor_release 1.0")
+    assert one(load(log=log), "select cause, next_command from job_diagnoses") == ("held", "condor_release -name ap1 1.0")
     assert rows(load(log=log + release, queue=queued(1, JobStatus=5)), "from job_diagnoses") == []
 
 

@@ -1,4 +1,4 @@
--- Adds two main columns to the output of with_fault, which `with_cause` names, for jobs that ran into a limit.
+-- Adds two main columns to the output of with_other_jobs, which `with_cause` names, for jobs that ran into a limit.
 -- `figures` is a sentence on what the job used and was allowed. `changes` lists the settings to change, each as [submit
 -- command, its new value, attribute of the job's ad, its new value].
 create macro with_changes(with_cause) as table
@@ -39,9 +39,18 @@ create macro with_changes(with_cause) as table
             coalesce(try_cast(duration['d'] as bigint), 0) * 86400
             + coalesce(try_cast(duration['h'] as bigint), 0) * 3600
             + try_cast(duration['m'] as bigint) * 60 + try_cast(duration['s'] as bigint) as allowed_seconds,
-            case when fault = 'time' then coalesce(allowed_seconds, policy_limit) end as limit_seconds,
+            -- The ad's own request for time was the limit, unless the job was stopped well before that.
+            requested_seconds > 0 and code not in (46, 47) and policy_limit is null
+            and (ran_seconds < 0.9 * requested_seconds) is not true as is_limit_in_ad,
+            case
+                when fault = 'time'
+                    then coalesce(
+                        allowed_seconds, policy_limit, case when is_limit_in_ad then requested_seconds end,
+                        case when ran_its_stated_time then stated_seconds end
+                    )
+            end as limit_seconds,
             coalesce(limit_seconds, ran_seconds) as had_seconds,
-            (had_seconds + greatest(had_seconds, 600))::bigint as new_seconds,
+            try_cast(had_seconds + greatest(had_seconds, 600) as bigint) as new_seconds,
             -- The policy may compare with an attribute that the job sets itself, perhaps times a number. Find its name.
             regexp_extract(
                 bound,
@@ -65,6 +74,8 @@ create macro with_changes(with_cause) as table
                 new_seconds / coalesce(nullif(try_cast(named_limit['a'] || named_limit['b'] as integer), 0), 1)
             )::bigint
                 as new_named_limit,
+            try_cast(ceil(new_seconds * time_value / requested_seconds) as bigint) as new_time_value,
+            try_cast(greatest(ceil(used_cpus - 0.1), asked_cpus + 1) as bigint) as new_cpus,
             list_filter([
                 case
                     when is_fixed_size and (own_policy is null or new_mb <= asked_mb) then null
@@ -73,6 +84,9 @@ create macro with_changes(with_cause) as table
                     when
                         resource = 'disk'
                         then ['request_disk', new_mb || 'MB', 'RequestDisk', (new_mb * 1024)::varchar]
+                    when fault = 'cpus' and used_cpus > asked_cpus
+                        then ['request_cpus', new_cpus::varchar, 'RequestCpus', new_cpus::varchar]
+                    when fault <> 'time' then null
                     when code = 46
                         then ['allowed_job_duration', new_seconds::varchar, 'AllowedJobDuration', new_seconds::varchar]
                     when code = 47
@@ -88,6 +102,8 @@ create macro with_changes(with_cause) as table
                             '+' || named_limit['name'], new_named_limit::varchar, named_limit['name'],
                             new_named_limit::varchar
                         ]
+                    when is_limit_in_ad
+                        then ['+' || time_attribute, new_time_value::varchar, time_attribute, new_time_value::varchar]
                 end,
                 case
                     when
@@ -105,9 +121,10 @@ create macro with_changes(with_cause) as table
             when fault = 'time'
                 then concat(
                     'It ran' || ' for ' || format('{:,}', ran_seconds::bigint) || ' s. ',
-                    'The limit is ' || format('{:,}', limit_seconds::bigint) || ' s. ',
+                    'The limit is ' || format('{:,}', try_cast(limit_seconds as bigint)) || ' s. ',
                     'How long it needs is not known.'
                 )
+            when fault = 'cpus' then format('It kept {:.1f} cores busy, and asked for {:g}.', used_cpus, asked_cpus)
             when resource is null then null
             when used_mb is not null and coalesce(policy_limit, asked_mb) is not null
                 then format(

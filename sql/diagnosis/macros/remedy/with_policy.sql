@@ -49,6 +49,7 @@ create macro with_policy(with_usage) as table
                 when regexp_matches(bound, memory_used) and regexp_matches(term, '(?i)RequestMemory|MemoryProvisioned')
                     then 'too_much_memory'
                 when regexp_matches(larger, '(?i)DiskUsage') then 'disk'
+                when regexp_matches(larger, '(?i)CpusUsage') and regexp_matches(bound, '(?i)Cpus') then 'cpus'
                 -- If the clause has another comparison too, a time in it is a grace period and not a limit.
                 when count(*) over (partition by policy, clause) > 1 then null
                 when regexp_matches(bound, '(?i)Cpu|WallClock') then null
@@ -92,6 +93,7 @@ create macro with_policy(with_usage) as table
                 when limits.limited = 'memory' and limits.is_of_request
                     then stopped.used_memory_mb > stopped.asked_memory_mb
                 when limits.limited = 'disk' and limits.is_of_request then stopped.used_disk_mb > stopped.asked_disk_mb
+                when limits.limited = 'cpus' then stopped.used_cpus > stopped.asked_cpus
                 when limits.limited = 'time' and not limits.is_scaled and limits.counts_running
                     then stopped.ran_seconds + 60 > limits.fixed_limit
             end as is_met,

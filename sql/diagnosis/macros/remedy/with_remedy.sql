@@ -1,10 +1,12 @@
 -- Adds what to do about each row of the table that `troubles` names. A row is a root cause of a DAG, or a single job.
--- The new columns are remedy, next_command, and the sentences finding, fix and advice.
+-- The new columns are remedy, next_command, and the sentences finding, fix and advice. advice_words is the advice
+-- without its command, and queue_step is what that command does to a held job: release or remove.
 -- The table must have these columns.
 --   cause, reason, hold_code, exit_code, exit_signal: what went wrong
---   global_job_id, job_key, cluster_id: the job, if there is one
+--   global_job_id, job_key, schedd, cluster_id, owner, node, failed_at: the job, if there is one, and when it stopped
 --   words, is_stderr_unset: as chosen_words returns them
---   is_queued, queue_id: whether the job is still held, and the id by which to release it
+--   is_queued: whether the job is still held
+--   queue_id, queue_condition: the id, and the ClassAd expression, that choose it in the queue
 --   place: where the job's submit commands are, in words
 --   set_by_vars, vars_place: which commands a VARS line sets instead, and where that line is
 --   written_memory, written_disk, written_policy: request_memory, request_disk and periodic_hold as written there
@@ -12,8 +14,12 @@
 --   node_kind, has_cycle: the kind of DAG node, and whether the DAG has a cycle
 --   is_program_failure: whether a POST script failed only because its job did
 create macro with_remedy(troubles) as table
-    with with_usage as ( -- noqa: ST03
-        select * from with_figures(troubles)
+    with with_past as ( -- noqa: ST03
+        select * from with_story(troubles)
+    ),
+
+    with_usage as ( -- noqa: ST03
+        select * from with_figures('with_past')
     ),
 
     with_limit as ( -- noqa: ST03
@@ -24,10 +30,14 @@ create macro with_remedy(troubles) as table
         select * from with_fault('with_limit')
     ),
 
+    with_others as ( -- noqa: ST03
+        select * from with_other_jobs('with_cause')
+    ),
+
     with_message as (
         select
             changed.*,
-            faults.remedy,
+            coalesce(changed.site_rule.remedy, faults.remedy) as remedy,
             coalesce(
                 nullif(
                     regexp_extract(changed.reason, '(?:reading from(?: file)?|writ\w+ to file) (.*?): \(errno', 1), ''
@@ -45,16 +55,32 @@ create macro with_remedy(troubles) as table
                 'exited with code ' || changed.last_exit_code, 'died on signal ' || changed.last_exit_signal,
                 'reported an error'
             ) as exit_words,
-            case when file_name like '/%' then parse_filename(file_name) else file_name end as short_name,
+            case when file_name like '/%' then regexp_extract(file_name, '[^/]*/*$') else file_name end as short_name,
             -- Insert the file name last, so that braces in it are not mistaken for placeholders.
             replace(replace(faults.finding, '{whose}', whose), '{exit}', exit_words) as template,
             concat_ws(
                 ' ',
                 case
-                    when template like '%{name}%' then replace(template, '{name}', short_name) else
-                        replace(template, '{file}', file_name)
+                    when changed.site_rule is not null
+                        then concat(
+                            regexp_replace(trim(changed.site_rule.advice), '([^.!?])$', '\1.'),
+                            ' See <' || changed.site_rule.link || '>.'
+                        )
+                    when template like '%{name}%' then replace(template, '{name}', short_name)
+                    else replace(template, '{file}', file_name)
                 end,
-                changed.figures
+                case
+                    when not changed.is_told_by_program then null
+                    when coalesce(changed.exit_signal, changed.last_exit_signal) is not null
+                        then 'It died on ' || signal_name(changed.signal) || '.'
+                    else format(
+                        'A shell exits with {} when its command dies on {}.', changed.signal + 128,
+                        signal_name(changed.signal)
+                    )
+                end,
+                changed.figures,
+                case when changed.starts >= 10 then format('It has started {:,} times.', changed.starts) end,
+                changed.of_other_jobs
             ) as finding,
             case
                 when changed.is_changed_already then null
@@ -65,6 +91,7 @@ create macro with_remedy(troubles) as table
                             when contains(changed.set_by_vars, change[1]) then changed.vars_place else changed.place
                         end
                     )), ' and ')
+                when changed.site_rule is not null then null
                 when
                     faults.remedy like 'raise%' and changed.own_policy is not null and changed.is_of_request is not true
                     and (changed.limited is not null or changed.fault = 'time')
@@ -78,12 +105,17 @@ create macro with_remedy(troubles) as table
                         'A larger request does not lift that limit: use less, or ask the pool''s administrators'
                 else replace(faults.fix, '{place}', changed.place)
             end as fix,
+            case
+                when changed.site_rule.remedy in ('fix_submit', 'fix_requirements', 'wait') then 'leave'
+                else faults.when_held
+            end as held_step,
             -- Offer a command only if the remedy is known. To raise or lower a limit, the new value must be known too,
             -- because a held job that is released with its ad unchanged would be held again.
-            faults.remedy <> 'unknown'
-            and (len(changed.changes) > 0 or not regexp_matches(faults.remedy, 'raise|lower')) as has_next_step,
-            changed.is_queued and not faults.needs_new_job as is_releasable
-        from with_changes('with_cause') as changed
+            coalesce(changed.site_rule.remedy, faults.remedy) <> 'unknown' and changed.cause <> 'restarts'
+            and (len(changed.changes) > 0 or not regexp_matches(faults.remedy, 'raise|lower'))
+            and not (changed.is_queued and held_step = 'leave') and changed.fault <> 'spooling' as has_next_step,
+            case when changed.is_queued and has_next_step then held_step end as queue_step
+        from with_changes('with_others') as changed
         inner join internal.faults using (fault)
     ),
 
@@ -97,31 +129,33 @@ create macro with_remedy(troubles) as table
             ),
             case
                 when not has_next_step then null
-                when is_releasable
-                    then array_to_string(list_append(
-                        list_transform(
-                            changes,
-                            lambda change: concat_ws(' ', 'condor_qedit', queue_id, change[3], shell_word(change[4]))
-                        ),
-                        'condor_release ' || queue_id
-                    ), ' && ')
-                when is_queued then 'condor_rm ' || queue_id
+                when is_queued
+                    then queue_command(
+                        queue_step, chosen_jobs(schedd, queue_id, queue_condition, own_hold_code, node), changes
+                    )
                 else rerun_command
-            end as next_command
+            end as next_command,
+            case when is_schedd_name(schedd) then 'run' else 'run, on its access point' end as run_words
         from with_message
     )
 
     select
         *,
-        concat(finding, ' ', case
-            when not has_next_step then fix || '.'
-            when is_releasable and len(changes) > 0 then fix || ' for later runs. For the held job, run:'
-            when is_queued and not is_releasable
-                then fix || ' and submit anew. The held job keeps the old setting; to remove it, run:'
+        concat_ws(' ', finding, case
+            when not has_next_step
+                then fix || '.' || case
+                    when is_queued and remedy <> 'unknown'
+                        then ' What is held keeps its old settings: change them with condor_qedit, or submit anew.'
+                    else ''
+                end
+            when queue_step = 'remove'
+                then fix || ' and submit anew. What is held keeps the old setting; to remove it, ' || run_words || ':'
+            when is_queued and len(changes) > 0 then fix || ' for later runs. For what is held, ' || run_words || ':'
             else concat(
                 coalesce(fix || ', then ', 'To go on, '),
-                case when is_queued then 'run' else rerun_words end,
+                case when is_queued then run_words else rerun_words end,
                 case when next_command is null then '.' else ':' end
             )
-        end, ' ' || next_command) as advice
+        end) as advice_words,
+        concat_ws(' ', advice_words, next_command) as advice
     from stepped

@@ -1,0 +1,1 @@
+"""Mails that tell each user what to do about their own jobs."""

@@ -1,0 +1,157 @@
+-- Weighs each row of with_fault, which `with_cause` names, against other jobs. If they show that the execute host, its
+-- site or the whole pool was failing, the fault becomes `place`. `of_other_jobs` is a sentence on what they show.
+create macro with_other_jobs(with_cause) as table
+    with judged as materialized (
+        select
+            *,
+            -- A failing host makes jobs fail in these ways. It does not, say, make them use too much memory.
+            last_host is not null and (
+                fault like 'program%' or fault in (
+                    'crash', 'crash_before_output', 'no_output', 'held_at_exit', 'no_command', 'cannot_start', 'killed',
+                    'signalled', 'transfer', 'container', 'server', 'host', 'host_full'
+                )
+            ) as may_be_of_place
+        from query_table(with_cause)
+    ),
+
+    doubtful as materialized (
+        select trouble, schedd, cluster_id, owner, last_workflow, last_host, last_site, failed_at from judged
+        where may_be_of_place
+    ),
+
+    siblings as (
+        select
+            schedd, cluster_id, proc_id, execute_host,
+            exit_outcome(exit_code, exit_signal, success_exit_code) as outcome
+        from internal.job_records
+        semi join doubtful using (cluster_id)
+        union
+        select
+            schedd, cluster_id, proc_id, execute_host,
+            exit_outcome(exit_code, exit_signal, success_exit_code) as outcome
+        from internal.timelines
+        semi join doubtful using (cluster_id)
+    ),
+
+    by_host as (
+        select
+            schedd, cluster_id, execute_host,
+            count(*) filter (where outcome = 'failed') as failed,
+            count(*) filter (where outcome = 'succeeded') as succeeded
+        from (
+            -- A job's ad and its log may spell the host differently.
+            select distinct on (schedd, cluster_id, proc_id) * from siblings
+            where outcome is not null
+            order by schedd, cluster_id, proc_id, execute_host
+        ) as ended
+        group by all
+    ),
+
+    by_cluster as (
+        select schedd, cluster_id, sum(failed) as all_failed, sum(succeeded) as all_succeeded from by_host
+        group by all
+    ),
+
+    compared as (
+        select
+            doubtful.trouble,
+            by_cluster.all_succeeded,
+            coalesce(by_host.failed, 0) as failed_here,
+            coalesce(by_host.succeeded, 0) as succeeded_here,
+            by_cluster.all_failed - failed_here as failed_elsewhere,
+            by_cluster.all_succeeded - succeeded_here as succeeded_elsewhere,
+            failed_here >= greatest(3, 9 * succeeded_here) and succeeded_elsewhere >= 3 * failed_elsewhere
+            and is_far_worse(
+                failed_here, failed_here + succeeded_here, failed_elsewhere, failed_elsewhere + succeeded_elsewhere
+            ) as is_host_worse
+        from doubtful
+        inner join by_cluster
+            on doubtful.cluster_id = by_cluster.cluster_id and doubtful.schedd is not distinct from by_cluster.schedd
+        left join by_host
+            on
+                doubtful.cluster_id = by_host.cluster_id and doubtful.schedd is not distinct from by_host.schedd
+                and doubtful.last_host = by_host.execute_host
+    ),
+
+    spells as (
+        select
+            hits.execute_host as host, hits.site, began_at, len(whom.owners) as owners,
+            coalesce(ended_at, latest_at) as until_at
+        from internal.alarm_records
+        where
+            incident is not null
+            and (kind in ('black_hole', 'outage') or subject like 'past outage%' or hits.site is not null)
+        qualify entry = max(entry) over (partition by alarm_id, incident)
+    ),
+
+    covered as materialized (
+        select doubtful.trouble, doubtful.owner, doubtful.last_workflow as workflow, spells.*
+        from doubtful
+        inner join spells
+            on
+                doubtful.failed_at between spells.began_at and spells.until_at
+                and (spells.host is null or spells.host = doubtful.last_host)
+                and (spells.site is null or spells.site = doubtful.last_site)
+        qualify row_number() over (partition by doubtful.trouble order by spells.host, spells.site, spells.began_at) = 1
+    ),
+
+    -- How the same work of the same owner did outside the incident, on that day and the days next to it.
+    outside as (
+        select
+            hit.owner, hit.workflow, hit.began_at, hit.host, hit.site,
+            avg((exit_outcome(exit_code, exit_signal, success_exit_code) = 'succeeded')::integer) as success_rate
+        from internal.job_records
+        inner join (select distinct * exclude (trouble) from covered) as hit using (owner, workflow)
+        where
+            job_records.ended_at between hit.began_at - interval 24 hour and hit.until_at + interval 24 hour
+            and (
+                job_records.ended_at not between hit.began_at and hit.until_at
+                or job_records.execute_host <> hit.host or job_records.site <> hit.site
+            )
+        group by all
+    ),
+
+    in_incidents as (
+        select
+            covered.trouble,
+            -- An incident of few owners may be their own doing, unless their work succeeds outside it.
+            coalesce(outside.success_rate > 0.5, covered.owners >= 3, false) as is_to_blame,
+            concat(
+                case
+                    when covered.host is not null then 'It ran on ' || covered.host || ' while that host'
+                    when covered.site is not null then 'It ran at ' || covered.site || ' while that site'
+                    else 'It ran while the whole pool'
+                end,
+                ' was failing job after job.'
+            ) as incident_words
+        from covered
+        left join outside
+            on
+                covered.owner = outside.owner and covered.workflow = outside.workflow
+                and covered.began_at = outside.began_at
+                and covered.host is not distinct from outside.host and covered.site is not distinct from outside.site
+    )
+
+    select
+        judged.* replace (
+            case when compared.is_host_worse or in_incidents.is_to_blame then 'place' else judged.fault end as fault
+        ),
+        nullif(concat_ws(
+            ' ',
+            in_incidents.incident_words,
+            case
+                when compared.is_host_worse
+                    then format(
+                        'Of its cluster, {:,} of {:,} jobs failed on {}, while {:,} of {:,} succeeded on other hosts.',
+                        compared.failed_here, compared.failed_here + compared.succeeded_here, judged.last_host,
+                        compared.succeeded_elsewhere::bigint,
+                        (compared.succeeded_elsewhere + compared.failed_elsewhere)::bigint
+                    )
+                when compared.all_succeeded = 1 then 'One other job of its cluster succeeded.'
+                when compared.all_succeeded > 1
+                    then format('{:,} other jobs of its cluster succeeded.', compared.all_succeeded::bigint)
+            end
+        ), '') as of_other_jobs
+    from judged
+    left join compared using (trouble)
+    left join in_incidents using (trouble)
