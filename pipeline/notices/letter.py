@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from ..lake.journal import Topic
+from ..parsers.dags.files import CAVEATS
 from ..reports.diagnosis_layout import UNMATCHABLE_ADVICE, cause_line, example_words, jobs_line, unmatchable_line
 from ..reports.formats import cell, counted, duration, escape_controls
 from ..reports.sections import Row
@@ -63,13 +64,12 @@ def _cause(row: Row) -> Iterator[str]:
     yield _paragraph("; ".join([_what(row), *filter(None, stake)]) + ".")
     if example := example_words(row):
         yield _paragraph(example)
-    # A quote begins with a caveat in brackets if its file may be another job's.
-    caveats = [line for line in (row["evidence"] or "").split("\n")[:2] if line.startswith(("[Other ", "[This file "))]
-    is_quoted = row["evidence_path"] and row["headline"] in (row["evidence"] or "")
-    for line in (*caveats, row["headline"] if is_quoted else row["evidence"].partition("\n")[0]):
-        yield _paragraph(line.strip(), "   > ", "   > ")
+    # Without output to quote, the headline of such a failure only repeats the exit code.
+    if row["headline"] and (row["evidence_path"] or row["cause"] not in ("job_exit", "job_signal")):
+        yield _paragraph(row["headline"].strip(), "   > ", "   > ")
     if row["evidence_path"]:
-        yield _paragraph(f"Its output is in {row['evidence_path']}")
+        caveats = (line for line in row["evidence"].split("\n") if line in CAVEATS.values())
+        yield _paragraph(" ".join([f"See {row['evidence_path']}", *caveats]))
     yield _paragraph(row["advice"].removesuffix(row["next_command"] or ""))
     yield from _command(row)
 
@@ -80,7 +80,11 @@ def _unmatchable(row: Row) -> Iterator[str]:
 
 
 def _setting(row: Row) -> str:
-    return f"request_memory = {row['suggested']:.0f}MB" if row["topic"] == "memory" else f"request_cpus = {row['suggested']:g}"
+    return (
+        f"request_memory = {row['suggested']:.0f}MB"
+        if row["topic"] == "memory"
+        else f"request_cpus = {row['suggested']:g}"
+    )
 
 
 def _request(row: Row) -> Iterator[str]:
@@ -99,7 +103,9 @@ def _request(row: Row) -> Iterator[str]:
 
 def _title(rows: list[Row]) -> str:
     first = rows[0]
-    title = f"DAG {first['batch']} ({first['dag_status']})" if first["topic"] == "dag" else first["batch"] or "Your jobs"
+    title = (
+        f"DAG {first['batch']} ({first['dag_status']})" if first["topic"] == "dag" else first["batch"] or "Your jobs"
+    )
     return f"{title}, on {first['schedd']}" if first.get("schedd") else title
 
 
@@ -111,7 +117,11 @@ def _in_full(number: int, rows: list[Row]) -> str:
         heading = [_paragraph(f"{_title([row])}:")] if row.get("schedd") != before.get("schedd") else []
         parts.append("\n".join([*heading, *lines_of(row)]))
     if more := sum(row["jobs"] for row in rows[_CAUSES:]):
-        parts.append(_paragraph(f"The same kind of remedy suits {counted(more, 'more ' + _NOUNS[first['topic']])} of this batch."))
+        parts.append(
+            _paragraph(
+                f"The same kind of remedy suits {counted(more, 'more ' + _NOUNS[first['topic']])} of this batch."
+            )
+        )
     return _paragraph(_title(rows), f"{number}. ") + "\n" + "\n\n".join(parts)
 
 
@@ -145,7 +155,9 @@ def write(owner: str, rows: list[Row], data_at: datetime, signature: str) -> Let
     later = f" The next mail will have {counted(n, 'more topic')}." if (n := len(by_topic) - len(told)) else ""
     paragraphs = [
         f"Hello {owner},",
-        _paragraph(f"As of {cell(data_at)[:16]} {data_at:%Z}, this HTCondor work of yours needs your attention.", "", ""),
+        _paragraph(
+            f"As of {cell(data_at)[:16]} {data_at:%Z}, this HTCondor work of yours needs your attention.", "", ""
+        ),
         *((_in_full if number <= _IN_FULL else _in_brief)(number, own) for number, own in enumerate(told, 1)),
         _paragraph(f"You will not be told of the same again for 7 days.{later}", "", ""),
         signature,

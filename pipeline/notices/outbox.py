@@ -66,7 +66,9 @@ def _write_drafts(data: Path, settings: Settings, journal: Journal, only_owner: 
             old.unlink()
     for owner, own in sorted(by_owner.items()):
         if not (address := mail.address_of(owner, settings.notices)):
-            outcome.warnings.append(f'no mail for "{owner}": that is not a plain name, or an address in notices.domains')
+            outcome.warnings.append(
+                f'no mail for "{owner}": that is not a plain name, or an address in notices.domains'
+            )
             continue
         since_at, data_at = min((row["since_at"], row["data_at"]) for row in periods if row["owner"] in (None, owner))
         written = letter.write(owner, own, data_at, settings.notices.signature)

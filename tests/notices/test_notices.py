@@ -126,7 +126,9 @@ def test_an_ad_cannot_direct_a_mail_or_write_its_lines(server):
     strange = ["x@evil.example", "a, x@evil.example", "../../x", "-oQ/tmp", "x%evil.example", "|sh"]
     failures(*strange, "cy@EXAMPLE.org", NotifyUser="x@evil.example")
     name = "a\x1b[2J\rBcc: x@evil.example\u2028ü"
-    queue = queued(99, JobStatus=5, JobBatchName=name, HoldReasonCode=4, AcctGroupUser="bob", NotifyUser="x@evil.example")
+    queue = queued(
+        99, JobStatus=5, JobBatchName=name, HoldReasonCode=4, AcctGroupUser="bob", NotifyUser="x@evil.example"
+    )
     ingest("data", write(Path("in").resolve(), {"queue": queue}))
     assert cli("notices", "--send").stderr.count("warning: no mail for") == len(strange)
     mails = taken(server)

@@ -46,7 +46,10 @@ def test_a_file_that_is_newer_than_the_log_is_another_jobs():
 def test_each_night_keeps_what_it_read_and_masks_it():
     files = {"j.log": submit(1, 0) + execute(1, 10), "f.sub": "log = j.log\nerror = e\nqueue", "e": ""}
     ingest("data", folder := write(Path("run").resolve(), files))
-    for log, said in ((life(1, code=1), "first\npassword=hunter2"), (life(1, code=1) + life(2, code=1, start=999), "second")):
+    for log, said in (
+        (life(1, code=1), "first\npassword=hunter2"),
+        (life(1, code=1) + life(2, code=1, start=999), "second"),
+    ):
         ingest("data", write(folder, {"e": said, "j.log": log}))
     query, right = "select evidence from job_diagnoses order by cluster_id", [("first\npassword=***",), ("second",)]
     assert rows("data", query) == right
@@ -72,6 +75,8 @@ def test_only_files_of_the_logs_owner_are_read(foreign):
 def test_diagnose_on_plain_logs():
     log = "".join(life((5, proc), code=code) for proc, code in enumerate([1, 1, 0, 1, 1]))
     errors = {f"e{proc}": f"KeyError: {proc}" for proc in (0, 1, 3)} | {"e4": "OSError: Disk quota exceeded"}
-    said = cli("diagnose", write(Path("run"), {"j.log": log, "f.sub": "log=j.log\nerror=e$(Process)\nqueue 5"} | errors)).stdout
+    said = cli(
+        "diagnose", write(Path("run"), {"j.log": log, "f.sub": "log=j.log\nerror=e$(Process)\nqueue 5"} | errors)
+    ).stdout
     assert "3 jobs (5.0-1, 5.3): failed" in said and "Job 5.4: failed" in said and "quota was full" in said
     assert "no job that is held" in cli("diagnose", write(Path("good"), {"j.log": life(1)})).stdout

@@ -1,7 +1,7 @@
 from condorlake.warehouse.schema import descriptions, sql_files
 from tests.helpers import life, one, rows
 
-WORDINGS = ("faults", "reason_words")  # written out, so never empty
+WORDINGS = ("faults", "fault_rules")  # written out, so never empty
 VIEWS = [file.name for file in sql_files.of_kind("views") if file.name not in WORDINGS]
 ALWAYS_FILLED = {"event_names": 48, "hold_codes": 50, "jobmanager_totals": 1, "source_health": 1}
 

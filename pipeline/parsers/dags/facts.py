@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from .. import limits
 from . import dagman_out, evidence, language, rerun, stamps
-from .files import GUESSED, NO, SHARED, File, Layout, first_path, layout, structure
+from .files import CAVEATS, NO, File, Layout, first_path, layout, structure
 
 _TEXT, _INT, _FLAG = pa.string(), pa.int64(), pa.bool_()
 # `absence` is why there is nothing to quote: empty, missing, unreadable, unset, unresolved, overwritten or stale.
@@ -130,12 +130,8 @@ def _quote_columns(file: File, path: str) -> dict[str, Any]:
     if file.role.startswith(NO):
         return {"role": file.role, "path": path or None, "absence": file.text}
     found = evidence.read(file.role, file.text)
-    caveats = {
-        SHARED: f"[Other {'nodes' if file.node else 'jobs'} write to this file too; these may be their words.]",
-        GUESSED: "[This file was found by its name; it may be another job's.]",
-    }
-    if file.name in caveats and found.quote:
-        found = replace(found, quote=f"{caveats[file.name]}\n{found.quote}")
+    if found.quote and (caveat := CAVEATS.get((file.name, "node" if file.node else "job"))):
+        found = replace(found, quote=f"{caveat}\n{found.quote}")
     return asdict(found) | {"role": file.role, "path": path, "absence": None if found.quote else "empty"}
 
 

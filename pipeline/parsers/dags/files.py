@@ -10,6 +10,12 @@ from .language import Dag, Read
 
 SHARED = "shared"  # other nodes or jobs write to the same file
 GUESSED = "guessed"  # only its name suggests that the file is the job's
+# The line that begins a quote from such a file, by the mark and whose file it is.
+CAVEATS = {
+    (SHARED, "node"): "[Other nodes write to this file too; these may be their words.]",
+    (SHARED, "job"): "[Other jobs write to this file too; these may be their words.]",
+    (GUESSED, "job"): "[This file was found by its name; it may be another job's.]",
+}
 NO = "no_"  # the roles no_stdout and no_stderr mark a file that could not be quoted; their text is the reason
 
 

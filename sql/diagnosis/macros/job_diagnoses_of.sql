@@ -42,7 +42,7 @@ create macro job_diagnoses_of(only_cluster) as table
             'ClusterId == ' || stopped.cluster_id || ' && ProcId == ' || stopped.proc_id as queue_condition,
             'the submit file' as place,
             case
-                when stopped.node is null then 'submit it again'
+                when stopped.node is null then 'resubmit'
                 else 'submit its DAG again, unless that retries it'
             end as rerun_words,
             false as has_cycle,

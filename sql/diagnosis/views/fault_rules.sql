@@ -4,20 +4,20 @@
 --     `headline` the line of a program's output that best explains its failure, and `output` all that is quoted of it.
 --   codes, subcode: the hold codes and the subcode for which it holds, or NULL for any. A removal has the code 0.
 --   pattern: a regular expression for the text as plain_words gives it: in lower case, without paths or most numbers.
---   fault: a row of the view faults. Or names_memory or names_disk, if the job's figures are to decide.
+--   fault: a row of the view faults. Or one that begins with `if_`, which with_fault decides by the job's figures.
 with parts as (
     select
         -- Under these codes, a site or a user chose the words.
         [0, 1, 3, 21, 26, 34] as policy,
         [12, 13, 36] as transfer,
         [0, 6, 19, 21, 35, 45] as container,
-        '(?:memory|\bmem\b|\bram\b|\brss\b|\boom\b|resident ?set)' as memory,
+        '(?:memory|\bv?mem\b|\bram\b|\brss\b|\boom\b|resident ?set)' as memory,
         '(?:disk|scratch)' as disk,
         '(?:\bcpus?\b|\bcores?\b|\bthreads\b|request_?cpus|cpus?_?usage)' as cores,
         '(?:wall ?(?:clock)?[ _-]?time|wall ?clock|run[ _-]?time|(?:running|execution|cpu|job) time|time limit|duration'
         || '|(?:job|expected) lifetime|max_?(?:hours|time))' as clock,
         '(?:exce[es]|\bover\b|more than|too (?:much|many|high|long|big|large)|limit|out[ -]of|above|greater|higher|'
-        || 'longer|beyond|\bmax|>)' as past,
+        || 'longer|beyond|killed|\bmax|>)' as past,
         '(?:\bproxy\b|credential|\b(?:sci|id|bearer_)?tokens?\b|kerberos|\bkrb|\bvoms|x509 proxy)' as credential,
         '(?:\bimage\b|manifest|repository)' as image,
         'connection (?:was )?(?:timed out|reset)|(?:read|connect|socket|handshake|i o) (?:timed out|timeout)|'
@@ -96,15 +96,18 @@ rules as (
             fault_rule(
                 'reason submit headline',
                 credential || '.{0,60}(?:expir|missing|not (?:available|found|valid)|invalid|too short|errno 2\b)|'
-                || '(?:expired|missing|no valid|\bno |(?:failed|unable) to (?:get|acquire|find|obtain|read|renew))'
-                || '.{0,25}' || credential || '|(?:key|ticket) (?:has )?expired',
+                || '(?:expired|missing|no valid|\bno |(?:failed|unable) to (?:get|acquire|find|obtain|provide|read|renew))'
+                || '.{0,25}' || credential || '|(?:key|ticket) (?:has )?expired|failed to authenticate',
                 'credentials'
             ),
             fault_rule(
                 'reason', '\b40[13]\b|forbidden|unauthori[sz]ed|authori[sz]ation|authentication (?:fail|err)',
                 'forbidden', codes := transfer
             ),
-            fault_rule('headline', '\b40[13]\b.{0,20}(?:forbidden|unauthori)|(?:http|status|returned).{0,20}\b40[13]\b', 'forbidden'),
+            fault_rule(
+                'headline', '\b40[13]\b.{0,20}(?:forbidden|unauthori)|(?:http|status|returned).{0,20}\b40[13]\b|\bauth failed',
+                'forbidden'
+            ),
 
             -- Files that are missing or may not be used
             fault_rule('reason', 'reading from.*errno 2\b', 'no_input', codes := [13]),
@@ -125,7 +128,7 @@ rules as (
                 'reason',
                 'time ?d? ?out|deadline exceeded|connection (?:refused|closed|lost|abort)|broken pipe|could not resolve'
                 || '|n''t resolve|no such host|(?:failed|unable) to connect|\b(?:429|50[0234])\b|too slow|slow transfer'
-                || '|stalled|no progress|unexpected eof|expected size|checksum|partial file|try again|temporarily'
+                || '|stalled|(?:no|lack of) progress|unexpected eof|expected size|checksum|partial file|try again|temporarily'
                 || '|errno (?:5|32|104|107|110|111|116)\b',
                 'server', codes := [2, 6, 7, 8, 9, 10, 12, 13, 14, 22, 35, 36, 45]
             ),
@@ -134,6 +137,12 @@ rules as (
                 'said_input'
             ),
             fault_rule('reason', '', 'server', codes := [11, 18, 40, 41]),
+            fault_rule(
+                'reason', 'disconnected|reconnect|error connecting|from remote schedd|(?:arc_|gahp|blah|ssh).*timed out',
+                'server', codes := [0]
+            ),
+            fault_rule('reason headline output', 'cvmfs (?:is )?not (?:present|mounted|available)', 'host'),
+            fault_rule('reason', 'cannot expand \$\$|symlinks to directories', 'unusable_setting'),
             fault_rule('submit', 'time ?d? ?out|connect to|address of', 'schedd_away'),
             fault_rule('reason', '<url>.*(?:not found|does not exist|no such file)', 'no_url', codes := [13]),
             fault_rule('reason', '(?:not found|does not exist|no such file).*<url>', 'no_url', codes := [13]),
@@ -142,19 +151,22 @@ rules as (
             fault_rule('reason', '', 'transfer', codes := transfer),
             fault_rule('reason', 'executable file not found|exec: .*(?:no such file|denied)', 'cannot_start', codes := container),
             fault_rule(
-                'reason', 'response from daemon|docker daemon|user namespace|(?:node|machine|host) (?:is|was|ran) out of',
+                'reason', 'response from daemon|docker daemon|oci runtime|runtime spec|user namespace|' || '(?:node|machine|host) (?:is|was|ran) out of',
                 'host', codes := container || [34]
             ),
             fault_rule(
                 'reason',
-                '(?:cannot|unable to|failed to|could not) (?:pull|find|fetch|open|load) .{0,25}' || image || '|' || image
+                '(?:cannot|unable to|failed to|could not) (?:pull|find|fetch|open|load|download|build) .{0,25}' || image || '|' || image
                 || '.{0,40}(?:not found|no such file|does not exist|invalid|corrupt|not readable)',
                 'no_image', codes := container || [3, 26]
             ),
-            fault_rule('reason', 'wrapper|singularity|apptainer|docker', 'container', codes := [6]),
-            fault_rule('reason', '', 'container', codes := [35, 45]),
+            fault_rule('reason', 'singularity|apptainer|docker', 'container', codes := [6]),
             fault_rule('reason', 'argument list too long', 'bad_setting', codes := [6]),
-            fault_rule('reason', '', 'cannot_start', codes := [6]),
+            fault_rule(
+                'reason', 'errno (?:2|8|13|20|21)\b|interpreter|permission denied|no such file|exec format|not executable',
+                'cannot_start', codes := [6]
+            ),
+            fault_rule('reason', '', 'container', codes := [6, 35, 45]),
             fault_rule('reason', '', 'no_destination', codes := [7, 9, 14, 22]),
             fault_rule('reason', '', 'no_stdin', codes := [8, 10]),
 
@@ -163,10 +175,10 @@ rules as (
             fault_rule('submit', '^\W*(?:error:)? *failed to commit job submission into the queue\W*$', 'submit_refused'),
             fault_rule('submit', 'commit job|submit_requirement|max_jobs_per_submission', 'submit_rule'),
 
-            -- Policies. One that names two resources does not say which was exceeded.
-            fault_rule('reason', 'gpu|cuda|\bnot (?:a |the )?memory', 'other', codes := policy),
-            fault_rule('reason', memory || '.*' || disk || '|' || disk || '.*' || memory, 'other', codes := policy),
-            fault_rule('reason', memory || '.*' || clock || '|' || clock || '.*' || memory, 'other', codes := policy),
+            -- Policies. If one names two resources, only the figures can say which was exceeded.
+            fault_rule('reason', '(?:gpu|cuda).{0,15}(?:mem|us[ae]|util)|mem.{0,15}gpu|\bnot (?:a |the )?memory', 'other', codes := policy),
+            fault_rule('reason', memory || '.*' || disk || '|' || disk || '.*' || memory, 'if_over_either', codes := policy),
+            fault_rule('reason', memory || '.*' || clock || '|' || clock || '.*' || memory, 'if_over_memory', codes := policy),
             fault_rule(
                 'reason',
                 '(?:request\w*|asked for) too little.*' || memory || '|(?:insufficient|not enough) ' || memory
@@ -215,8 +227,11 @@ rules as (
             fault_rule('reason', '', 'memory', codes := [21], subcode := 102),
             fault_rule('reason', '', 'time', codes := [21], subcode := 103),
             fault_rule('reason', memory, 'memory', codes := [34]),
-            fault_rule('reason', memory, 'names_memory', codes := policy),
-            fault_rule('reason', disk, 'names_disk', codes := policy)
+            fault_rule('reason', '(?:due to|because of) (?:its |high )?(?:virtual )?' || memory, 'memory', codes := policy),
+            fault_rule('reason', '(?:due to|because of) (?:its |high )?disk us', 'disk', codes := policy),
+            fault_rule('reason', memory, 'if_over_memory', codes := policy),
+            fault_rule('reason', disk, 'if_over_disk', codes := policy),
+            fault_rule('reason', '\(by user ', 'if_by_owner', codes := [0, 1])
         ] as in_order
     from parts
 )

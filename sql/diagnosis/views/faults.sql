@@ -6,7 +6,7 @@ select
     *,
     case
         when fault = 'bad_setting' then 'remove'
-        when fault in ('transfer_too_large', 'request_too_large', 'bad_url') or remedy = 'fix_requirements' then 'leave'
+        when fault in ('transfer_too_large', 'request_too_large', 'bad_url', 'unusable_setting') or remedy = 'fix_requirements' then 'leave'
         else 'release'
     end as when_held
 from (
@@ -51,7 +51,7 @@ from (
         'host_full', 'retry',
         'The execute host''s disk was full. If that happens again, see that request_disk covers the input.', null
     ),
-    ('place', 'retry', 'Other jobs show that the fault lay where this one ran.', null),
+    ('place', 'retry', 'The fault seems to lie where the job ran, and not in the job.', null),
     ('spooling', 'wait', 'Nothing has failed: the job''s input is being copied to the schedd, which then releases it.', null),
     ('queue_full', 'wait', 'The queue has as many jobs as the schedd allows.', 'Wait until some have ended'),
     (
@@ -86,6 +86,10 @@ from (
         'request_too_large', 'fix_submit', 'The job asks for more than the pool allows.', 'Lower the request in {place}'
     ),
     ('bad_url', 'fix_submit', 'The server does not accept one of the job''s URLs.', 'Check that URL in {place}'),
+    (
+        'unusable_setting', 'fix_submit', 'HTCondor could not do what one of the job''s settings asks.',
+        'Correct what the reason names in {place}'
+    ),
     ('submit_rule', 'fix_submit', 'A rule of the schedd refused the job.', 'Change what its message names in {place}'),
     -- The operator's rule gives the remedy and the words.
     ('site_rule', 'unknown', null, null),
@@ -177,8 +181,8 @@ from (
         'See whether on_exit_remove in {place} puts it back in the queue; if not, ask the pool''s administrators'
     ),
     (
-        'container', 'unknown', 'The job''s container or wrapper did not start, and the reason does not say whose fault that is.',
-        'If the image works elsewhere, show the reason to the pool''s administrators'
+        'container', 'unknown', 'The job did not start on its host, and the reason does not say whose fault that is.',
+        'If the program or its image works elsewhere, show the reason to the pool''s administrators'
     ),
     (
         'no_plugin', 'unknown', 'The host has no plugin for one of the job''s URLs.',

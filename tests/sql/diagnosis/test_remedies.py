@@ -113,6 +113,14 @@ HOLDS = [
     (26, "Restarted too many times", {"NumJobStarts": 3000}, "unknown", "started 3,000 times"),
     (26, "RequestCpus exceeds the largest machine", {}, "fix_submit", ""),
     (26, fired("CpusUsage > 2 * RequestCpus"), {"CpusUsage": 8.05, "RequestCpus": 1}, "raise_cpus", "request_cpus = 8`"),
+    (1, "Not before Monday (by user ann)", {}, "resume", ""),
+    (1, "Floods the file server (by user root)", {}, "unknown", ""),
+    (26, "Held due to memory usage 9000000", {"MemoryUsage": None}, "raise_memory", ""),
+    (26, "Over its memory or disk request", {"DiskUsage": 1 << 21}, "raise_disk", ""),
+    (26, "A short GPU job ran too long", {}, "raise_time", ""),
+    (6, "Failed to execute '/a/run': the site's helper gave status 203", {}, "unknown", ""),
+    (6, "Failed to execute '/usr/libexec/user_job_wrapper.sh': (errno=2: 'No such file or directory')", {}, "unknown", ""),
+    (0, "Job disconnected too long: JobLeaseDuration (2400 seconds) expired", {}, "retry", ""),
     (9999, "Over the memory limit", {}, "unknown", ""),
 ]  # fmt: skip
 
@@ -151,7 +159,10 @@ def test_a_kill_is_for_memory_only_if_the_figures_say_so(load):
 def test_a_job_that_its_log_shows_released_is_not_held(load):
     hold = event(12, 1, 50, "Job was held.", "\tvia condor_hold (by user ann)", "\tCode 1 Subcode 0")
     log, release = submit(1, 0) + execute(1, 9) + hold, event(13, 1, 4000, "Job was released.")
-    assert one(load(log=log), "select cause, next_command from job_diagnoses") == ("held", "condor_release -name ap1 1.0")
+    assert one(load(log=log), "select cause, next_command from job_diagnoses") == (
+        "held",
+        "condor_release -name ap1 1.0",
+    )
     assert rows(load(log=log + release, queue=queued(1, JobStatus=5)), "from job_diagnoses") == []
 
 

@@ -28,9 +28,13 @@ advice = "Name a project."
 
 def test_a_sites_rules_come_first_and_follow_the_settings():
     def held(cluster, subcode, reason):
-        return queued(cluster, JobStatus=5, HoldReasonCode=26, HoldReasonSubCode=subcode, HoldReason=reason, RequestMemory=512)
+        return queued(
+            cluster, JobStatus=5, HoldReasonCode=26, HoldReasonSubCode=subcode, HoldReason=reason, RequestMemory=512
+        )
 
-    files = {"queue": held(1, 7, "Rule seven") + held(2, 8, "Rule eight") + held(3, 0, "License Server: wall time limit")}
+    files = {
+        "queue": held(1, 7, "Rule seven") + held(2, 8, "Rule eight") + held(3, 0, "License Server: wall time limit")
+    }
     files |= {"x.dag": "JOB A s", "x.dag.dagman.out": dagman_out(*node_job("A", 5, 42))}
     folder, query = write(Path("in"), files), "select remedy from job_diagnoses order by cluster_id"
     cli("ingest", folder)
@@ -68,4 +72,4 @@ def test_a_bad_rule_is_named(rule, words):
 
 def test_every_fault_of_a_rule_has_its_advice(load):
     query = "select distinct fault from internal.fault_rules anti join internal.faults using (fault) order by 1"
-    assert rows(load(), query) == [("names_disk",), ("names_memory",)]
+    assert rows(load(), query) == [("if_by_owner",), ("if_over_disk",), ("if_over_either",), ("if_over_memory",)]

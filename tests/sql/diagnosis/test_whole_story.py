@@ -23,14 +23,18 @@ OUT_OF_DISK = "Shadow exception!", "\tError from slot1@n1: disk usage exceeded r
 def test_an_error_explains_only_a_removal_that_follows_at_once(load):
     began = "".join(submit(job, 0) + execute(job, 10) + event(7, job, 100, *OUT_OF_DISK) for job in (1, 2, 3))
     ended = event(9, 1, 101, *REMOVED) + event(9, 2, 5000, *REMOVED) + execute(3, 110) + event(9, 3, 120, *REMOVED)
-    found = rows(load(log=began + ended), "select remedy, evidence like '%Before that%' from job_diagnoses order by cluster_id")
+    found = rows(
+        load(log=began + ended), "select remedy, evidence like '%Before that%' from job_diagnoses order by cluster_id"
+    )
     assert found == [("raise_disk", True), ("resume", False), ("resume", False)]
 
 
 def test_a_hold_some_time_after_an_eviction_at_the_limit(load):
     evicted = event(4, 1, 10 + 72 * 3600, "Job was evicted.", "\t(0) CPU times")
     held = event(12, 1, 80 * 3600, "Job was held.", "\tNot done after 72 hrs", "\tCode 26 Subcode 0")
-    remedy, advice = one(load(log=submit(1, 0) + execute(1, 10) + evicted + held), "select remedy, advice from job_diagnoses")
+    remedy, advice = one(
+        load(log=submit(1, 0) + execute(1, 10) + evicted + held), "select remedy, advice from job_diagnoses"
+    )
     assert remedy == "raise_time" and "It ran for 259,200 s" in advice
 
 
@@ -67,7 +71,9 @@ def test_a_host_is_blamed_only_if_the_cluster_does_well_elsewhere(load):
         (1, "fix_program", 1), (1, "retry", 10), (2, "fix_program", 40), (3, "fix_program", 8),
     ]  # fmt: skip
     assert "10 of 10 jobs failed on bad," in one(db, "select min(advice) from job_diagnoses where remedy = 'retry'")
-    assert "32 other jobs of its cluster succeeded" in one(db, "select min(advice) from job_diagnoses where cluster_id = 3")
+    assert "32 other jobs of its cluster succeeded" in one(
+        db, "select min(advice) from job_diagnoses where cluster_id = 3"
+    )
 
 
 def test_an_incident_covers_jobs_that_have_no_siblings_and_does_so_days_later():
@@ -76,6 +82,7 @@ def test_an_incident_covers_jobs_that_have_no_siblings_and_does_so_days_later():
     bob = [ran(n, 0, "bad" if n == 200 else "n1", 1, 300, Owner="bob") for n in range(200, 204)]
     cli("ingest", write(Path("spool"), {"history": "".join(ann + bob)}), "--timezone", "UTC")
     assert one("data", "select count(*) from attention where kind = 'black_hole'") == 1
+    assert one("data", "select count(*) from job_diagnoses where remedy = 'retry'") == 39
     later = ran(300, 0, "bad", 1, 5 * 86400) + ran(301, 0, "bad", 0, 5 * 86400)
     cli("ingest", write(Path("spool"), {"later/history": later}), "--timezone", "UTC")
     query = "select owner, remedy, count(*), count_if(advice like '%on bad while%') from job_diagnoses group by all order by all"
@@ -87,7 +94,8 @@ def test_an_incident_covers_jobs_that_have_no_siblings_and_does_so_days_later():
 
 def test_size_updates_are_one_line():
     sizes = "".join(
-        event(6, 1, 100 + n, "Image size of job updated: 9", f"\t{n}  -  MemoryUsage of job (MB)") for n in range(1, 199)
+        event(6, 1, 100 + n, "Image size of job updated: 9", f"\t{n}  -  MemoryUsage of job (MB)")
+        for n in range(1, 199)
     )
     log = write(Path("run"), {"log": submit(1, 0) + execute(1, 10) + sizes + event(9, 1, 900, *REMOVED)})
     lines = cli("job", "1.0", log, "--section", "timeline", "--format", "csv", "--timezone", "UTC").stdout.splitlines()

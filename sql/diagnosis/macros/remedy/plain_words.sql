@@ -5,6 +5,7 @@ create macro plain_words(message) as lower(message)
 .regexp_replace ('(?s)^the .*? expression ''.*'' evaluated to true.*', 'a policy expression')
 .regexp_replace ('\S*x509up_\S*', 'x509 proxy', 'g')
 .regexp_replace ('((?:from|to) file|with arguments) (?:/|[^x]).*?: \(errno', '\1 (errno', 'g')
+.regexp_replace (' /cvmfs/? ', ' cvmfs ', 'g')
 .regexp_replace ('\S+://\S*', '<url>', 'g')
 -- Two plain words with a slash between them, as in "Memory/limit", are no path.
 .regexp_replace ('(^|\s)([a-z]+)/([a-z]+)([\s:]|$)', '\1\2 \3\4', 'g')

@@ -20,6 +20,7 @@ create macro with_fault(with_limit) as table
                 when regexp_matches(reason, 'Failed to open .* as standard (?:output|error)') then 7
                 when reason like '%Failed to open % as standard input%' then 8
                 when reason like '%Cannot access initial working directory%' then 14
+                when reason like '%Failed to initialize user log%' then 22
                 when reason like 'Spooling input data files%' then 16
                 when reason like '%max total %load bytes exceeded%' then 33
                 when reason like '%exceeded allowed job duration%' then 46
@@ -34,6 +35,8 @@ create macro with_fault(with_limit) as table
                         then coalesce(exit_code, last_exit_code) - 128
                 end
             ) as signal,
+            used_memory_mb > asked_memory_mb as is_over_memory,
+            used_disk_mb > asked_disk_mb as is_over_disk,
             coalesce(last_exit_code <> 0 or last_exit_signal is not null, false)
             or (last_exit_code is null and words.weight > 1) as has_crashed
         from query_table(with_limit)
@@ -112,9 +115,24 @@ create macro with_fault(with_limit) as table
                 when signal = 4 then 'old_cpu'
             end as fault_of_program,
             case
-                when fault_of_reason = 'names_memory' then case when used_memory_mb > asked_memory_mb then 'memory' end
-                when fault_of_reason = 'names_disk' then case when used_disk_mb > asked_disk_mb then 'disk' end
-                when fault_of_reason = 'too_much_memory' and used_memory_mb > asked_memory_mb then 'other'
+                when fault_of_reason = 'if_by_owner'
+                    -- An administrator's own words may give a cause that a release would not mend.
+                    then case
+                        when regexp_extract(reason, '\(by user ([^)@]*)', 1) = coalesce(owner, nullif(
+                            regexp_extract(reason, '\(by user (?:root\b|condor\b|([^)@]*))', 1), ''
+                        )) then 'by_hand'
+                    end
+                when fault_of_reason like 'if_over%'
+                    then case
+                        when fault_of_reason = 'if_over_either' and is_over_memory and is_over_disk then null
+                        when fault_of_reason <> 'if_over_disk' and is_over_memory then 'memory'
+                        when fault_of_reason <> 'if_over_memory' and is_over_disk then 'disk'
+                    end
+                -- These files are HTCondor's or the site's, and not the user's.
+                when fault_of_reason = 'no_output' and reason like '%/_condor_std%' then 'transfer'
+                when regexp_matches(reason, 'Failed to execute ''[^'']*(?:job_wrapper[^/'']*|/singularity|/apptainer)''')
+                    and fault_of_reason = 'cannot_start' then 'container'
+                when fault_of_reason = 'too_much_memory' and is_over_memory then 'other'
                 when fault_of_reason = 'host_full' and used_disk_mb >= 0.95 * asked_disk_mb then 'disk'
                 when fault_of_reason = 'no_output' and has_crashed then 'crash_before_output'
                 else fault_of_reason

@@ -76,7 +76,7 @@ create macro with_other_jobs(with_cause) as table
     spells as (
         select
             hits.execute_host as host, hits.site, began_at, len(whom.owners) as owners,
-            coalesce(ended_at, latest_at) as until_at
+            coalesce(ended_at, latest_at, data_at) as until_at
         from internal.alarm_records
         where
             incident is not null
@@ -114,6 +114,7 @@ create macro with_other_jobs(with_cause) as table
     in_incidents as (
         select
             covered.trouble,
+            covered.host,
             -- An incident of few owners may be their own doing, unless their work succeeds outside it.
             coalesce(outside.success_rate > 0.5, covered.owners >= 3, false) as is_to_blame,
             concat(
@@ -150,6 +151,10 @@ create macro with_other_jobs(with_cause) as table
                 when compared.all_succeeded = 1 then 'One other job of its cluster succeeded.'
                 when compared.all_succeeded > 1
                     then format('{:,} other jobs of its cluster succeeded.', compared.all_succeeded::bigint)
+            end,
+            case
+                when compared.is_host_worse or (in_incidents.is_to_blame and in_incidents.host is not null)
+                    then 'To keep away from that host, add `Machine =!= "' || judged.last_host || '"` to the requirements.'
             end
         ), '') as of_other_jobs
     from judged
