@@ -61,7 +61,7 @@ def _cause(row: Row) -> Iterator[str]:
         row.get("waited_seconds") and f"waiting for {duration(row['waited_seconds'])} so far",
         (row["core_hours"] or 0) >= 0.05 and f"{_hours(row['core_hours'])} core-hours spent",
     ]
-    yield _paragraph("; ".join([_what(row), *filter(None, stake)]) + ".")
+    yield _paragraph("; ".join([_what(row), *(str(part) for part in stake if part)]) + ".")
     if example := example_words(row):
         yield _paragraph(example)
     # Without output to quote, the headline of such a failure only repeats the exit code.

@@ -198,7 +198,7 @@ class Ads:
         return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
 
     def named(self, attribute: str) -> pa.StringArray:
-        """A number with the attribute's name, as "NAME=NUMBER". The name is a site's, so any other value is no problem."""
+        """A number with its name, as "NAME=NUMBER". Sites choose these names, so any other value is no problem."""
         known = len(self.problems)
         values = self.number(attribute.lower())
         del self.problems[known:]

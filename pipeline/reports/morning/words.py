@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from ..formats import counted, cell, escape_controls
+from ..formats import cell, counted, escape_controls
 from ..sections import Row
 
 if TYPE_CHECKING:

@@ -64,7 +64,9 @@ restarting as (
         not bool_or(steps.kind = 'job_succeeded')
         and count(*) filter (where steps.logged_at > new_executions.last_line_at - interval 2 hour)
         >= case when count(*) >= 100 then 1 else 10 end
-    qualify row_number() over (partition by stream, execution_key, node, attempt order by starts desc, steps.proc_id asc) = 1
+    qualify
+        row_number() over (partition by stream, execution_key, node, attempt order by starts desc, steps.proc_id asc)
+        = 1
 ),
 
 summed as (
@@ -113,7 +115,14 @@ judged as (
         holds.reason as hold_reason,
         case
             when cluster_id is not null
-                then coalesce(summed.failed_proc_id, holds.proc_id, try_cast(listed_id['proc'] as bigint), restarting.proc_id, 0)
+                then
+                    coalesce(
+                        summed.failed_proc_id,
+                        holds.proc_id,
+                        try_cast(listed_id['proc'] as bigint),
+                        restarting.proc_id,
+                        0
+                    )
         end as proc_id,
         restarting.starts,
         summed.result_line = max(summed.result_line) filter (where summed.result_line < new_executions.abort_line)
@@ -191,6 +200,8 @@ select
         when trouble = 'held' then hold_reason
         when trouble = 'submit_failed' then submit_error
         when trouble like '%script' then script_error
-        when trouble is null and result = 'running' then format('The job has started {:,} times, and has not ended', starts)
+        when
+            trouble is null and result = 'running'
+            then format('The job has started {:,} times, and has not ended', starts)
     end as message
 from judged

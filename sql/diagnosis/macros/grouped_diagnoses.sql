@@ -34,7 +34,9 @@ create macro grouped_diagnoses(diagnoses, unit) as table
             list(concat(cluster_id, '.', low, '-' || nullif(high, low)) order by low) as ranges,
             concat('ClusterId == ', cluster_id, ' && (', concat_ws(
                 ' || ',
-                string_agg('ProcId >= ' || low || ' && ProcId <= ' || high, ' || ' order by low) filter (where high > low),
+                string_agg('ProcId >= ' || low || ' && ProcId <= ' || high, ' || ' order by low) filter (
+                    where high > low
+                ),
                 'member(ProcId, {' || string_agg(low, ',' order by low) filter (where high = low) || '})'
             ), ')') as condition
         from stretches

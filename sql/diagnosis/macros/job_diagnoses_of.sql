@@ -14,7 +14,8 @@ create macro job_diagnoses_of(only_cluster) as table
     ),
 
     found_words as (
-        select stopped.cluster_id, stopped.proc_id, stopped.global_job_id, stopped.job_key, job_words.*, true as is_by_ad
+        select
+            stopped.cluster_id, stopped.proc_id, stopped.global_job_id, stopped.job_key, job_words.*, true as is_by_ad
         from stopped
         inner join internal.job_words on stopped.global_job_id = job_words.job
         union all
@@ -28,7 +29,8 @@ create macro job_diagnoses_of(only_cluster) as table
 
     best_words as (
         select * from found_words
-        qualify row_number() over (partition by global_job_id, job_key order by is_by_ad desc, was_read desc, job asc) = 1
+        qualify
+            row_number() over (partition by global_job_id, job_key order by is_by_ad desc, was_read desc, job asc) = 1
     ),
 
     troubles as ( -- noqa: ST03
@@ -88,7 +90,9 @@ create macro job_diagnoses_of(only_cluster) as table
         end, 2000) as evidence,
         words['path'] as evidence_path,
         left(
-            case when is_told_by_program then coalesce(words['headline'], verdict) else coalesce(earlier_reason, verdict) end,
+            case
+                when is_told_by_program then coalesce(words['headline'], verdict) else coalesce(earlier_reason, verdict)
+            end,
             500
         ) as headline,
         remedy, advice, next_command, is_queued, failed_at, known_at, source, batch,

@@ -57,7 +57,9 @@ rules as (
             fault_rule('reason', 'no space left|errno 28\b|quota exceeded', 'host_full', codes := [6, 13, 19, 35, 45]),
             fault_rule('reason submit output', 'disk quota exceeded|errno 122\b|no space left|errno 28\b', 'full'),
             fault_rule('reason', 'quota (?:\w+ )?exceeded|over quota|insufficient storage', 'full', codes := transfer),
-            fault_rule('reason submit', '(?:home|staging|storage|afs|eos|director|file ?system).*(?:quota|is full)', 'full'),
+            fault_rule(
+                'reason submit', '(?:home|staging|storage|afs|eos|director|file ?system).*(?:quota|is full)', 'full'
+            ),
             fault_rule('reason submit', 'quota.*(?:home|staging|storage|afs|eos|director|file ?system)', 'full'),
 
             -- Machines that are too old, and images
@@ -78,7 +80,8 @@ rules as (
             ),
             fault_rule(
                 'reason output',
-                image || '.{0,40}(?:architecture|platform).*(?:not match|not run|host|\barm\b|aarch)|no matching manifest|'
+                image
+                || '.{0,40}(?:architecture|platform).*(?:not match|not run|host|\barm\b|aarch)|no matching manifest|'
                 || '(?m:^ *exec +:? *|exec user process caused\W*)exec format error',
                 'foreign_image'
             ),
@@ -92,7 +95,11 @@ rules as (
 
             -- Credentials
             fault_rule('submit', credential || '.*time ?d? ?out', 'server'),
-            fault_rule('submit', credential || '.*(?:fail|error)|(?:fail|error).*' || credential || '|authentica', 'credentials'),
+            fault_rule(
+                'submit',
+                credential || '.*(?:fail|error)|(?:fail|error).*' || credential || '|authentica',
+                'credentials'
+            ),
             fault_rule(
                 'reason submit headline',
                 credential || '.{0,60}(?:expir|missing|not (?:available|found|valid)|invalid|too short|errno 2\b)|'
@@ -105,7 +112,8 @@ rules as (
                 'forbidden', codes := transfer
             ),
             fault_rule(
-                'headline', '\b40[13]\b.{0,20}(?:forbidden|unauthori)|(?:http|status|returned).{0,20}\b40[13]\b|\bauth failed',
+                'headline',
+                '\b40[13]\b.{0,20}(?:forbidden|unauthori)|(?:http|status|returned).{0,20}\b40[13]\b|\bauth failed',
                 'forbidden'
             ),
 
@@ -117,9 +125,13 @@ rules as (
                 'reason', '(?:writ\w+ to|create directory).*(?:errno (?:2|13|20|21|30)\b|permission denied)',
                 'no_destination', codes := [12]
             ),
-            fault_rule('reason', 'plugin for type .*not found|no plugin|unsupported protocol', 'no_plugin', codes := transfer),
+            fault_rule(
+                'reason', 'plugin for type .*not found|no plugin|unsupported protocol', 'no_plugin', codes := transfer
+            ),
             fault_rule('reason', '<url>.*permission denied|permission denied.*<url>', 'forbidden', codes := transfer),
-            fault_rule('reason', '\b404\b|(?:file|object|resource) (?:not found|does not exist)', 'no_url', codes := [13]),
+            fault_rule(
+                'reason', '\b404\b|(?:file|object|resource) (?:not found|does not exist)', 'no_url', codes := [13]
+            ),
             fault_rule('submit', 'can''t open .*with flags .*(?:no such file|permission denied)', 'input_at_submit'),
 
             -- Servers, networks and execute hosts
@@ -133,12 +145,14 @@ rules as (
                 'server', codes := [2, 6, 7, 8, 9, 10, 12, 13, 14, 22, 35, 36, 45]
             ),
             fault_rule(
-                'output', 'input file.{0,20}(?:could not be opened|not found|not exist)|(?:not|n''t) (?:open|find) input file',
+                'output',
+                'input file.{0,20}(?:could not be opened|not found|not exist)|(?:not|n''t) (?:open|find) input file',
                 'said_input'
             ),
             fault_rule('reason', '', 'server', codes := [11, 18, 40, 41]),
             fault_rule(
-                'reason', 'disconnected|reconnect|error connecting|from remote schedd|(?:arc_|gahp|blah|ssh).*timed out',
+                'reason',
+                'disconnected|reconnect|error connecting|from remote schedd|(?:arc_|gahp|blah|ssh).*timed out',
                 'server', codes := [0]
             ),
             fault_rule('reason headline output', 'cvmfs (?:is )?not (?:present|mounted|available)', 'host'),
@@ -147,23 +161,36 @@ rules as (
             fault_rule('reason', '<url>.*(?:not found|does not exist|no such file)', 'no_url', codes := [13]),
             fault_rule('reason', '(?:not found|does not exist|no such file).*<url>', 'no_url', codes := [13]),
             fault_rule('reason', 'no such file or directory', 'no_output', codes := [12]),
-            fault_rule('reason', 'namespace|\b404\b|already exists|malformed|invalid url', 'bad_url', codes := transfer),
-            fault_rule('reason', '', 'transfer', codes := transfer),
-            fault_rule('reason', 'executable file not found|exec: .*(?:no such file|denied)', 'cannot_start', codes := container),
             fault_rule(
-                'reason', 'response from daemon|docker daemon|oci runtime|runtime spec|user namespace|' || '(?:node|machine|host) (?:is|was|ran) out of',
+                'reason', 'namespace|\b404\b|already exists|malformed|invalid url', 'bad_url', codes := transfer
+            ),
+            fault_rule('reason', '', 'transfer', codes := transfer),
+            fault_rule(
+                'reason',
+                'executable file not found|exec: .*(?:no such file|denied)',
+                'cannot_start',
+                codes := container
+            ),
+            fault_rule(
+                'reason',
+                'response from daemon|docker daemon|oci runtime|runtime spec|user namespace|'
+                || '(?:node|machine|host) (?:is|was|ran) out of',
                 'host', codes := container || [34]
             ),
             fault_rule(
                 'reason',
-                '(?:cannot|unable to|failed to|could not) (?:pull|find|fetch|open|load|download|build) .{0,25}' || image || '|' || image
+                '(?:cannot|unable to|failed to|could not) (?:pull|find|fetch|open|load|download|build) .{0,25}'
+                || image
+                || '|'
+                || image
                 || '.{0,40}(?:not found|no such file|does not exist|invalid|corrupt|not readable)',
                 'no_image', codes := container || [3, 26]
             ),
             fault_rule('reason', 'singularity|apptainer|docker', 'container', codes := [6]),
             fault_rule('reason', 'argument list too long', 'bad_setting', codes := [6]),
             fault_rule(
-                'reason', 'errno (?:2|8|13|20|21)\b|interpreter|permission denied|no such file|exec format|not executable',
+                'reason',
+                'errno (?:2|8|13|20|21)\b|interpreter|permission denied|no such file|exec format|not executable',
                 'cannot_start', codes := [6]
             ),
             fault_rule('reason', '', 'container', codes := [6, 35, 45]),
@@ -172,13 +199,24 @@ rules as (
 
             -- Submissions
             fault_rule('submit', 'max_jobs_(?:per_owner|submitted)', 'queue_full'),
-            fault_rule('submit', '^\W*(?:error:)? *failed to commit job submission into the queue\W*$', 'submit_refused'),
+            fault_rule(
+                'submit', '^\W*(?:error:)? *failed to commit job submission into the queue\W*$', 'submit_refused'
+            ),
             fault_rule('submit', 'commit job|submit_requirement|max_jobs_per_submission', 'submit_rule'),
 
             -- Policies. If one names two resources, only the figures can say which was exceeded.
-            fault_rule('reason', '(?:gpu|cuda).{0,15}(?:mem|us[ae]|util)|mem.{0,15}gpu|\bnot (?:a |the )?memory', 'other', codes := policy),
-            fault_rule('reason', memory || '.*' || disk || '|' || disk || '.*' || memory, 'if_over_either', codes := policy),
-            fault_rule('reason', memory || '.*' || clock || '|' || clock || '.*' || memory, 'if_over_memory', codes := policy),
+            fault_rule(
+                'reason',
+                '(?:gpu|cuda).{0,15}(?:mem|us[ae]|util)|mem.{0,15}gpu|\bnot (?:a |the )?memory',
+                'other',
+                codes := policy
+            ),
+            fault_rule(
+                'reason', memory || '.*' || disk || '|' || disk || '.*' || memory, 'if_over_either', codes := policy
+            ),
+            fault_rule(
+                'reason', memory || '.*' || clock || '|' || clock || '.*' || memory, 'if_over_memory', codes := policy
+            ),
             fault_rule(
                 'reason',
                 '(?:request\w*|asked for) too little.*' || memory || '|(?:insufficient|not enough) ' || memory
@@ -194,7 +232,12 @@ rules as (
                 || '|^\W*(?:\w+ )?(?:request\w* ?memory|memory request)\W[^a-z]*(?:\w+ )?(?:exceeds|too (?:hi|la))',
                 'too_much_memory', codes := policy
             ),
-            fault_rule('reason', memory || '.*' || past || '|' || past || '.*' || memory || '|\boom\b', 'memory', codes := policy),
+            fault_rule(
+                'reason',
+                memory || '.*' || past || '|' || past || '.*' || memory || '|\boom\b',
+                'memory',
+                codes := policy
+            ),
             fault_rule(
                 'reason', '^\W*(?:\w+ )?request\w* ?(?:disk|cpus)\W[^a-z]*(?:\w+ )?(?:exceeds|too (?:hi|la))',
                 'request_too_large', codes := policy
@@ -202,11 +245,13 @@ rules as (
             fault_rule('reason', 'disk (?:is )?full', 'other', codes := policy),
             fault_rule('reason', disk || '.*' || past || '|' || past || '.*' || disk, 'disk', codes := policy),
             fault_rule(
-                'reason', '(?:no|any) (?:\w+ )?(?:machine|slot|node)s? (?:\w+ )?(?:match|meet|satisf)|unmatchable|never match',
+                'reason',
+                '(?:no|any) (?:\w+ )?(?:machine|slot|node)s? (?:\w+ )?(?:match|meet|satisf)|unmatchable|never match',
                 'no_match', codes := policy
             ),
             fault_rule(
-                'reason', '(?:held|on hold) (?:for|too|long|over|more)|in (?:the )?(?:hold|held|queue)|idle|wait|transfer'
+                'reason',
+                '(?:held|on hold) (?:for|too|long|over|more)|in (?:the )?(?:hold|held|queue)|idle|wait|transfer'
                 || '|efficien|stall|stuck', 'other', codes := policy
             ),
             fault_rule('reason', clock || '.*' || past || '|' || past || '.*' || clock, 'time', codes := policy),
@@ -216,10 +261,15 @@ rules as (
                 || '|(?:failed to|did not) (?:complete|finish) (?:with)?in',
                 'time', codes := policy
             ),
-            fault_rule('reason', cores || '.*(?:\blow\b|below|too few|\bunder|less than|wast)', 'other', codes := policy),
-            fault_rule('reason', cores || '.*' || past || '|(?:\bmore|' || past || ').*' || cores, 'cpus', codes := policy),
             fault_rule(
-                'reason', '(?:re)?start(?:s|ed)\b.*(?:times|' || past || ')|' || past || '.*(?:starts|attempts|tries|runs)'
+                'reason', cores || '.*(?:\blow\b|below|too few|\bunder|less than|wast)', 'other', codes := policy
+            ),
+            fault_rule(
+                'reason', cores || '.*' || past || '|(?:\bmore|' || past || ').*' || cores, 'cpus', codes := policy
+            ),
+            fault_rule(
+                'reason',
+                '(?:re)?start(?:s|ed)\b.*(?:times|' || past || ')|' || past || '.*(?:starts|attempts|tries|runs)'
                 || '|run ?count', 'restarts', codes := policy
             ),
             fault_rule('reason', 'non-?zero|exit(?:ed with)? ?(?:code|status)', 'held_at_exit', codes := [3, 26]),
@@ -227,7 +277,9 @@ rules as (
             fault_rule('reason', '', 'memory', codes := [21], subcode := 102),
             fault_rule('reason', '', 'time', codes := [21], subcode := 103),
             fault_rule('reason', memory, 'memory', codes := [34]),
-            fault_rule('reason', '(?:due to|because of) (?:its |high )?(?:virtual )?' || memory, 'memory', codes := policy),
+            fault_rule(
+                'reason', '(?:due to|because of) (?:its |high )?(?:virtual )?' || memory, 'memory', codes := policy
+            ),
             fault_rule('reason', '(?:due to|because of) (?:its |high )?disk us', 'disk', codes := policy),
             fault_rule('reason', memory, 'if_over_memory', codes := policy),
             fault_rule('reason', disk, 'if_over_disk', codes := policy),

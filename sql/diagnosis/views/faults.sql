@@ -6,7 +6,10 @@ select
     *,
     case
         when fault = 'bad_setting' then 'remove'
-        when fault in ('transfer_too_large', 'request_too_large', 'bad_url', 'unusable_setting') or remedy = 'fix_requirements' then 'leave'
+        when
+            fault in ('transfer_too_large', 'request_too_large', 'bad_url', 'unusable_setting')
+            or remedy = 'fix_requirements'
+            then 'leave'
         else 'release'
     end as when_held
 from (
@@ -52,7 +55,12 @@ from (
         'The execute host''s disk was full. If that happens again, see that request_disk covers the input.', null
     ),
     ('place', 'retry', 'The fault seems to lie where the job ran, and not in the job.', null),
-    ('spooling', 'wait', 'Nothing has failed: the job''s input is being copied to the schedd, which then releases it.', null),
+    (
+        'spooling',
+        'wait',
+        'Nothing has failed: the job''s input is being copied to the schedd, which then releases it.',
+        null
+    ),
     ('queue_full', 'wait', 'The queue has as many jobs as the schedd allows.', 'Wait until some have ended'),
     (
         'old_cpu', 'fix_requirements', 'The program used an instruction that the host''s CPU lacks.',

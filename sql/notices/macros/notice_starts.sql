@@ -5,7 +5,9 @@ create macro notice_starts(records) as table
     select owner, greatest(min(since_at), pool_now() - interval 720 hour) as since_at
     from (
         select * from query_table(records)
-        qualify sent_at is null and (file < max(file) filter (where sent_at is not null) over (partition by owner)) is not true
+        qualify
+            sent_at is null
+            and (file < max(file) filter (where sent_at is not null) over (partition by owner)) is not true
     ) as owed
     group by owner
     union all

@@ -14,7 +14,7 @@ create macro untold(candidates, records) as table
         on
             own.owner = told.owner and own.topic = told.topic and own.remedy = told.remedy
             and own.batch is not distinct from told.batch
-            and (told.sent_at > now() - interval 168 hour or told.data_at >= own.news_at)
+            and (told.sent_at > now() - interval 168 hour or own.news_at <= told.data_at)
     semi join notice_starts(records) as starts
         on (starts.owner is null or own.owner = starts.owner) and own.news_at >= starts.since_at
     where own.owner is not null

@@ -22,17 +22,22 @@ ended as (
         case sent.topic
             when 'memory' then jobs.request_memory_mb
             when 'cores' then jobs.request_cpus
-            else (exit_outcome(jobs.exit_code, jobs.exit_signal, jobs.success_exit_code) = 'succeeded') is not true::integer
+            else if(exit_outcome(jobs.exit_code, jobs.exit_signal, jobs.success_exit_code) = 'succeeded', 0, 1)
         end as figure
     from internal.job_records as jobs
-    inner join sent on jobs.owner = sent.owner and batch_of(jobs.batch_name, jobs.executable) is not distinct from sent.batch
+    inner join
+        sent
+        on jobs.owner = sent.owner and batch_of(jobs.batch_name, jobs.executable) is not distinct from sent.batch
     where
         sent.topic in ('failed', 'memory', 'cores')
         and jobs.ended_at between sent.since_at and case when is_after then sent.until_at else sent.data_at end
 ),
 
 of_ended as (
-    select place, avg(figure) filter (where not is_after) as figure_before, avg(figure) filter (where is_after) as figure_after
+    select
+        place,
+        avg(figure) filter (where not is_after) as figure_before,
+        avg(figure) filter (where is_after) as figure_after
     from ended
     group by place
 ),
@@ -41,7 +46,7 @@ last_snapshots as (
     select sent.place, times.schedd, max(times.snapshot_at) as snapshot_at
     from sent
     inner join internal.snapshot_times as times
-        on times.snapshot_at > sent.data_at and times.snapshot_at <= sent.until_at and times.schedd in sent.schedds
+        on sent.data_at < times.snapshot_at and sent.until_at >= times.snapshot_at and times.schedd in sent.schedds
     where sent.topic in ('held', 'unmatchable') and not times.is_stray and not times.is_retirement
     group by all
 ),
@@ -53,20 +58,28 @@ of_queues as (
     left join internal.queue_records as queued
         on
             last_snapshots.snapshot_at = queued.snapshot_at and last_snapshots.schedd = queued.schedd
-            and sent.owner = queued.owner and batch_of(queued.batch_name, queued.executable) is not distinct from sent.batch
+            and sent.owner = queued.owner
+            and batch_of(queued.batch_name, queued.executable) is not distinct from sent.batch
             and case
                 when sent.topic = 'held' then queued.status = 'held' and not is_intended_hold(queued.hold_code)
-                else queued.status = 'idle' and queued.submitted_at <= sent.data_at
+                else queued.status = 'idle' and sent.data_at >= queued.submitted_at
             end
     group by sent.place, sent.jobs, sent.schedds
     having count(distinct last_snapshots.schedd) = len(sent.schedds)
 ),
 
 of_dags as (
-    select sent.place, 1 as figure_before, (arg_max(runs.status, runs.last_line_at) <> 'succeeded')::integer as figure_after
+    select
+        sent.place,
+        1 as figure_before,
+        (arg_max(runs.status, runs.last_line_at) <> 'succeeded')::integer as figure_after
     from sent
     inner join internal.dagman_executions as runs on sent.batch = runs.dag_path
-    where sent.topic = 'dag' and runs.status <> 'running' and runs.last_line_at > sent.data_at and runs.last_line_at <= sent.until_at
+    where
+        sent.topic = 'dag'
+        and runs.status <> 'running'
+        and runs.last_line_at > sent.data_at
+        and runs.last_line_at <= sent.until_at
     group by sent.place
 ),
 
@@ -79,7 +92,14 @@ figures as (
 )
 
 select
-    sent.sent_at, sent.owner, sent.topic, sent.batch, sent.jobs, sent.remedy, figures.figure_before, figures.figure_after,
+    sent.sent_at,
+    sent.owner,
+    sent.topic,
+    sent.batch,
+    sent.jobs,
+    sent.remedy,
+    figures.figure_before,
+    figures.figure_after,
     figures.figure_after <= case when sent.topic in ('memory', 'cores') then 0.9 else 0.5 end * figures.figure_before
         as has_improved
 from sent

@@ -17,10 +17,12 @@ causes as materialized (
     select *, row_number() over () as place from grouped_diagnoses('due', 'batch')
 ),
 
+hit as (select place, unnest(members, recursive := true) from causes),
+
 spent as (
     select hit.place, sum(attempts.cores * attempts.slot_seconds) / 3600 as core_hours
     from internal.attempts
-    inner join (select place, unnest(members, recursive := true) from causes) as hit
+    inner join hit
         using (cluster_id, proc_id, global_job_id)
     group by hit.place
 )

@@ -29,7 +29,8 @@ candidates as ( -- noqa: ST03
     select *, day::timestamptz as news_at from advised
     qualify
         spare > 0
-        and max(day) over (partition by owner, batch, topic, requested) = max(day) over (partition by owner, batch, topic)
+        and max(day) over (partition by owner, batch, topic, requested)
+        = max(day) over (partition by owner, batch, topic)
 )
 
 select

@@ -12,7 +12,8 @@ create macro with_fault(with_limit) as table
                 when coalesce(hold_code, 0) not in (0, 12, 13) then hold_code
                 when regexp_matches(reason, '(?i)Transfer input files fail') then 13
                 when regexp_matches(reason, '(?i)Transfer output files fail|STARTER [^;]{0,60}failed to send') then 12
-                when regexp_matches(reason, '(?i)SHADOW [^;]{0,60}failed to send|STARTER [^;]{0,60}failed to (?:wr|rec)')
+                when
+                    regexp_matches(reason, '(?i)SHADOW [^;]{0,60}failed to send|STARTER [^;]{0,60}failed to (?:wr|rec)')
                     then 13
                 when hold_code <> 0 then hold_code
                 -- dagman.out gives the reason for a hold but not its code, so infer a missing code from the reason.
@@ -66,13 +67,15 @@ create macro with_fault(with_limit) as table
             min(rules.place) as place,
             arg_min(rules.fault, rules.place) as fault
         from (select distinct * exclude (trouble) from texts) as distinct_texts
-        inner join internal.fault_rules as rules on case
-            when
-                contains(rules.reads, distinct_texts.reads)
-                and (rules.codes is null or list_contains(rules.codes, distinct_texts.code))
-                and (rules.subcode is null or rules.subcode = distinct_texts.subcode)
-                then regexp_matches(distinct_texts.prose, rules.pattern)
-        end
+        inner join internal.fault_rules as rules
+            on
+                case
+                    when
+                        contains(rules.reads, distinct_texts.reads)
+                        and (rules.codes is null or list_contains(rules.codes, distinct_texts.code))
+                        and (rules.subcode is null or distinct_texts.subcode = rules.subcode)
+                        then regexp_matches(distinct_texts.prose, rules.pattern)
+                end
         group by all
     ),
 
@@ -80,7 +83,8 @@ create macro with_fault(with_limit) as table
         select
             texts.trouble,
             min(fitting.fault) filter (where texts.reads in ('reason', 'submit')) as fault_of_reason,
-            arg_min(fitting.fault, fitting.place) filter (where texts.reads in ('headline', 'output')) as fault_of_output
+            arg_min(fitting.fault, fitting.place) filter (where texts.reads in ('headline', 'output'))
+                as fault_of_output
         from texts
         inner join fitting
             on
@@ -92,16 +96,20 @@ create macro with_fault(with_limit) as table
     by_site as (
         select coded.trouble, arg_min(site_rules, site_rules.place) as site_rule
         from coded
-        inner join internal.site_rules on case
-            when
-                coded.cause <> 'subdag'
-                and (site_rules.code is null or site_rules.code = coded.hold_code)
-                and (site_rules.subcode is null or site_rules.subcode = coded.hold_subcode)
-                and (site_rules.exit_code is null or site_rules.exit_code = coded.exit_code)
-                then
-                    site_rules.pattern is null
-                    or regexp_matches(concat_ws(chr(10), coded.reason, coded.words.quote), '(?im)' || site_rules.pattern)
-        end
+        inner join internal.site_rules
+            on
+                case
+                    when
+                        coded.cause <> 'subdag'
+                        and (site_rules.code is null or coded.hold_code = site_rules.code)
+                        and (site_rules.subcode is null or coded.hold_subcode = site_rules.subcode)
+                        and (site_rules.exit_code is null or coded.exit_code = site_rules.exit_code)
+                        then
+                            site_rules.pattern is null
+                            or regexp_matches(
+                                concat_ws(chr(10), coded.reason, coded.words.quote), '(?im)' || site_rules.pattern
+                            )
+                end
         group by coded.trouble
     ),
 
@@ -130,7 +138,8 @@ create macro with_fault(with_limit) as table
                     end
                 -- These files are HTCondor's or the site's, and not the user's.
                 when fault_of_reason = 'no_output' and reason like '%/_condor_std%' then 'transfer'
-                when regexp_matches(reason, 'Failed to execute ''[^'']*(?:job_wrapper[^/'']*|/singularity|/apptainer)''')
+                when
+                    regexp_matches(reason, 'Failed to execute ''[^'']*(?:job_wrapper[^/'']*|/singularity|/apptainer)''')
                     and fault_of_reason = 'cannot_start' then 'container'
                 when fault_of_reason = 'too_much_memory' and is_over_memory then 'other'
                 when fault_of_reason = 'host_full' and used_disk_mb >= 0.95 * asked_disk_mb then 'disk'

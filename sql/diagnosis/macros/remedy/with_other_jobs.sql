@@ -90,18 +90,19 @@ create macro with_other_jobs(with_cause) as table
         inner join spells
             on
                 doubtful.failed_at between spells.began_at and spells.until_at
-                and (spells.host is null or spells.host = doubtful.last_host)
-                and (spells.site is null or spells.site = doubtful.last_site)
+                and (spells.host is null or doubtful.last_host = spells.host)
+                and (spells.site is null or doubtful.last_site = spells.site)
         qualify row_number() over (partition by doubtful.trouble order by spells.host, spells.site, spells.began_at) = 1
     ),
 
-    -- How the same work of the same owner did outside the incident, on that day and the days next to it.
+hit as (select distinct * exclude (trouble) from covered),
+
     outside as (
         select
             hit.owner, hit.workflow, hit.began_at, hit.host, hit.site,
             avg((exit_outcome(exit_code, exit_signal, success_exit_code) = 'succeeded')::integer) as success_rate
         from internal.job_records
-        inner join (select distinct * exclude (trouble) from covered) as hit using (owner, workflow)
+        inner join hit using (owner, workflow)
         where
             job_records.ended_at between hit.began_at - interval 24 hour and hit.until_at + interval 24 hour
             and (
@@ -154,7 +155,10 @@ create macro with_other_jobs(with_cause) as table
             end,
             case
                 when compared.is_host_worse or (in_incidents.is_to_blame and in_incidents.host is not null)
-                    then 'To keep away from that host, add `Machine =!= "' || judged.last_host || '"` to the requirements.'
+                    then
+                        'To keep away from that host, add `Machine =!= "'
+                        || judged.last_host
+                        || '"` to the requirements.'
             end
         ), '') as of_other_jobs
     from judged

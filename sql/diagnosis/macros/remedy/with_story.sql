@@ -14,7 +14,8 @@ create macro with_story(troubles) as table
             usage.hold_policy, usage.last_exit_code, usage.last_exit_signal, usage.time_request,
             request_cpus, cpus_usage, starts, execute_host, site, workflow,
             coalesce(
-                last_wall_seconds, case when usage.last_status_code = 2 then seconds_between(last_started_at, ended_at) end
+                last_wall_seconds,
+                case when usage.last_status_code = 2 then seconds_between(last_started_at, ended_at) end
             ) as ran_seconds,
             coalesce(is_removed_while_held or epoch(ended_at) - epoch(last_started_at) < ran_seconds + 60, false)
                 as was_running,
@@ -35,7 +36,7 @@ create macro with_story(troubles) as table
                 when usage.last_status_code = 1 then usage.last_wall_seconds
                 else seconds_between(last_started_at, status_changed_at)
             end as ran_seconds,
-            case when status = 'held' then last_started_at is not null and usage.last_status_code is distinct from 1 end
+            case when status = 'held' then last_started_at is not null and coalesce(usage.last_status_code, 0) <> 1 end
                 as was_running,
             snapshot_at as seen_at
         from internal.queue_records
@@ -115,13 +116,18 @@ create macro with_story(troubles) as table
                 else (logged.left_slot_at between logged.started_at and logged_stop_at - interval 1 minute) is not true
             end as was_running,
             coalesce(
-                seconds_between(logged.started_at, case when was_running then logged_stop_at else logged.left_slot_at end),
+                seconds_between(
+                    logged.started_at, case when was_running then logged_stop_at else logged.left_slot_at end
+                ),
                 latest_ads.ran_seconds
             ) as last_run_seconds,
             case
                 when wanted.cause = 'restarts' then logged.last_interruption
                 when wanted.cause not in ('held', 'removed') then null
-                when regexp_matches(wanted.reason, '(?i)Num\w+Starts|RunCount|restart|too many (?:starts|attempts|tries)')
+                when
+                    regexp_matches(
+                        wanted.reason, '(?i)Num\w+Starts|RunCount|restart|too many (?:starts|attempts|tries)'
+                    )
                     then logged.last_interruption
                 when
                     (wanted.reason is null or regexp_matches(wanted.reason, 'via condor_(?:hold|rm)|Python-initiated'))
