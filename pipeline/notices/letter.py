@@ -53,7 +53,10 @@ def _hours(hours: float) -> str:
 
 
 def _what(row: Row) -> str:
-    return ("Node " if row["node"] else "") + cause_line(row) if row["topic"] == "dag" else jobs_line(row)
+    if row["topic"] != "dag":
+        return jobs_line(row)
+    more = f"; {counted(row['jobs'] - 1, 'more node')} failed alike" if row["jobs"] > 1 else ""
+    return ("Node " if row["node"] else "") + cause_line(row) + more
 
 
 def _cause(row: Row) -> Iterator[str]:
@@ -62,7 +65,7 @@ def _cause(row: Row) -> Iterator[str]:
         (row["core_hours"] or 0) >= 0.05 and f"{_hours(row['core_hours'])} core-hours spent",
     ]
     yield _paragraph("; ".join([_what(row), *(str(part) for part in stake if part)]) + ".")
-    if example := example_words(row):
+    if row["topic"] != "dag" and (example := example_words(row)):
         yield _paragraph(example)
     # Without output to quote, the headline of such a failure only repeats the exit code.
     if row["headline"] and (row["evidence_path"] or row["cause"] not in ("job_exit", "job_signal")):

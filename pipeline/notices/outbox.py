@@ -47,7 +47,7 @@ def _news(data: Path, journal: Journal) -> tuple[list[Row], list[Row]]:
             raise Failure(f"{file}: {why}. Until then, or until it is deleted, it is not known who has been told what")
         try:
             found = sections.fetch(db, "notices", wanted=["period", "requests", "unmatchable"])
-            connection.narrow(db, since=min(row["since_at"] for row in found["period"].rows))
+            connection.narrow(db, since=min(row["earliest_at"] for row in found["period"].rows))
             found |= sections.fetch(db, "notices", wanted=["jobs", "dags"])
         except duckdb.Error as error:
             raise Failure(connection.explain(error)) from None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import FIXTURES, T0, cli, finished, ingest, one, queued, rows, write
+from tests.helpers import FIXTURES, T0, cli, dagman_out, finished, ingest, one, queued, rows, submit, write
 from tests.inboxes import inboxes
 from tests.notices.nights import DAY, NIGHTS, write_night
 
@@ -109,6 +109,49 @@ def test_a_send_that_fails_halfway_repeats_nothing_and_loses_nothing(server):
     server.is_down = False
     cli("notices", "--send")
     assert list(taken(server)) == ["bob", "dee"]
+
+
+def test_a_hold_is_not_told_again_when_the_job_is_removed(server):
+    hold = {"HoldReasonCode": 4, "HoldReason": "Job credentials are not available"}
+    ingest("data", write(Path("in").resolve(), {"queue": queued(1, JobStatus=5, **hold)}))
+    cli("notices", "--send")
+    removed = {"JobStatus": 3, "LastJobStatus": 5, "ExitCode": None, "CompletionDate": T0 + DAY, **hold}
+    ingest(
+        "data", write(Path("in").resolve(), {"history": finished(1, **removed) + finished(2, Owner="bob", **removed)})
+    )
+    cli("notices", "--send")
+    assert [(mail["To"], mail["Subject"]) for mail in server.mails] == [
+        ("ann@example.org", "HTCondor: 1 held job"),
+        ("bob@example.org", "HTCondor: 1 failed job"),
+    ]
+
+
+def test_what_happened_while_a_topic_was_held_back_is_told_afterwards(server):
+    def send_after(cluster, days, **more):
+        ad = finished(cluster, CompletionDate=T0 + int(days * DAY), **{"ExitCode": 1} | more)
+        ingest("data", write(Path("in").resolve(), {f"{cluster}/history": ad}))
+        cli("notices", "--send")
+        return {owner: mail.get_content() for owner, mail in taken(server).items()}
+
+    assert list(send_after(1, 0)) == ["ann"] and not send_after(2, 0.5)
+    assert list(send_after(3, 6.9, Owner="bob")) == ["bob"]
+    for _ in range(8):
+        let_a_day_pass()
+    mails = send_after(4, 8, ExitCode=0)
+    assert list(mails) == ["ann"] and "Job 2.0" in mails["ann"] and "Job 1.0" not in mails["ann"]
+
+
+def test_one_command_for_the_held_nodes_of_a_dag():
+    nodes, folder = range(1, 31), Path("run").resolve()
+    lines = [f"Event: ULOG_{what} for HTCondor Node n{n} ({n}.0.0)" for n in nodes for what in ("SUBMIT", "JOB_HELD")]
+    hold = {"JobStatus": 5, "HoldReasonCode": 4, "DAGManNodesLog": f"{folder}/x.dag.nodes.log"}
+    files = {"x.dag": "".join(f"JOB n{n} s\n" for n in nodes), "x.dag.dagman.out": dagman_out(*lines, status=None)}
+    files["x.dag.nodes.log"] = "".join(submit(n, 0, f"n{n}") for n in nodes)
+    ingest("data", write(folder, files | {"queue": "".join(queued(n, DAGNodeName=f"n{n}", **hold) for n in nodes)}))
+    assert one("data", "select count(owner) from dag_diagnoses") == 30
+    assert "to ann: HTCondor: 30 held jobs\n" in cli("notices").stdout
+    mail = email.message_from_bytes(Path("data/outbox/ann.eml").read_bytes(), policy=email.policy.default)
+    assert mail.get_content().count("condor_release") == 1 and mail.get_content().count("ClusterId ==") == 30
 
 
 def test_the_lake_says_what_was_sent_even_if_the_warehouse_does_not(server):

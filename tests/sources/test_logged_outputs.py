@@ -23,6 +23,7 @@ LAYOUTS = {
     "by_id": ({"log/all.log": FAILED, "err/job_12_3.err": SAID, "err/job_12_30.err": "another", "err/job_112_3.err": "another"}, CAVEAT + SAID),
     "by_name": ({"log/fit.log": FAILED, "error/fit.error": SAID}, CAVEAT + SAID),
     "shared": ({"j.log": life((12, 2)) + FAILED, "f.sub": "log = j.log\nerror = e\nqueue 9", "e": SAID}, "[Other jobs write"),
+    "shared_with_later_jobs": ({"j.log": life((12, 3), code=1), "f.sub": "log = j.log\nerror = e$(Cluster)\nqueue 9", "e12": SAID}, "[Other jobs write"),
     "used_again": ({"j.log": FAILED + life(13, start=500), "f.sub": "log = j.log\nerror = e\nqueue", "e": "another"}, "has been used again"),
     "unset": ({"j.log": FAILED, "f.sub": "log = j.log\nqueue"}, "sets no error or output file"),
     "never_ran": ({"j.log": submit((12, 3), 0) + event(12, (12, 3), 9, "Job was held.", "\tTransfer input files failure"), "j.err": "another"}, "Transfer input"),
@@ -38,7 +39,7 @@ def test_a_layout(name, load):
 
 
 def test_a_file_that_is_newer_than_the_log_is_another_jobs():
-    folder = write(Path("run"), {"j.log": FAILED}, modified=time.time() - 86400)
+    folder = write(Path("run"), {"j.log": FAILED}, modified=time.time() - 300)
     with database(write(folder, {"j.err": "another"})) as db:
         assert "has been used again" in one(db, "select evidence from job_diagnoses")
 

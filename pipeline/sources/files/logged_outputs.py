@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ from .output_names import Named, Search
 
 _SUBMITTED, _TERMINATED, _HELD = 0, 5, 12
 _COLUMNS = ["stream", "position", "cluster_id", "proc_id", "event_number", "exit_code", "node", "message"]
-_COPY_SECONDS = 600  # by which a file may be newer than its log, merely because it was copied after it
+_COPY_SECONDS = 60  # by which a file may be newer than its log, merely because it was copied after it
 
 
 class Job(NamedTuple):
@@ -69,11 +70,10 @@ def _failed_jobs(events: pa.Table, logs: dict[int, str]) -> list[Job]:
 
 def _read(job: Job, role: str, named: Named, log: os.stat_result, drop: tuple[str, ...]) -> File:
     # HTCondor brings the file back before it logs the job's end, so one that is newer than the log is another job's.
-    is_reused = not (named.is_of_cluster or job.is_latest)
-    written_by = float("-inf") if is_reused else log.st_mtime + _COPY_SECONDS
-    file = job_outputs.read_tail(job.key, role, named.path, log.st_uid, (float("-inf"), written_by), drop)
-    caveat = GUESSED if named.is_guessed else "" if named.is_of_proc or job.is_alone else SHARED
-    return file._replace(name=caveat)
+    written_by = inf if named.is_of_cluster else log.st_mtime + _COPY_SECONDS if job.is_latest else -inf
+    file = job_outputs.read_tail(job.key, role, named.path, log.st_uid, (-inf, written_by), drop)
+    is_shared = not named.is_of_proc and (named.has_siblings or not job.is_alone)
+    return file._replace(name=GUESSED if named.is_guessed else SHARED if is_shared else "")
 
 
 @dataclass(frozen=True)

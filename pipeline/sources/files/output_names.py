@@ -28,6 +28,7 @@ class Named(NamedTuple):
     is_guessed: bool = False
     is_of_cluster: bool = True  # another cluster would write to another file
     is_of_proc: bool = True  # and so would another job of this cluster
+    has_siblings: bool = False  # the submit file queues several jobs
 
 
 class _Listing(NamedTuple):
@@ -63,10 +64,10 @@ def _description(path: str, owner: int, drop: tuple[str, ...]) -> submit_file.De
     )
 
 
-def _could_name(description: submit_file.Description, log_name: str) -> bool:
-    """A quick test: whether the text around the macros of some `log` command fits the log's name."""
+def _log_endings(description: submit_file.Description) -> tuple[str, ...]:
+    """How the name of a log of this description can end: with the text after the last macro of a `log` command."""
     written = (own[1] for own in description.statements if isinstance(own, tuple) and own[0] == "log")
-    return any(log_name.endswith(re.split(r"[/)]", value.strip('"'))[-1]) for value in written)
+    return tuple(re.split(r"[/)]", value.strip('"'))[-1] for value in written)
 
 
 def _paths(description: submit_file.Description, cluster: int, proc: int) -> dict[str, str | None]:
@@ -91,6 +92,7 @@ class Search:
 
     def __init__(self, drop: tuple[str, ...]) -> None:
         self._list, self._description = cache(_list), cache(partial(_description, drop=drop))
+        self._log_endings = cache(lambda path, owner: _log_endings(self._description(path, owner)))
         self._submit_files = cache(self._submit_files_near)
 
     def _submit_files_near(self, log: str, owner: int) -> list[str]:
@@ -100,7 +102,7 @@ class Search:
         paths = [os.path.join(own, file) for own in folders for file in self._list(own).submit_files]
         if len(paths) > _MOST_SUBMIT_FILES:  # there may be one for each job
             paths = [path for path in paths if os.path.splitext(os.path.basename(path))[0] in name][:_MOST_SUBMIT_FILES]
-        return [path for path in paths if _could_name(self._description(path, owner), name)]
+        return [path for path in paths if name.endswith(self._log_endings(path, owner))]
 
     def _by_submit_file(self, file: str, log: str, owner: int, cluster: int, proc: int) -> dict[str, Named]:
         description, folder = self._description(file, owner), os.path.dirname(file)
@@ -113,12 +115,14 @@ class Search:
         ):
             return {}
         of_others = _paths(description, cluster + 1, proc), _paths(description, cluster, proc - 1 if proc else 1)
-        found = {}
+        # A job's step is defined only if a queue statement makes that job.
+        found, has_siblings = {}, "step" in submit_file.macros_of(description, 1, {}, {})
         for role, name in ((role, name) for role, name in own.items() if name):
             path = os.path.join(folder, name)
             if has_moved and os.path.isabs(name) and name != os.devnull:
                 path = os.path.join(os.path.dirname(log), os.path.relpath(name, os.path.dirname(written_log)))
-            found[role] = Named(os.path.normpath(path), False, *(other[role] != name for other in of_others))
+            is_of_cluster, is_of_proc = (other[role] != name for other in of_others)
+            found[role] = Named(os.path.normpath(path), False, is_of_cluster, is_of_proc, has_siblings)
         return found
 
     def _by_name(self, log: str, role: str, cluster: int, proc: int) -> Named | None:

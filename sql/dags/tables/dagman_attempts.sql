@@ -53,7 +53,7 @@ holds as (
     group by stream, execution_key, node, attempt
 ),
 
--- A job is restarting if it has started 10 times in the last two hours of dagman.out, or once then and 100 times in all.
+-- A job is restarting if it started 10 times in the last two hours of dagman.out, or once then and 100 times in all.
 restarting as (
     select stream, execution_key, node, attempt, steps.proc_id, count(*) as starts
     from steps

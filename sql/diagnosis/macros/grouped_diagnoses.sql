@@ -9,8 +9,8 @@ create macro grouped_diagnoses(diagnoses, unit) as table
             *,
             hash(
                 schedd, owner, struct_extract(own, unit), cause, remedy, is_queued, exit_code, exit_signal, hold_code,
-                signature(headline), mending.fault, mending.blamed_host, mending.step,
-                -- Jobs need not agree on a new number, because the largest serves all of them.
+                signature(headline), mending.fault, mending.blamed_host, mending.step, mending.old_value,
+                -- Jobs that asked for the same need not agree on the new number, because the largest serves them all.
                 list_transform(mending.changes, lambda change: change[3] || regexp_replace(change[4], '^\d+$', ''))
             ) as group_key
         from query_table(diagnoses) as own
@@ -61,6 +61,7 @@ create macro grouped_diagnoses(diagnoses, unit) as table
                 'cluster_id': cluster_id, 'proc_id': proc_id, 'global_job_id': global_job_id, 'job_key': mending.job_key
             } order by cluster_id, proc_id) as members,
             case when count(distinct node) = 1 then min(node) end as only_node,
+            list_sort(list_distinct(list(mending.file))) as files,
             min(failed_at) as first_failed_at,
             max(failed_at) as last_failed_at
         from keyed
@@ -87,7 +88,7 @@ create macro grouped_diagnoses(diagnoses, unit) as table
                                 list_transform(members, lambda job: job['cluster_id'] || '.' || job['proc_id']), ' '
                             )
                     end,
-                    condition, hold_code, only_node
+                    condition, hold_code, only_node, global_job_id is not null
                 ),
                 mending.changes
             ) as command
@@ -97,7 +98,20 @@ create macro grouped_diagnoses(diagnoses, unit) as table
     )
 
     select
-        * exclude (group_key, mending, only_node, ranges, conditions, condition, command)
-        replace (command as next_command, concat_ws(' ', mending.advice_words, command) as advice),
+        * exclude (group_key, mending, only_node, files, ranges, conditions, condition, command)
+        replace (
+            command as next_command,
+            concat_ws(
+                ' ',
+                case
+                    when len(files) > 1
+                        then format(
+                            'What follows holds for each of {:,} files: {}{}.', len(files),
+                            array_to_string(files[:5], ', '), case when len(files) > 5 then ' and others' else '' end
+                        )
+                end,
+                mending.advice_words, command
+            ) as advice
+        ),
         concat(array_to_string(ranges[:5], ', '), case when len(ranges) > 5 then ' and others' end) as job_ids
     from with_command

@@ -8,8 +8,8 @@
 --   subdag. For the DAG itself, dag_invalid, halted, removed or dagman_crash.
 -- column advice: What went wrong, with the figures, and what to do. It ends in next_command, if there is one.
 -- column remedy: raise_memory, lower_memory, raise_disk, raise_time, raise_cpus, provide_input, write_output,
---   fix_program, fix_script, fix_submit, fix_dag, fix_requirements, fix_image, free_space, renew_credentials, retry, wait,
---   see_subdag, resume or unknown.
+--   fix_program, fix_script, fix_submit, fix_dag, fix_requirements, fix_image, free_space, renew_credentials, retry,
+--   wait, see_subdag, resume or unknown.
 -- column next_command: The shell command to run once the fault is mended.
 -- column site: The site named in the node's own files, or else the job's site, or else its grid jobmanager.
 select * from dag_diagnoses_of(null)

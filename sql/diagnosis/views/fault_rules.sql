@@ -12,6 +12,7 @@ with parts as (
         [12, 13, 36] as transfer,
         [0, 6, 19, 21, 35, 45] as container,
         '(?:memory|\bv?mem\b|\bram\b|\brss\b|\boom\b|resident ?set)' as memory,
+        '(?:cuda|gpu|\bhip\b|rocm|device|java|heap)' as own_memory,
         '(?:disk|scratch)' as disk,
         '(?:\bcpus?\b|\bcores?\b|\bthreads\b|request_?cpus|cpus?_?usage)' as cores,
         '(?:wall ?(?:clock)?[ _-]?time|wall ?clock|run[ _-]?time|(?:running|execution|cpu|job) time|time limit|duration'
@@ -47,7 +48,7 @@ rules as (
             fault_rule('reason', '', 'disk', codes := [21, 34], subcode := 104),
 
             -- What a program says of memory. A larger request gives neither a GPU nor Java's heap more.
-            fault_rule('headline', '(?:cuda|gpu|java|heap).*memory|memory.*(?:cuda|gpu|java|heap)', 'program'),
+            fault_rule('headline', own_memory || '.*memory|memory.*' || own_memory, 'program'),
             fault_rule(
                 'headline', 'memoryerror\b|bad_alloc|out of memory|(?:cannot|unable to) allocate (?:mem|vec|[ .]*.ib)',
                 'said_memory'
@@ -101,10 +102,18 @@ rules as (
                 'credentials'
             ),
             fault_rule(
-                'reason submit headline',
+                'reason submit',
                 credential || '.{0,60}(?:expir|missing|not (?:available|found|valid)|invalid|too short|errno 2\b)|'
-                || '(?:expired|missing|no valid|\bno |(?:failed|unable) to (?:get|acquire|find|obtain|provide|read|renew))'
+                || '(?:expired|missing|no valid|\bno |'
+                || '(?:failed|unable) to (?:get|acquire|find|obtain|provide|read|renew))'
                 || '.{0,25}' || credential || '|(?:key|ticket) (?:has )?expired|failed to authenticate',
+                'credentials'
+            ),
+            -- In a program's own words, a token is more often one of a parser.
+            fault_rule(
+                'headline',
+                credential || '.{0,30}expired|expired ' || credential || '|(?:key|ticket) (?:has )?expired|'
+                || '(?:no|find) (?:a )?(?:valid )?(?:x509 |grid |voms )?(?:proxy|credentials|kerberos|bearer token)',
                 'credentials'
             ),
             fault_rule(
@@ -140,8 +149,8 @@ rules as (
                 'reason',
                 'time ?d? ?out|deadline exceeded|connection (?:refused|closed|lost|abort)|broken pipe|could not resolve'
                 || '|n''t resolve|no such host|(?:failed|unable) to connect|\b(?:429|50[0234])\b|too slow|slow transfer'
-                || '|stalled|(?:no|lack of) progress|unexpected eof|expected size|checksum|partial file|try again|temporarily'
-                || '|errno (?:5|32|104|107|110|111|116)\b',
+                || '|stalled|(?:no|lack of) progress|unexpected eof|expected size|checksum|partial file'
+                || '|try again|temporarily|errno (?:5|32|104|107|110|111|116)\b',
                 'server', codes := [2, 6, 7, 8, 9, 10, 12, 13, 14, 22, 35, 36, 45]
             ),
             fault_rule(
@@ -207,7 +216,7 @@ rules as (
             -- Policies. If one names two resources, only the figures can say which was exceeded.
             fault_rule(
                 'reason',
-                '(?:gpu|cuda).{0,15}(?:mem|us[ae]|util)|mem.{0,15}gpu|\bnot (?:a |the )?memory',
+                '(?:gpu|cuda).{0,15}(?:mem|us[ae]|util)|(?:mem|us[ei]).{0,15}gpu|\bnot (?:a |the )?memory',
                 'other',
                 codes := policy
             ),
@@ -262,7 +271,7 @@ rules as (
                 'time', codes := policy
             ),
             fault_rule(
-                'reason', cores || '.*(?:\blow\b|below|too few|\bunder|less than|wast)', 'other', codes := policy
+                'reason', cores || '.*(?:hours|quota|budget|\blow\b|below|too few|\bunder|less than|wast)', 'other', codes := policy
             ),
             fault_rule(
                 'reason', cores || '.*' || past || '|(?:\bmore|' || past || ').*' || cores, 'cpus', codes := policy
@@ -282,8 +291,7 @@ rules as (
             ),
             fault_rule('reason', '(?:due to|because of) (?:its |high )?disk us', 'disk', codes := policy),
             fault_rule('reason', memory, 'if_over_memory', codes := policy),
-            fault_rule('reason', disk, 'if_over_disk', codes := policy),
-            fault_rule('reason', '\(by user ', 'if_by_owner', codes := [0, 1])
+            fault_rule('reason', disk, 'if_over_disk', codes := policy)
         ] as in_order
     from parts
 )

@@ -1,4 +1,4 @@
--- One row per owner, schedd, batch and reason among the idle jobs that no known slot would match, in words for their owner.
+-- One row per owner, schedd, batch and reason among the idle jobs that no known slot would match.
 -- column cluster_id: With proc_id, the first of the jobs.
 with waiting as (
     select

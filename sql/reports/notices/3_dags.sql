@@ -1,4 +1,4 @@
--- Root causes in DAGs of which their owner has not been told.
+-- Root causes in DAGs of which their owner has not been told. Nodes that failed alike are one row.
 -- layout: own
 with causes as materialized (
     select * from internal.dag_diagnoses
@@ -21,7 +21,9 @@ candidates as ( -- noqa: ST03
     semi join owned using (dag_path, owner)
     anti join causes as outer_causes
         on causes.dag_path = outer_causes.inner_dag_path and causes.node is not distinct from outer_causes.inner_node
-    where remedy not in ('resume', 'wait') and dag_status <> 'succeeded'
+    where
+        remedy not in ('resume', 'wait') and dag_status <> 'succeeded'
+        and not (cause = 'held' and dag_status = 'running')
 ),
 
 due as materialized (
@@ -34,6 +36,8 @@ spent as (
     group by all
 )
 
-select due.*, 1 as jobs, spent.core_hours from due
+select due.*, count(*) over alike as jobs, sum(spent.core_hours) over alike as core_hours from due
 left join spent using (schedd, cluster_id, owner)
+window alike as (partition by due.dag_path, due.cause, due.remedy, due.exit_code, signature(due.headline))
+qualify row_number() over (alike order by due.blocked_nodes desc, due.node asc) = 1
 order by due.blocked_nodes desc, due.dag_path asc, due.node asc

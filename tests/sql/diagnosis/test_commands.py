@@ -29,6 +29,17 @@ def test_one_command_for_the_jobs_of_a_cluster_with_one_cause():
     assert chosen == [{"ClusterId": 21, "ProcId": proc, "JobStatus": 5} for proc in procs]
 
 
+def test_jobs_that_asked_for_different_sizes_or_lack_different_files():
+    queue = held(1, 0, 1100) + held(1, 1, 1100).replace("1024", "128000")
+    reason = "Transfer input files failure at access point ap. Details: reading from file /a/{}: (errno 2) No such file"
+    queue += "".join(
+        queued(2, n, JobStatus=5, HoldReason=reason.format(name)) for n, name in enumerate(["x.fa", "y.pt"])
+    )
+    files, small, large = (row["advice"] for row in cli_json("diagnose", write(Path("in"), {"q": queue}))["jobs"])
+    assert "each of 2 files: x.fa, y.pt" in files
+    assert "1.0 RequestMemory 2048 " in small and "1.1 RequestMemory 256000 " in large
+
+
 def test_where_the_schedd_is_unknown_the_hold_must_agree_too(load):
     db = load(log=event(12, 7, 50, "Job was held.", "\tJob credentials are not available", "\tCode 4 Subcode 0"))
     assert one(db, "select advice from job_diagnoses").endswith(

@@ -121,6 +121,13 @@ HOLDS = [
     (6, "Failed to execute '/a/run': the site's helper gave status 203", {}, "unknown", ""),
     (6, "Failed to execute '/usr/libexec/user_job_wrapper.sh': (errno=2: 'No such file or directory')", {}, "unknown", ""),
     (0, "Job disconnected too long: JobLeaseDuration (2400 seconds) expired", {}, "retry", ""),
+    (1, "I want to check the memory limit first (by user ann)", {}, "resume", ""),
+    (1, "Excessive disk I/O. Do not release (by user root)", {}, "unknown", ""),
+    (1, "Over its memory request (by user condor)", OVER, "raise_memory", ""),
+    (26, "The group exceeded its monthly CPU hours", {}, "unknown", ""),
+    (26, "Has not used the GPU within the time limit", {}, "unknown", ""),
+    (26, "No heartbeat for longer than the time limit of 12 hours", {"NumJobStarts": 1}, "unknown", ""),
+    (34, "Job has encountered an out-of-memory event.", {"RequestMemory": 0, "MemoryUsage": None}, "raise_memory", "Raise request_memory"),
     (9999, "Over the memory limit", {}, "unknown", ""),
 ]  # fmt: skip
 
@@ -161,7 +168,7 @@ def test_a_job_that_its_log_shows_released_is_not_held(load):
     log, release = submit(1, 0) + execute(1, 9) + hold, event(13, 1, 4000, "Job was released.")
     assert one(load(log=log), "select cause, next_command from job_diagnoses") == (
         "held",
-        "condor_release -name ap1 1.0",
+        "condor_release -name ap1 -constraint 'JobStatus == 5 && ClusterId == 1 && ProcId == 0 && HoldReasonCode == 1'",
     )
     assert rows(load(log=log + release, queue=queued(1, JobStatus=5)), "from job_diagnoses") == []
 

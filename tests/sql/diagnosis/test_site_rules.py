@@ -72,4 +72,4 @@ def test_a_bad_rule_is_named(rule, words):
 
 def test_every_fault_of_a_rule_has_its_advice(load):
     query = "select distinct fault from internal.fault_rules anti join internal.faults using (fault) order by 1"
-    assert rows(load(), query) == [("if_by_owner",), ("if_over_disk",), ("if_over_either",), ("if_over_memory",)]
+    assert rows(load(), query) == [("if_over_disk",), ("if_over_either",), ("if_over_memory",)]

@@ -15,6 +15,10 @@ create macro with_changes(with_cause) as table
             limited = fault and fault in ('memory', 'disk') and not is_of_request as is_fixed_size,
             case when fault in ('memory', 'disk', 'time') and limited = fault and not is_scaled then fixed_limit end
             / case when regexp_matches(larger, '(?i)Size|Disk') then 1024 else 1 end as policy_limit,
+            case
+                when fault = 'said_memory'
+                    then size_kb(regexp_extract(words.headline, '(?i)allocate\D{1,20}([\d.]+ ?[mgt]i?b)', 1), 'm') / 1024
+            end as refused_mb,
             -- Suggest a generous size, since a job that was stopped at its limit may need far more than it had used.
             case
                 when resource is null then null
@@ -27,8 +31,10 @@ create macro with_changes(with_cause) as table
                         * 128
                 else
                     ceil(
-                        greatest(1.25 * used_mb, case when used_mb > 1.1 * asked_mb then 1.5 else 2 end * asked_mb)
-                        / 128
+                        greatest(
+                            1.25 * used_mb, case when used_mb > 1.1 * asked_mb then 1.5 else 2 end * asked_mb,
+                            1.25 * (refused_mb + coalesce(used_mb, 0))
+                        ) / 128
                     )
                     * 128
             end::bigint as new_mb,

@@ -1,119 +1,8 @@
--- Adds the column fault, a key of the view faults, to the output of with_policy, which `with_limit` names; and
--- site_rule, the operator's own rule that fits, if one does. Such a rule is trusted most, then the job's figures and
--- the policy expression that stopped it, and then the view fault_rules.
-create macro with_fault(with_limit) as table
-    with coded as materialized (
-        select
-            *,
-            cause in ('held', 'removed', 'restarts') as is_stopped,
-            case
-                when not is_stopped then null
-                -- Older versions use 12 and 13 for receiving and sending, not for output and input. Their words tell.
-                when coalesce(hold_code, 0) not in (0, 12, 13) then hold_code
-                when regexp_matches(reason, '(?i)Transfer input files fail') then 13
-                when regexp_matches(reason, '(?i)Transfer output files fail|STARTER [^;]{0,60}failed to send') then 12
-                when
-                    regexp_matches(reason, '(?i)SHADOW [^;]{0,60}failed to send|STARTER [^;]{0,60}failed to (?:wr|rec)')
-                    then 13
-                when hold_code <> 0 then hold_code
-                -- dagman.out gives the reason for a hold but not its code, so infer a missing code from the reason.
-                when reason like '%Failed to execute%' then 6
-                when regexp_matches(reason, 'Failed to open .* as standard (?:output|error)') then 7
-                when reason like '%Failed to open % as standard input%' then 8
-                when reason like '%Cannot access initial working directory%' then 14
-                when reason like '%Failed to initialize user log%' then 22
-                when reason like 'Spooling input data files%' then 16
-                when reason like '%max total %load bytes exceeded%' then 33
-                when reason like '%exceeded allowed job duration%' then 46
-                when reason like '%exceeded allowed execute duration%' then 47
-                else 0
-            end as code,
-            -- A shell exits with 128 plus the number of the signal that ended its command.
-            coalesce(
-                exit_signal, last_exit_signal,
-                case
-                    when signal_name(coalesce(exit_code, last_exit_code) - 128) is not null
-                        then coalesce(exit_code, last_exit_code) - 128
-                end
-            ) as signal,
-            used_memory_mb > asked_memory_mb as is_over_memory,
-            used_disk_mb > asked_disk_mb as is_over_disk,
-            coalesce(last_exit_code <> 0 or last_exit_signal is not null, false)
-            or (last_exit_code is null and words.weight > 1) as has_crashed
-        from query_table(with_limit)
-    ),
-
-    texts as materialized (
-        select trouble, reads, code, subcode, plain_words(message) as prose
-        from (
-            select
-                trouble,
-                unnest([case when is_stopped then 'reason' else 'submit' end, 'headline', 'output']) as reads,
-                unnest([code, null, null]) as code,
-                unnest([hold_subcode, null, null]) as subcode,
-                unnest([
-                    case when is_stopped then coalesce(reason, '') when cause = 'submit_failed' then reason end,
-                    words.headline, words.quote
-                ]) as message
-            from coded
-        ) as messages
-        where message is not null
-    ),
-
-    -- DuckDB compiles a pattern for each text that it is tried on, so try each only once, and only if its code fits.
-    fitting as (
-        select
-            distinct_texts.*,
-            min(rules.place) as place,
-            arg_min(rules.fault, rules.place) as fault
-        from (select distinct * exclude (trouble) from texts) as distinct_texts
-        inner join internal.fault_rules as rules
-            on
-                case
-                    when
-                        contains(rules.reads, distinct_texts.reads)
-                        and (rules.codes is null or list_contains(rules.codes, distinct_texts.code))
-                        and (rules.subcode is null or distinct_texts.subcode = rules.subcode)
-                        then regexp_matches(distinct_texts.prose, rules.pattern)
-                end
-        group by all
-    ),
-
-    by_rules as (
-        select
-            texts.trouble,
-            min(fitting.fault) filter (where texts.reads in ('reason', 'submit')) as fault_of_reason,
-            arg_min(fitting.fault, fitting.place) filter (where texts.reads in ('headline', 'output'))
-                as fault_of_output
-        from texts
-        inner join fitting
-            on
-                texts.reads = fitting.reads and texts.prose = fitting.prose
-                and texts.code is not distinct from fitting.code and texts.subcode is not distinct from fitting.subcode
-        group by texts.trouble
-    ),
-
-    by_site as (
-        select coded.trouble, arg_min(site_rules, site_rules.place) as site_rule
-        from coded
-        inner join internal.site_rules
-            on
-                case
-                    when
-                        coded.cause <> 'subdag'
-                        and (site_rules.code is null or coded.hold_code = site_rules.code)
-                        and (site_rules.subcode is null or coded.hold_subcode = site_rules.subcode)
-                        and (site_rules.exit_code is null or coded.exit_code = site_rules.exit_code)
-                        then
-                            site_rules.pattern is null
-                            or regexp_matches(
-                                concat_ws(chr(10), coded.reason, coded.words.quote), '(?im)' || site_rules.pattern
-                            )
-                end
-        group by coded.trouble
-    ),
-
-    weighed as (
+-- Adds the column fault, a key of the view faults, to the output of with_rules, which `with_matches` names. The
+-- operator's own rule is trusted most, then the job's figures and the policy expression that stopped it, and then
+-- the words.
+create macro with_fault(with_matches) as table
+    with weighed as (
         select
             *,
             case
@@ -123,13 +12,21 @@ create macro with_fault(with_limit) as table
                 when signal = 4 then 'old_cpu'
             end as fault_of_program,
             case
-                when fault_of_reason = 'if_by_owner'
-                    -- An administrator's own words may give a cause that a release would not mend.
-                    then case
-                        when regexp_extract(reason, '\(by user ([^)@]*)', 1) = coalesce(owner, nullif(
-                            regexp_extract(reason, '\(by user (?:root\b|condor\b|([^)@]*))', 1), ''
-                        )) then 'by_hand'
-                    end
+                -- A person may write anything, so believe only what the figures bear out.
+                when
+                    person is not null and not coalesce(
+                        case fault_of_reason when 'memory' then is_over_memory when 'disk' then is_over_disk end, false
+                    ) and (
+                        person = owner
+                        or (owner is null and fault_of_reason is null and person not in ('root', 'condor'))
+                    ) and coalesce(fault_of_reason, '') not in ('with_dag', 'dag_removed')
+                    then 'by_hand'
+                when
+                    person is not null
+                    and not case fault_of_reason when 'memory' then is_over_memory when 'disk' then is_over_disk end
+                    then 'other'
+                when fault_of_reason = 'time' and code in (0, 1, 3, 26) and starts = 1 and ran_seconds < stated_seconds / 2
+                    then 'other'
                 when fault_of_reason like 'if_over%'
                     then case
                         when fault_of_reason = 'if_over_either' and is_over_memory and is_over_disk then null
@@ -146,9 +43,7 @@ create macro with_fault(with_limit) as table
                 when fault_of_reason = 'no_output' and has_crashed then 'crash_before_output'
                 else fault_of_reason
             end as stated_fault
-        from coded
-        left join by_rules using (trouble)
-        left join by_site using (trouble)
+        from query_table(with_matches)
     ),
 
     with_stop as (

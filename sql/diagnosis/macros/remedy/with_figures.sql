@@ -48,8 +48,8 @@ create macro with_figures(with_past) as table
         greatest(requested_memory_mb, case when is_of_memory then stated_limit_mb end) as recorded_memory_mb,
         greatest(requested_disk_mb, case when is_of_disk then stated_limit_mb end) as recorded_disk_mb,
         -- Prefer the recorded request, because the owner may have edited the submit file since the job ran.
-        coalesce(recorded_memory_mb, written_memory_mb) as asked_memory_mb,
-        coalesce(recorded_disk_mb, written_disk_mb) as asked_disk_mb,
+        nullif(greatest(coalesce(recorded_memory_mb, written_memory_mb), 0), 0) as asked_memory_mb,
+        nullif(greatest(coalesce(recorded_disk_mb, written_disk_mb), 0), 0) as asked_disk_mb,
         stated_seconds >= 60 and is_just_past(last_run_seconds, stated_seconds) as ran_its_stated_time,
         was_running and is_just_past(last_run_seconds, requested_seconds) as ran_its_requested_time,
         -- A job may be evicted at its limit, and held only later.

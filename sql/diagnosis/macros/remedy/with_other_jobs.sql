@@ -8,7 +8,7 @@ create macro with_other_jobs(with_cause) as table
             last_host is not null and (
                 fault like 'program%' or fault in (
                     'crash', 'crash_before_output', 'no_output', 'held_at_exit', 'no_command', 'cannot_start', 'killed',
-                    'signalled', 'transfer', 'container', 'server', 'host', 'host_full'
+                    'signalled', 'transfer', 'container', 'server', 'host', 'host_full', 'full', 'said_input'
                 )
             ) as may_be_of_place
         from query_table(with_cause)
@@ -95,8 +95,11 @@ create macro with_other_jobs(with_cause) as table
         qualify row_number() over (partition by doubtful.trouble order by spells.host, spells.site, spells.began_at) = 1
     ),
 
-hit as (select distinct * exclude (trouble) from covered),
+    hit as (
+        select distinct * exclude (trouble) from covered
+    ),
 
+    -- How the same work of the same owner did outside the incident, on that day and the days next to it.
     outside as (
         select
             hit.owner, hit.workflow, hit.began_at, hit.host, hit.site,
@@ -154,6 +157,8 @@ hit as (select distinct * exclude (trouble) from covered),
                     then format('{:,} other jobs of its cluster succeeded.', compared.all_succeeded::bigint)
             end,
             case
+                -- A log may give only the host's address.
+                when not regexp_matches(judged.last_host, '^[\w.-]*[a-zA-Z][\w.-]*$') then null
                 when compared.is_host_worse or (in_incidents.is_to_blame and in_incidents.host is not null)
                     then
                         'To keep away from that host, add `Machine =!= "'

@@ -26,8 +26,12 @@ create macro with_remedy(troubles) as table
         select * from with_policy('with_usage')
     ),
 
+    with_matches as ( -- noqa: ST03
+        select * from with_rules('with_limit')
+    ),
+
     with_cause as ( -- noqa: ST03
-        select * from with_fault('with_limit')
+        select * from with_fault('with_matches')
     ),
 
     with_others as ( -- noqa: ST03
@@ -131,7 +135,9 @@ create macro with_remedy(troubles) as table
                 when not has_next_step then null
                 when is_queued
                     then queue_command(
-                        queue_step, chosen_jobs(schedd, queue_id, queue_condition, own_hold_code, node), changes
+                        queue_step,
+                        chosen_jobs(schedd, queue_id, queue_condition, own_hold_code, node, global_job_id is not null),
+                        changes
                     )
                 else rerun_command
             end as next_command,
