@@ -271,7 +271,10 @@ rules as (
                 'time', codes := policy
             ),
             fault_rule(
-                'reason', cores || '.*(?:hours|quota|budget|\blow\b|below|too few|\bunder|less than|wast)', 'other', codes := policy
+                'reason',
+                cores || '.*(?:hours|quota|budget|\blow\b|below|too few|\bunder|less than|wast)',
+                'other',
+                codes := policy
             ),
             fault_rule(
                 'reason', cores || '.*' || past || '|(?:\bmore|' || past || ').*' || cores, 'cpus', codes := policy

@@ -1,6 +1,6 @@
--- The times from which mails tell. The row without an owner holds for everyone: it goes back a week, or to the last mail
--- that anyone was due, if that is longer. There is also a row for each owner whose last mail could not be sent. None
--- goes back more than 30 days. `records` names a table with the columns of notice_records.
+-- The times from which mails tell. The row without an owner holds for everyone: it goes back a week, or to the last
+-- mail that anyone was due, if that is longer. There is also a row for each owner whose last mail could not be sent.
+-- None goes back more than 30 days. `records` names a table with the columns of notice_records.
 create macro notice_starts(records) as table
     with owed as (
         select * from query_table(records)

@@ -24,5 +24,7 @@ create macro untold(candidates, records) as table
         own.owner is not null
         and (told.sent_at > now() - interval 168 hour or told.data_at >= own.news_at) is not true
         and own.news_at >= least(
-            anyones.since_at, owed.since_at, case when told.data_at > pool_now() - interval 360 hour then told.data_at end
+            anyones.since_at,
+            owed.since_at,
+            case when told.data_at > pool_now() - interval 360 hour then told.data_at end
         )

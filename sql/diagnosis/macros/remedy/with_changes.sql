@@ -17,7 +17,8 @@ create macro with_changes(with_cause) as table
             / case when regexp_matches(larger, '(?i)Size|Disk') then 1024 else 1 end as policy_limit,
             case
                 when fault = 'said_memory'
-                    then size_kb(regexp_extract(words.headline, '(?i)allocate\D{1,20}([\d.]+ ?[mgt]i?b)', 1), 'm') / 1024
+                    then
+                        size_kb(regexp_extract(words.headline, '(?i)allocate\D{1,20}([\d.]+ ?[mgt]i?b)', 1), 'm') / 1024
             end as refused_mb,
             -- Suggest a generous size, since a job that was stopped at its limit may need far more than it had used.
             case

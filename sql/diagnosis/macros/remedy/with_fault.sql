@@ -25,7 +25,11 @@ create macro with_fault(with_matches) as table
                     person is not null
                     and not case fault_of_reason when 'memory' then is_over_memory when 'disk' then is_over_disk end
                     then 'other'
-                when fault_of_reason = 'time' and code in (0, 1, 3, 26) and starts = 1 and ran_seconds < stated_seconds / 2
+                when
+                    fault_of_reason = 'time'
+                    and code in (0, 1, 3, 26)
+                    and starts = 1
+                    and ran_seconds < stated_seconds / 2
                     then 'other'
                 when fault_of_reason like 'if_over%'
                     then case
