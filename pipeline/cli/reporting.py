@@ -181,7 +181,8 @@ def diagnose(**given: Any) -> None:
     def prepare(db: "Connection") -> None:
         from ..warehouse.connection import plan_quickly
 
-        plan_quickly(db)
+        if given["paths"]:
+            plan_quickly(db)
         if not any(db.execute(f"select 1 from internal.{table} limit 1").fetchone() for table in tables):
             place = " ".join(map(str, given["paths"])) or given["data"]
             raise Failure(f"{place}: no DAG run and no job was found; give a folder with a dagman.out or a job's log")

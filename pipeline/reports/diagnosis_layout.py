@@ -7,6 +7,7 @@ from .terminal import Page
 _PATH_NODES = 8
 _CAUSES_IN_FULL = 2
 _CAUSES_SHOWN = 6
+_GROUPS_SHOWN = 30
 UNMATCHABLE_ADVICE = "Ask for less, with condor_qedit or by submitting anew. To see what each requirement matches, run:"
 
 
@@ -110,7 +111,9 @@ def diagnose(page: Page, sections: dict[str, Section]) -> None:
             lost = f" Lost to retries: {duration(run['retry_seconds'])}." if run["retry_seconds"] else ""
             page.say(f"Critical path, {duration(run['critical_path_seconds'])}: {' > '.join(shown)}.{lost}", 2, "dim")
     page.cut(sections["causes"])
-    _plain_jobs(page, sections["jobs"].rows)
+    _plain_jobs(page, sections["jobs"].rows[:_GROUPS_SHOWN])
+    if (more := len(sections["jobs"].rows) - _GROUPS_SHOWN) > 0:
+        page.say(f"{more:,} more groups of jobs; --section jobs --format csv lists them all.", 2, "dim")
     page.cut(sections["jobs"])
     if not paths and not sections["jobs"].rows:
         page.say("No DAG was found, and no job that is held, was removed or failed.")

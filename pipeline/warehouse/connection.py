@@ -52,8 +52,9 @@ def attach_for_writing(db: Connection, file: Path) -> None:
 
 
 def plan_quickly(db: Connection) -> None:
-    """For a report's deep queries on few rows, these passes of DuckDB's optimizer take longer than they save."""
+    """For deep queries that read all of a small database, these passes of DuckDB take longer than they save."""
     passes = ["projection_pullup", "projection_placement", "common_subexpressions"]
+    passes += ["statistics_propagation", "cte_inlining", "top_n_window_elimination", "self_join_aggregate"]
     known = db.execute("select name from duckdb_optimizers() where name in ?", [passes]).fetchall()
     db.execute(f"set disabled_optimizers = {literal(','.join(name for (name,) in known))}")
 
