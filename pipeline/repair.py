@@ -86,6 +86,8 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
         lake, contents = data_folder.open_lake(data)
         rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).drop)
         Journal(lake.root).mask(secrets.mask)
+        for mail in data.glob("outbox/*.eml"):
+            mail.unlink()
         warnings = _build(data, contents.state, settings, cleanup)
         audit.delete_spare(lake, contents, audit.examine(lake, contents), build_info.loaded_through(data))
         export.refresh(data, settings)

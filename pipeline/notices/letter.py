@@ -120,11 +120,7 @@ def _in_full(number: int, rows: list[Row]) -> str:
         heading = [_paragraph(f"{_title([row])}:")] if row.get("schedd") != before.get("schedd") else []
         parts.append("\n".join([*heading, *lines_of(row)]))
     if more := sum(row["jobs"] for row in rows[_CAUSES:]):
-        parts.append(
-            _paragraph(
-                f"The same kind of remedy suits {counted(more, 'more ' + _NOUNS[first['topic']])} of this batch."
-            )
-        )
+        parts.append(_paragraph(f"Not shown: {counted(more, 'more ' + _NOUNS[first['topic']])} of this batch."))
     return _paragraph(_title(rows), f"{number}. ") + "\n" + "\n\n".join(parts)
 
 

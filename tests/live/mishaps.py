@@ -41,6 +41,8 @@ def until_given(attribute, least, work):
 
 
 HOG = until_given("RequestMemory", 200, "exec perl -e 'vec($x, 200 << 20, 8) = 1; sleep shift' $pause")
+# A policy that fires at 32 MB may catch a program while it still grows. This one fits even the least advice, 128 MB.
+SMALL_HOG = until_given("RequestMemory", 128, "exec perl -e 'vec($x, 80 << 20, 8) = 1; sleep shift' $pause")
 FILLER = until_given("RequestDisk", 20480, "head -c 20M /dev/zero > big; sleep $pause; rm big")
 SLOW = script("sleep 20")
 CRASH = script("echo 'ValueError: no such channel' >&2; exit 2")
@@ -70,9 +72,9 @@ def of(cause, remedy, words, *commands, run=None, files=None, **more):
 
 
 MISHAPS = {
-    "site_holds_for_memory": of("held", "raise_memory", "exceeds the request", '+Rule = "memory"', run=HOG, is_followed=True),
+    "site_holds_for_memory": of("held", "raise_memory", "exceeds the request", '+Rule = "memory"', run=SMALL_HOG, is_followed=True),
     "startd_holds_for_memory": of("held", "raise_memory", "exceeded request_memory", '+Rule = "startd"', run=HOG, is_followed=True),
-    "user_removes_for_memory": of("removed", "raise_memory", "PeriodicRemove", "periodic_remove = MemoryUsage > RequestMemory", run=HOG, is_followed=True),
+    "user_removes_for_memory": of("removed", "raise_memory", "PeriodicRemove", "periodic_remove = MemoryUsage > RequestMemory", run=SMALL_HOG, is_followed=True),
     "user_holds_at_a_fixed_size": of("held", "raise_memory", "PeriodicHold", "periodic_hold = JobStatus == 2 && MemoryUsage > 150", run=HOG, is_followed=True),
     "site_holds_for_waste": of("held", "lower_memory", "SYSTEM_PERIODIC_HOLD", '+Rule = "lean"', "request_memory = 2048", run=script("exec perl -e 'vec($x, 20 << 20, 8) = 1; sleep 20'"), is_followed=True),
     "site_holds_for_disk": of("held", "raise_disk", "DiskUsage", '+Rule = "disk"', run=FILLER, is_followed=True),

@@ -95,6 +95,8 @@ def test_nothing_is_sent_or_recorded_without_the_flag(server):
     assert list(taken(server)) == ["bob"]
     cli("notices")
     assert [path.name for path in Path("data/outbox").iterdir()] == ["ann.eml"]
+    cli("redact")
+    assert not list(Path("data/outbox").iterdir()) and one("data", "select owner from notices") == "bob"
 
 
 def test_a_send_that_fails_halfway_repeats_nothing_and_loses_nothing(server):

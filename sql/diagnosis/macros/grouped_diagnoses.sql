@@ -106,7 +106,7 @@ create macro grouped_diagnoses(diagnoses, unit) as table
                 case
                     when len(files) > 1
                         then format(
-                            'What follows holds for each of {:,} files: {}{}.', len(files),
+                            'This holds for each of {:,} files ({}{}):', len(files),
                             array_to_string(files[:5], ', '), case when len(files) > 5 then ' and others' else '' end
                         )
                 end,

@@ -36,7 +36,7 @@ def test_jobs_that_asked_for_different_sizes_or_lack_different_files():
         queued(2, n, JobStatus=5, HoldReason=reason.format(name)) for n, name in enumerate(["x.fa", "y.pt"])
     )
     files, small, large = (row["advice"] for row in cli_json("diagnose", write(Path("in"), {"q": queue}))["jobs"])
-    assert "each of 2 files: x.fa, y.pt" in files
+    assert "each of 2 files (x.fa, y.pt)" in files
     assert "1.0 RequestMemory 2048 " in small and "1.1 RequestMemory 256000 " in large
 
 
