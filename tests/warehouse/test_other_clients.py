@@ -1,6 +1,7 @@
 """Any supported DuckDB gets the same rows from the warehouse, however it opens the file."""
 
 import json
+import shutil
 import subprocess
 import sys
 from os import environ
@@ -43,7 +44,9 @@ def read(file, opening, folder=""):
 def warehouse(tmp_path_factory):
     """Its file, and its rows by our own DuckDB. Ten made-up days give rows to the views that the sample leaves empty."""
     folder, pool = tmp_path_factory.mktemp("clients"), Days(300)
-    ingest(folder / "data", SAMPLE, *FIXTURES.glob("faults/*"), *(pool.write(folder, day) for day in range(10)))
+    ingest(folder / "data", SAMPLE)
+    shutil.copytree(FIXTURES / "journal/notices", folder / "data/lake/notices")
+    ingest(folder / "data", *FIXTURES.glob("faults/*"), *(pool.write(folder, day) for day in range(10)))
     return (file := folder / "data/warehouse.duckdb"), read(file, "file")[1]
 
 

@@ -164,8 +164,7 @@ def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
     while leads:
         files.search_leads(leads)
         leads = files.read_found()
-    for result in harvest.run(logged_outputs.tasks(harvest)):
-        harvest.batch.add(result or Manifest())
+    logged_outputs.read(harvest)
     harvest.batch.issues += [*files.survey.issues, *files.links_not_followed(), *files.planner.gaps()]
     years.date_logs(harvest.state, harvest.batch, files.runs)
     harvest.batch.streams += moves.find(harvest.state, harvest.batch)

@@ -104,12 +104,15 @@ class ReadOutputs:
         return job_outputs.store(files, self.to, self.stream) if files else Manifest()
 
 
-def tasks(harvest: Harvest) -> list[ReadOutputs]:
+def read(harvest: Harvest) -> None:
     logs = {
         stream.id: stream.path
         for stream in harvest.batch.streams
         if stream.form == "events" and not stream.is_global and not stream.path.endswith((".nodes.log", ".dagman.log"))
     }
     tables = list(_events(harvest, harvest.batch, logs)) if logs else []
-    jobs = _failed_jobs(pa.concat_tables(tables), logs) if tables else []
-    return [ReadOutputs(harvest.to, jobs, harvest.new_stream("job output", "job_outputs", time.time()))] if jobs else []
+    if tables and (jobs := _failed_jobs(pa.concat_tables(tables), logs)):
+        [result] = harvest.run(
+            [ReadOutputs(harvest.to, jobs, harvest.new_stream("job output", "job_outputs", time.time()))]
+        )
+        harvest.batch.add(result or Manifest())

@@ -31,25 +31,27 @@ class Named(NamedTuple):
     has_siblings: bool = False  # the submit file queues several jobs
 
 
-class _Listing(NamedTuple):
-    names: set[str]
-    submit_files: list[str]
-    by_number: dict[int, list[str]]  # the names in which each number stands
-
-
 def _numbers(name: str) -> list[int]:
     return [int(digits) for digits in re.findall(r"[0-9]{1,18}", name)]
 
 
-def _list(folder: str) -> _Listing:
-    names: list[str] = []
+def _names(folder: str) -> frozenset[str]:
     with suppress(OSError):
-        names = sorted(os.listdir(folder))
-    by_number = defaultdict(list)
-    for name in names:
+        return frozenset(os.listdir(folder))
+    return frozenset()
+
+
+def _by_number(names: frozenset[str]) -> dict[int, list[str]]:
+    """The names in which each number stands."""
+    found = defaultdict(list)
+    for name in sorted(names):
         for number in set(_numbers(name)):
-            by_number[number].append(name)
-    return _Listing(set(names), [n for n in names if _SUBMIT_NAME.search(n) and not _OUTPUT_NAME.search(n)], by_number)
+            found[number].append(name)
+    return found
+
+
+def _submit_names(names: frozenset[str]) -> list[str]:
+    return sorted([name for name in names if _SUBMIT_NAME.search(name) and not _OUTPUT_NAME.search(name)])
 
 
 def _description(path: str, owner: int, drop: tuple[str, ...]) -> submit_file.Description:
@@ -91,7 +93,8 @@ class Search:
     """Only files of the log's owner are read. Each folder and submit file is read once."""
 
     def __init__(self, drop: tuple[str, ...]) -> None:
-        self._list, self._description = cache(_list), cache(partial(_description, drop=drop))
+        self._names, self._by_number, self._submit_names = cache(_names), cache(_by_number), cache(_submit_names)
+        self._description = cache(partial(_description, drop=drop))
         self._log_endings = cache(lambda path, owner: _log_endings(self._description(path, owner)))
         self._submit_files = cache(self._submit_files_near)
 
@@ -99,7 +102,7 @@ class Search:
         """In the log's folder, and in the two above it."""
         folder, name = os.path.split(log)
         folders = dict.fromkeys([folder, above := os.path.dirname(folder), os.path.dirname(above)])
-        paths = [os.path.join(own, file) for own in folders for file in self._list(own).submit_files]
+        paths = [os.path.join(own, file) for own in folders for file in self._submit_names(self._names(own))]
         if len(paths) > _MOST_SUBMIT_FILES:  # there may be one for each job
             paths = [path for path in paths if os.path.splitext(os.path.basename(path))[0] in name][:_MOST_SUBMIT_FILES]
         return [path for path in paths if name.endswith(self._log_endings(path, owner))]
@@ -133,7 +136,7 @@ class Search:
         with_id = [
             os.path.join(own, file)
             for own in folders
-            for file in self._list(own).by_number.get(cluster, ())
+            for file in self._by_number(self._names(own)).get(cluster, ())
             if (numbers := _numbers(file))[numbers.index(cluster) + 1 :][:1] == [proc]
             and set(words).intersection(re.findall("[a-z]+", file.lower()))
         ]
@@ -146,7 +149,7 @@ class Search:
             for own in folders
             for start in (stem, stem.replace(".condor.", "."))
             for word in words
-            if (file := start + word + ending) in self._list(own).names
+            if (file := start + word + ending) in self._names(own)
         )
         return next((Named(path, True, False, False) for path in alike), None)
 

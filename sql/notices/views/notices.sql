@@ -22,7 +22,10 @@ ended as (
         case sent.topic
             when 'memory' then jobs.request_memory_mb
             when 'cores' then jobs.request_cpus
-            else if(exit_outcome(jobs.exit_code, jobs.exit_signal, jobs.success_exit_code) = 'succeeded', 0, 1)
+            else
+                case exit_outcome(jobs.exit_code, jobs.exit_signal, jobs.success_exit_code)
+                    when 'succeeded' then 0 else 1
+                end
         end as figure
     from internal.job_records as jobs
     inner join
