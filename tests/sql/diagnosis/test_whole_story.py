@@ -76,6 +76,12 @@ def test_a_host_is_blamed_only_if_the_cluster_does_well_elsewhere(load):
     )
 
 
+def test_an_earlier_cluster_with_the_same_id_has_no_siblings(load):
+    earlier = "".join(ran(1, proc, "n1", 0, -86400 * 90, QDate=T0 - 86400 * 90) for proc in range(40))
+    db = load(history=earlier + "".join(ran(1, proc, "n2", 1) for proc in range(10)))
+    assert rows(db, "select distinct remedy, advice like '%cluster%' from job_diagnoses") == [("fix_program", False)]
+
+
 def test_an_incident_covers_jobs_that_have_no_siblings_and_does_so_days_later():
     """Each job is a cluster of its own. Bob's program also fails on sound hosts."""
     ann = [ran(n, 0, "bad" if n < 40 else f"n{n % 5}", int(n < 40), 20 * (n % 40)) for n in range(1, 100)]

@@ -15,40 +15,50 @@ create macro with_other_jobs(with_cause) as table
     ),
 
     doubtful as materialized (
-        select trouble, schedd, cluster_id, owner, last_workflow, last_host, last_site, failed_at from judged
+        select trouble, schedd, cluster_id, submit_hour, owner, last_workflow, last_host, last_site, failed_at
+        from judged
         where may_be_of_place
     ),
 
-    siblings as (
+    recorded as materialized (
         select
-            schedd, cluster_id, proc_id, execute_host,
+            global_job_id, schedd, cluster_id, execute_host, submitted_at,
             exit_outcome(exit_code, exit_signal, success_exit_code) as outcome
         from internal.job_records
         semi join doubtful using (cluster_id)
-        union
+    ),
+
+    siblings as (
+        select * from recorded
+        union all
         select
-            schedd, cluster_id, proc_id, execute_host,
+            global_job_id, schedd, cluster_id, execute_host, first_event_at as submitted_at,
             exit_outcome(exit_code, exit_signal, success_exit_code) as outcome
         from internal.timelines
         semi join doubtful using (cluster_id)
+        anti join recorded using (global_job_id)
     ),
 
+    clusters as (
+        select distinct schedd, cluster_id, submit_hour from doubtful
+    ),
+
+    -- A schedd that is set up anew uses its cluster ids again, so siblings must also be submitted at about one time.
     by_host as (
         select
-            schedd, cluster_id, execute_host,
-            count(*) filter (where outcome = 'failed') as failed,
-            count(*) filter (where outcome = 'succeeded') as succeeded
-        from (
-            -- A job's ad and its log may spell the host differently.
-            select distinct on (schedd, cluster_id, proc_id) * from siblings
-            where outcome is not null
-            order by schedd, cluster_id, proc_id, execute_host
-        ) as ended
+            clusters.schedd, clusters.cluster_id, clusters.submit_hour, siblings.execute_host,
+            count(*) filter (where siblings.outcome = 'failed') as failed,
+            count(*) filter (where siblings.outcome = 'succeeded') as succeeded
+        from siblings
+        inner join clusters
+            on
+                siblings.cluster_id = clusters.cluster_id and siblings.schedd is not distinct from clusters.schedd
+                and abs(epoch(siblings.submitted_at)::bigint // 3600 - clusters.submit_hour) <= 1
         group by all
     ),
 
     by_cluster as (
-        select schedd, cluster_id, sum(failed) as all_failed, sum(succeeded) as all_succeeded from by_host
+        select schedd, cluster_id, submit_hour, sum(failed) as all_failed, sum(succeeded) as all_succeeded from by_host
         group by all
     ),
 
@@ -66,11 +76,13 @@ create macro with_other_jobs(with_cause) as table
             ) as is_host_worse
         from doubtful
         inner join by_cluster
-            on doubtful.cluster_id = by_cluster.cluster_id and doubtful.schedd is not distinct from by_cluster.schedd
+            on
+                doubtful.cluster_id = by_cluster.cluster_id and doubtful.schedd is not distinct from by_cluster.schedd
+                and doubtful.submit_hour = by_cluster.submit_hour
         left join by_host
             on
                 doubtful.cluster_id = by_host.cluster_id and doubtful.schedd is not distinct from by_host.schedd
-                and doubtful.last_host = by_host.execute_host
+                and doubtful.submit_hour = by_host.submit_hour and doubtful.last_host = by_host.execute_host
     ),
 
     spells as (

@@ -12,7 +12,7 @@ create macro with_story(troubles) as table
         select
             global_job_id, hold_code, hold_subcode, memory_usage_mb, request_memory_mb, disk_usage_kb, request_disk_kb,
             usage.hold_policy, usage.last_exit_code, usage.last_exit_signal, usage.time_request,
-            request_cpus, cpus_usage, starts, execute_host, site, workflow,
+            request_cpus, cpus_usage, starts, execute_host, site, workflow, submitted_at,
             coalesce(
                 last_wall_seconds,
                 case when usage.last_status_code = 2 then seconds_between(last_started_at, ended_at) end
@@ -30,7 +30,7 @@ create macro with_story(troubles) as table
         select
             global_job_id, hold_code, hold_subcode, memory_usage_mb, request_memory_mb, disk_usage_kb, request_disk_kb,
             usage.hold_policy, usage.last_exit_code, usage.last_exit_signal, usage.time_request,
-            request_cpus, usage.cpus_usage, starts, execute_host, site, workflow,
+            request_cpus, usage.cpus_usage, starts, execute_host, site, workflow, submitted_at,
             case
                 when status <> 'held' then null
                 when usage.last_status_code = 1 then usage.last_wall_seconds
@@ -77,6 +77,7 @@ create macro with_story(troubles) as table
             filter (where event_number in (7, 21) and message is not null) as last_error,
             arg_max(message, event_at) filter (where event_number in (4, 7, 21, 24)) as last_interruption,
             arg_max(hold_subcode, event_at) filter (where event_number = 12) as hold_subcode,
+            min(event_at) as first_event_at,
             max(event_at) filter (where event_number = 1) as started_at,
             max(event_at) filter (where event_number = 12) as held_at,
             min(event_at) filter (where event_number = 9) as removed_at,
@@ -91,6 +92,7 @@ create macro with_story(troubles) as table
             wanted.reason as own_reason,
             greatest(latest_ads.starts, logged.starts) as starts,
             coalesce(latest_ads.execute_host, logged.execute_host) as last_host,
+            epoch(coalesce(latest_ads.submitted_at, logged.first_event_at))::bigint // 3600 as submit_hour,
             latest_ads.site as last_site,
             latest_ads.workflow as last_workflow,
             coalesce(latest_ads.cpus_usage, logged.cpus_usage) as used_cpus,
