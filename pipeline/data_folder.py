@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import filelock
+import msgspec
 
 from .config import Settings
 from .errors import Failure
@@ -16,6 +17,16 @@ from .reports.morning.last_run import LOCK_NAME
 from .warehouse import build_info
 
 _WAIT_SECONDS = 1  # a report holds the lock for a moment, to learn whether a run is at work
+
+
+def require_lake(data: Path) -> None:
+    if not Lake(data / "lake").exists:
+        raise Failure(f"{data}: nothing was harvested here; name another folder with --data")
+
+
+def with_lakes_umask(data: Path, settings: Settings) -> Settings:
+    """For a command that may run without the settings file: its files get the mode that the lake has."""
+    return msgspec.structs.replace(settings, umask=~(data / "lake").stat().st_mode & 0o077)
 
 
 @contextmanager

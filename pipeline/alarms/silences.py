@@ -7,13 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import msgspec
-
 from .. import data_folder
 from ..config import Settings
 from ..errors import Failure, UsageError
 from ..lake.journal import Journal, Silence
-from ..lake.store import Lake
 from ..parsers import secrets
 from ..reports import sections
 from ..reports.morning import facts, last_run, metrics
@@ -25,13 +22,8 @@ from ..warehouse.connection import Connection, zone_of
 Result = tuple[str, list[str]]  # what to say, and warnings
 
 
-def _require_lake(data: Path) -> None:
-    if not Lake(data / "lake").exists:
-        raise Failure(f"{data}: nothing was harvested here; name another folder with --data")
-
-
 def listing(data: Path, settings: Settings) -> Section:
-    _require_lake(data)
+    data_folder.require_lake(data)
     return facts.of_folder(data, settings, lambda db: sections.fetch(db, "silences")["silences"])
 
 
@@ -39,8 +31,7 @@ def _record(
     data: Path, settings: Settings, alarm_id: str, length: timedelta, reason: str
 ) -> tuple[datetime, list[str]]:
     """Gives the silence's end, and warnings. The view `attention` and the metrics follow at once if they can."""
-    # The settings may not be at hand, so the files get the mode that the lake has.
-    settings = msgspec.structs.replace(settings, umask=~(data / "lake").stat().st_mode & 0o077)
+    settings = data_folder.with_lakes_umask(data, settings)
     os.umask(settings.umask)
     now = datetime.fromtimestamp(time.time(), UTC)
     Journal(data / "lake").add_silence(Silence(alarm_id, now, now + length, getpass.getuser(), secrets.mask(reason)))
@@ -60,7 +51,7 @@ def _record(
 
 def begin(data: Path, settings: Settings, alarm_id: str, length: timedelta, reason: str) -> Result:
     """An alarm that is not raised now can be silenced too, if it once was."""
-    _require_lake(data)
+    data_folder.require_lake(data)
 
     def describe(db: Connection) -> tuple[str | None, str]:
         facts.add_alarms(db)

@@ -1,6 +1,5 @@
 """Write the mails that are due to the outbox, send them if asked to, and record each in the lake's journal."""
 
-import os
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import duckdb
-import msgspec
 
 from .. import data_folder
 from ..config import Settings
@@ -99,10 +97,8 @@ def _send(drafts: list[Draft], settings: Settings, journal: Journal) -> None:
 
 
 def run(data: Path, settings: Settings, only_owner: str | None, is_sending: bool) -> Outcome:
-    if not (data / "lake").exists():
-        raise Failure(f"{data}: nothing was harvested here; name another folder with --data")
-    # The settings may not be at hand, so the files get the mode that the lake has.
-    settings = msgspec.structs.replace(settings, umask=~os.stat(data / "lake").st_mode & 0o077)
+    data_folder.require_lake(data)
+    settings = data_folder.with_lakes_umask(data, settings)
     journal = Journal(data / "lake")
     with data_folder.locked(data, settings):
         outcome = _write_drafts(data, settings, journal, only_owner)

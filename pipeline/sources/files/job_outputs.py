@@ -4,9 +4,10 @@ import os
 import pwd
 import time
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import pyarrow as pa
@@ -28,6 +29,8 @@ _JOBS_PER_TASK = 250
 _CLOCK_SECONDS = 10  # by which a file's time may differ from the schedd's
 _REMOVED, _COMPLETED, _HELD = 3, 4, 5
 
+AnyJob = TypeVar("AnyJob")
+
 
 class Job(NamedTuple):
     global_job_id: str
@@ -42,6 +45,15 @@ class Job(NamedTuple):
     @property
     def cluster(self) -> str:
         return self.global_job_id.rpartition("#")[0].rpartition(".")[0]
+
+
+def evenly_among_clusters(latest_first: Iterable[tuple[Hashable, AnyJob]]) -> list[AnyJob]:
+    """At most MOST_JOBS of these (cluster, job): the latest of each cluster, then the second latest, and so on."""
+    ranks, ranked = Counter[Hashable](), list[tuple[int, int, AnyJob]]()
+    for cluster, job in latest_first:
+        ranks[cluster] += 1
+        ranked.append((ranks[cluster], len(ranked), job))
+    return [job for *_, job in sorted(ranked)[:MOST_JOBS]]
 
 
 class Finder:
@@ -69,19 +81,14 @@ class Finder:
         self._tables.append(pa.table(columns).filter(pc.and_not(pc.greater(started, 0), is_dagman)))
 
     def jobs(self) -> list[Job]:
-        """At most MOST_JOBS: first the latest job of each cluster, then the second latest of each, and so on."""
         if not self._tables:
             return []
         everything, is_here = pa.concat_tables(self._tables), cache(os.path.isdir)
         troubled = everything.filter(pc.field("is_troubled"))
         rows = zip(*(troubled[name].to_pylist() for name in Job._fields[:-1]), strict=True)
         by_id = {job.global_job_id: job for job in (Job(*row) for row in rows) if all(job[:5]) and is_here(job.folder)}
-        ranks: Counter[str] = Counter()
-        ranked: list[tuple[int, int, Job]] = []
-        for job in sorted(by_id.values(), key=lambda job: (-job.stopped, job.global_job_id)):
-            ranks[job.cluster] += 1
-            ranked.append((ranks[job.cluster], len(ranked), job))
-        chosen = [job for *_, job in sorted(ranked)[:MOST_JOBS]]
+        latest_first = sorted(by_id.values(), key=lambda job: (-job.stopped, job.global_job_id))
+        chosen = evenly_among_clusters((job.cluster, job) for job in latest_first)
         for role in ("stdout", "stderr") if chosen else ():
             chosen = _with_sharing(chosen, role, everything)
         return chosen

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
@@ -34,10 +34,10 @@ class Job(NamedTuple):
     is_latest: bool  # and no other cluster that was submitted or ended after it
 
 
-def _events(harvest: Harvest, read: Manifest, logs: dict[int, str]) -> Iterator[pa.Table]:
+def _events(harvest: Harvest, logs: dict[int, str]) -> Iterator[pa.Table]:
     """The submissions, ends and holds in these logs, as the tasks that read them left them parsed."""
     is_wanted = pc.field("stream").isin(list(logs)) & pc.field("event_number").isin([_SUBMITTED, _TERMINATED, _HELD])
-    for part in read.parts:
+    for part in harvest.batch.parts:
         for tables in staging.read(harvest.lake.root, part.file) if part.table == "events" else ():
             if "events" in tables:
                 yield tables["events"].select(_COLUMNS).filter(is_wanted)
@@ -49,23 +49,20 @@ def _summed(events: pa.Table, keys: list[str], among: pa.Table) -> dict[tuple[in
     return {tuple(row[key] for key in keys): row for row in rows}
 
 
-def _failed_jobs(events: pa.Table, logs: dict[int, str]) -> list[Job]:
-    """At most MOST_JOBS: first the latest job of each cluster, then the second latest of each, and so on."""
+def _failed_jobs(events: pa.Table, logs: dict[int, str]) -> Iterator[tuple[tuple[int, int], Job]]:
+    """Each with its log's stream and its cluster, latest first."""
     has_failed = (pc.field("event_number") == _TERMINATED) & pc.coalesce(pc.field("exit_code") != 0, True)
     is_held = (pc.field("event_number") == _HELD) & pc.match_substring_regex(pc.field("message"), HELD_AT_EXIT.pattern)
     failures = events.filter(has_failed | is_held).sort_by([("position", "descending"), ("stream", "descending")])
     keys = ["stream", "cluster_id", "proc_id"]
     of_jobs, of_clusters, of_logs = (_summed(events, keys[:length], failures) for length in (3, 2, 1))
-    ranks, ranked = Counter[tuple[int, int]](), list[tuple[int, int, Job]]()
     for stream, cluster, proc, position in zip(*failures.select([*keys, "position"]).to_pydict().values(), strict=True):
         own, of_cluster = of_jobs[stream, cluster, proc], of_clusters[stream, cluster]
         # The output of a DAG's node is read with its DAG.
         if own["position_max"] == position and not own["node_count"]:
             is_latest = of_cluster["position_max"] == of_logs[stream,]["position_max"]
             job = Job(f"{stream}:{position}", logs[stream], cluster, proc, not of_cluster["proc_id_max"], is_latest)
-            ranks[stream, cluster] += 1
-            ranked.append((ranks[stream, cluster], len(ranked), job))
-    return [job for *_, job in sorted(ranked)[: job_outputs.MOST_JOBS]]
+            yield (stream, cluster), job
 
 
 def _read(job: Job, role: str, named: Named, log: os.stat_result, drop: tuple[str, ...]) -> File:
@@ -110,8 +107,8 @@ def read(harvest: Harvest) -> None:
         for stream in harvest.batch.streams
         if stream.form == "events" and not stream.is_global and not stream.path.endswith((".nodes.log", ".dagman.log"))
     }
-    tables = list(_events(harvest, harvest.batch, logs)) if logs else []
-    if tables and (jobs := _failed_jobs(pa.concat_tables(tables), logs)):
+    tables = list(_events(harvest, logs)) if logs else []
+    if tables and (jobs := job_outputs.evenly_among_clusters(_failed_jobs(pa.concat_tables(tables), logs))):
         [result] = harvest.run(
             [ReadOutputs(harvest.to, jobs, harvest.new_stream("job output", "job_outputs", time.time()))]
         )

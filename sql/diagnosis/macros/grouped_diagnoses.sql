@@ -58,7 +58,7 @@ create macro grouped_diagnoses(diagnoses, unit) as table
             group_key,
             count(*) as jobs,
             list({
-                'cluster_id': cluster_id, 'proc_id': proc_id, 'global_job_id': global_job_id, 'job_key': mending.job_key
+                'cluster_id': cluster_id, 'proc_id': proc_id, 'global_job_id': global_job_id
             } order by cluster_id, proc_id) as members,
             case when count(distinct node) = 1 then min(node) end as only_node,
             list_sort(list_distinct(list(mending.file))) as files,

@@ -97,7 +97,7 @@ create macro job_diagnoses_of(only_cluster) as table
         ) as headline,
         remedy, advice, next_command, is_queued, failed_at, known_at, source, batch,
         {
-            'fault': fault, 'advice_words': advice_words, 'step': queue_step, 'changes': changes, 'job_key': job_key,
+            'fault': fault, 'advice_words': advice_words, 'step': queue_step, 'changes': changes,
             'old_value': case when len(changes) > 0 then coalesce(asked_mb, limit_seconds, asked_cpus) end,
             'file': case when fault in ('no_input', 'unreadable_input', 'no_output') then short_name end,
             'blamed_host': case when fault = 'place' then last_host end
