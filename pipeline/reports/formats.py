@@ -83,13 +83,24 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.1f} {unit}"
-    return f"{seconds:.3g} s"
+class Duration(str):
+    """Text that a table aligns like a number."""
+
+
+def duration(seconds: float | None) -> Duration:
+    """In at most two units, such as "10 h 50 min". The SQL macro duration_text gives the same words."""
+    if seconds is None or not math.isfinite(seconds):
+        return Duration("-")
+    size = abs(float(seconds))
+    # Round to the smaller unit before dividing, so that 59 min 59.7 s becomes 1 h and not 60 min.
+    if size < 10:
+        tenths = math.floor(size * 10 + 0.5)
+    else:
+        step = 1 if size < 3600 else 60 if size < 86400 else 3600
+        tenths = math.floor(size / step + 0.5) * step * 10
+    amounts = {"d": tenths // 864000, "h": tenths // 36000 % 24, "min": tenths // 600 % 60, "s": tenths % 600 / 10}
+    words = " ".join(f"{amount:g} {unit}" for unit, amount in amounts.items() if amount)
+    return Duration("0 s" if not words else f"-{words}" if seconds < 0 else words)
 
 
 # By the end of a column's name: the unit to show in its heading. Seconds and rates carry theirs in each cell.

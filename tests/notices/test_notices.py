@@ -63,7 +63,7 @@ def test_ten_nights(server):
         assert cli("notices", "--send").stdout == "No mail is due.\n" and not server.mails
         let_a_day_pass()
 
-    assert "12 jobs (21.0-11): held; waiting for 7.0 h so far; 24 core-hours spent" in texts[0, "ann"]
+    assert "12 jobs (21.0-11): held; waiting for 7 h so far; 24 core-hours spent" in texts[0, "ann"]
     assert "3 jobs (100.0-2): failed with exit code 1; 6.0 core-hours" in texts[0, "bob"]
     assert "Job 100.3: failed with exit code 127" in texts[0, "bob"]
     assert "KeyError: 'labels'" in texts[2, "eve"] and "bad.example.org" in texts[4, "fay"]

@@ -83,5 +83,5 @@ def test_an_alarm_and_a_report_section(edit, capsys):
         reporting.show("resources", sections.fetch(db, "resources"), "table", None)
         html = page.render(db)
     for shown in (capsys.readouterr().out, html):
-        assert all(words in shown for words in ("Waits", "10.0 min", "25.0%", "peak (MiB)"))
+        assert all(words in shown for words in ("Waits", "10 min", "25.0%", "peak (MiB)"))
     assert "Mine" in html

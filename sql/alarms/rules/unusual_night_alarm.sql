@@ -12,9 +12,11 @@ select
         when 'holds' then 'Unusually many holds'
         else 'Unusually long waits'
     end as what,
-    printf(
-        '%.0f%s against a norm of %.0f', last_night, case when measure like '%seconds' then ' s' else '' end, norm
-    ) as detail,
+    case
+        when measure like '%seconds'
+            then duration_text(last_night) || ' against a norm of ' || duration_text(norm)
+        else printf('%.0f against a norm of %.0f', last_night, norm)
+    end as detail,
     'select * from nightly_changes where is_unusual and measure = ' || quoted(measure) as query
 from nightly_changes
 where is_unusual and dimension = 'pool' and measure <> 'failure_rate'

@@ -35,7 +35,7 @@ def test_a_hold_some_time_after_an_eviction_at_the_limit(load):
     remedy, advice = one(
         load(log=submit(1, 0) + execute(1, 10) + evicted + held), "select remedy, advice from job_diagnoses"
     )
-    assert remedy == "raise_time" and "It ran for 259,200 s" in advice
+    assert remedy == "raise_time" and "It ran for 3 d." in advice
 
 
 def test_a_hold_for_too_many_starts_is_traced_to_what_ended_them(load):

@@ -47,8 +47,8 @@ def test_alerts_at_their_thresholds(load):
     db = load(dump=ALERTING)
     assert rows(db, "select alert, site, workflow, job_ids, reason from overview_alert_groups order by all") == [
         ("held", "unknown", "unknown", "10.0", "no input"),
-        ("long_running", "A", "unknown", "2.0", "running for 49.0 h"),
-        ("long_walltime", "A,B", "unknown", "6.0", "asks for 46.0 h"),
+        ("long_running", "A", "unknown", "2.0", "running for 2 d 1 h"),
+        ("long_walltime", "A,B", "unknown", "6.0", "asks for 1 d 22 h"),
         ("long_walltime", "unknown", "wf", "8.0 8.1", "no MaxWallTimeMins"),
         ("removed", "unknown", "unknown", "9.0", "by bob"),
         ("restarted", "A", "unknown", "4.0", "started 4 times"),

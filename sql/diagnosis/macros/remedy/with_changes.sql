@@ -127,8 +127,8 @@ create macro with_changes(with_cause) as table
         case
             when fault = 'time'
                 then concat(
-                    'It ran' || ' for ' || format('{:,}', ran_seconds::bigint) || ' s. ',
-                    'The limit is ' || format('{:,}', try_cast(limit_seconds as bigint)) || ' s. ',
+                    'It ran for ' || duration_text(ran_seconds) || '. ',
+                    'The limit is ' || duration_text(limit_seconds) || '. ',
                     'How long it needs is not known.'
                 )
             when fault = 'cpus' then format('It kept {:.1f} cores busy, and asked for {:g}.', used_cpus, asked_cpus)

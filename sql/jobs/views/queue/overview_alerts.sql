@@ -5,11 +5,10 @@
 with raised as (
     select
         queue.*,
+        seconds_between(queue.last_started_at, queue.snapshot_at) as running_seconds,
         unnest([
             case
-                when
-                    queue.status = 'running'
-                    and seconds_between(queue.last_started_at, queue.snapshot_at) > thresholds.long_running_hours * 3600
+                when queue.status = 'running' and running_seconds > thresholds.long_running_hours * 3600
                     then 'long_running'
             end,
             case when queue.status = 'running' and queue.starts > thresholds.max_starts then 'restarted' end,
@@ -37,9 +36,10 @@ select
     global_job_id,
     owner,
     case alert
-        when 'long_running' then printf('running for %.1f h', seconds_between(last_started_at, snapshot_at) / 3600)
+        when 'long_running' then 'running for ' || duration_text(running_seconds)
         when 'restarted' then printf('started %d times', starts)
-        when 'long_walltime' then coalesce(printf('asks for %.1f h', max_walltime_minutes / 60), 'no MaxWallTimeMins')
+        when 'long_walltime'
+            then coalesce('asks for ' || duration_text(max_walltime_minutes * 60.0), 'no MaxWallTimeMins')
         when 'removed' then remove_reason
         when 'held' then hold_reason
     end as reason
