@@ -36,7 +36,7 @@ def _check_section(name: str | None, names: list[str]) -> None:
         raise UsageError(f'no section is named "{name}"; choose from {", ".join(names)}')
 
 
-def show(report: str, sections: "dict[str, Section]", form: str, name: str | None) -> None:
+def show(report: str, sections: "dict[str, Section]", form: str, name: str | None, shows_all: bool = False) -> None:
     _check_section(name, list(sections))
     chosen = sections[name or next(iter(sections))]
     if form == "csv":
@@ -46,7 +46,8 @@ def show(report: str, sections: "dict[str, Section]", form: str, name: str | Non
     else:
         from ..reports import layouts, terminal
 
-        terminal.Page().section(chosen) if name else layouts.show(terminal.Page(), report, sections)
+        page = terminal.Page(shows_all=shows_all)
+        page.section(chosen) if name else layouts.show(page, report, sections)
 
 
 def _dag_path(given: str | None) -> str | None:
@@ -120,15 +121,16 @@ def run_report(
     _check_section(section, names)
     wanted = [section or names[0]] if section or form == "csv" else names
     files, most = [sections.files(report)[name] for name in wanted], most_rows(form, limit, rows)
+    is_per_table = form == "table" and not section  # --section prints a single table
     with _database([*also_reading, *(name for file in files for name in file.reads)], **where) as db:
         parameters = prepare(db) if prepare else None
 
         def fetch(own: "Connection", file: "SqlFile") -> "Section":
             # CSV names the columns even of a section without rows.
             is_needed = form == "csv" or sections.may_have_rows(own, file)
-            return sections.fetch_one(own, file, most, parameters) if is_needed else sections.empty(file)
+            return sections.fetch_one(own, file, most, parameters, is_per_table) if is_needed else sections.empty(file)
 
-        show(report, dict(zip(wanted, two_cores.run(db, files, fetch), strict=True)), form, section)
+        show(report, dict(zip(wanted, two_cores.run(db, files, fetch), strict=True)), form, section, limit == 0)
 
 
 @command(_paths, click.option("--at", metavar="TIME", help="The last snapshot at or before this time."), report_options)

@@ -1,5 +1,7 @@
 """The terminal layouts of `diagnose` and `job`."""
 
+from collections.abc import Sequence
+
 from .formats import cell, duration
 from .sections import Row, Section
 from .terminal import Page
@@ -78,7 +80,7 @@ def _job_cause(page: Page, row: Row) -> None:
     _explanation(page, row)
 
 
-def _plain_jobs(page: Page, rows: list[Row]) -> None:
+def _plain_jobs(page: Page, rows: Sequence[Row]) -> None:
     for schedd in dict.fromkeys(row["schedd"] for row in rows):
         page.heading(f"Jobs on {schedd}" if schedd else "Jobs")
         for row in (row for row in rows if row["schedd"] == schedd):
@@ -100,21 +102,25 @@ def diagnose(page: Page, sections: dict[str, Section]) -> None:
         causes = [row for row in sections["causes"].rows if row["dag_path"] == run["dag_path"]]
         # What an outer DAG has just quoted is not quoted again.
         quoted = {(row["inner_dag_path"], row["inner_node"]) for row in sections["causes"].rows if is_inner}
-        for at, row in enumerate(causes[:_CAUSES_SHOWN]):
+        first_causes, more = page.first(causes, _CAUSES_SHOWN)
+        for at, row in enumerate(first_causes):
             is_new = at < _CAUSES_IN_FULL or row["remedy"] not in {earlier["remedy"] for earlier in causes[:at]}
             _cause(page, row, is_new and (row["dag_path"], row["node"]) not in quoted)
-        if len(causes) > _CAUSES_SHOWN:
-            page.say(f"{len(causes) - _CAUSES_SHOWN} more causes; --format csv lists them all.", 2, "dim")
+        if more:
+            page.say(f"{more:,} more causes; --limit 0 shows all.", 2, "dim")
         if run["critical_path"]:
             path = run["critical_path"]
             shown = path if len(path) <= _PATH_NODES else [*path[:3], f"({len(path) - 6} more)", *path[-3:]]
             lost = f" Lost to retries: {duration(run['retry_seconds'])}." if run["retry_seconds"] else ""
             page.say(f"Critical path, {duration(run['critical_path_seconds'])}: {' > '.join(shown)}.{lost}", 2, "dim")
-    page.cut(sections["causes"])
-    _plain_jobs(page, sections["jobs"].rows[:_GROUPS_SHOWN])
-    if (more := len(sections["jobs"].rows) - _GROUPS_SHOWN) > 0:
-        page.say(f"{more:,} more groups of jobs; --section jobs --format csv lists them all.", 2, "dim")
-    page.cut(sections["jobs"])
+    page.cut(sections["runs"], "DAG")
+    page.cut(sections["causes"], "cause")
+    groups, more = page.first(sections["jobs"].rows, _GROUPS_SHOWN)
+    _plain_jobs(page, groups)
+    if more:
+        page.say("There are more groups of jobs; --limit 0 shows all.", 2, "dim")
+    else:
+        page.cut(sections["jobs"], "group")
     if not paths and not sections["jobs"].rows:
         page.say("No DAG was found, and no job that is held, was removed or failed.")
 
@@ -155,7 +161,7 @@ def failures(page: Page, sections: dict[str, Section]) -> None:
     for row in sections["causes"].rows:
         page.heading(f"{cell(row['failed_at'])} {row['dag_status']} {row['dag_path']}")
         _cause(page, row, False)
-    page.cut(sections["causes"])
+    page.cut(sections["causes"], "cause")
     page.section(sections["signatures"], failures="failures", dags="DAGs", cause="cause", signature="message")
 
 
@@ -182,3 +188,4 @@ def diagnosis(page: Page, sections: dict[str, Section]) -> None:
         page.heading(of_dag.title)
     for row in of_dag.rows:
         _cause(page, row, True)
+    page.cut(of_dag, "cause")

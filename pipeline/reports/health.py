@@ -18,7 +18,6 @@ from .morning import harvests
 from .sections import Section
 
 _FROM_LAKE = ("sources", "runs")
-_RUNS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) 
         db.execute(f"set timezone = {literal(settings.timezone or machine_zone())}")
         db.execute(sql_files.query("source_health_of"))
         harvests.add(db, contents.state, settings.alerts.stale_hours)
-        found = sections.fetch(db, "status", most, ["sources"]) | sections.fetch(db, "status", _RUNS_SHOWN, ["runs"])
+        found = sections.fetch(db, "status", most, _FROM_LAKE)
 
     stale = (row for row in found["sources"].rows if row["is_stale"])
     problems = [f"{row['source']}: stale" + f" ({row['error']})" * bool(row["error"]) for row in stale] + of_lake

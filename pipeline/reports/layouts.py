@@ -36,16 +36,17 @@ def resources(page: Page, sections: dict[str, Section]) -> None:
         busy_cores="busy", suggested_cpus="suggest", excess_core_hours="excess core h",
     )  # fmt: skip
     hours = ("allocated", "useful", "idle", "evicted", "failed", "unmeasured")
-    for dimension in dict.fromkeys(row["dimension"] for row in sections["waste"].rows):
-        rows = [row for row in sections["waste"].rows if row["dimension"] == dimension]
-        name = dimension.replace("_", " ")
+    for dimension, waste in sections["waste"].tables().items():
+        rows, name = waste.rows, dimension.replace("_", " ")
         page.heading(f"Core-hours by {name}" if dimension != "pool" else "Core-hours")
         page.table(["", *hours], [[row["label"], *(row[f"{part}_core_hours"] for part in hours)] for row in rows])
+        page.cut(waste)
         unused = ("unused_memory_gib_hours", "gpu_hours", "unused_gpu_hours")
         page.heading(f"Unused memory and GPUs by {name}" if dimension != "pool" else "Unused memory and GPUs")
         page.table(
             ["", "unused GiB h", "GPU h", "unused GPU h"], [[row["label"], *map(row.get, unused)] for row in rows]
         )
+        page.cut(waste)
 
 
 def usage(page: Page, sections: dict[str, Section]) -> None:

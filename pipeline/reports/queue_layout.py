@@ -55,19 +55,23 @@ def overview(page: Page, sections: dict[str, Section]) -> None:
         )
     if not any(is_counted):
         return
+    tables = sections["tables"].tables()
     for name, title in TABLES.items():
-        types, lines = pivot(sections["tables"].rows, name)
-        if lines or name in ("running", "pending"):
+        if name in tables:
             page.heading(title)
-            _table(page, types, lines) if lines else page.say("None.")
-    for alert, groups in groupby(sections["alerts"].rows, lambda row: row["alert"]):
+            _table(page, *pivot(tables[name].rows, name))
+            page.cut(tables[name], "site")
+        elif name in ("running", "pending"):
+            page.heading(title)
+            page.say("None.")
+    for alert, groups in sections["alerts"].tables().items():
         page.heading(_ALERTS[alert])
-        for site, rows in groupby(groups, lambda row: row["site"]):
+        for site, rows in groupby(groups.rows, lambda row: row["site"]):
             page.say(f"{site}:")
             for row in rows:
-                ids = row["job_ids"].split()
-                more = f" and {len(ids) - _IDS_SHOWN} more (--format json has all)" if len(ids) > _IDS_SHOWN else ""
-                page.say(f"{row['workflow']} on {cell(row['schedd'])}: {' '.join(ids[:_IDS_SHOWN])}{more}", 2)
+                ids, more = page.first(row["job_ids"].split(), _IDS_SHOWN)
+                rest = f" and {more} more (--limit 0 shows all)" if more else ""
+                page.say(f"{row['workflow']} on {cell(row['schedd'])}: {' '.join(ids)}{rest}", 2)
                 if alert in ("held", "removed") and row["reason"]:
                     page.say(row["reason"][:400], 4, "dim")
-    page.cut(sections["alerts"])
+        page.cut(groups, "group")

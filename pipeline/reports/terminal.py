@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from rich import box
 from rich.console import Console
@@ -11,10 +11,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .formats import cell, escape_controls, heading, in_unit
+from .formats import Duration, cell, counted, escape_controls, heading, in_unit
 
 if TYPE_CHECKING:
     from .sections import Section
+
+Item = TypeVar("Item")
 
 BAR_CHARS = 24
 # The characters that a column of a query's result may be wrapped to.
@@ -29,7 +31,8 @@ def _words(header: str, rows: Sequence[Sequence[Any]], column: int) -> list[str]
 class Page:
     """A report on the terminal. When piped it has no colours, and is `piped_width` columns wide."""
 
-    def __init__(self, file: TextIO | None = None, piped_width: int = 80) -> None:
+    def __init__(self, file: TextIO | None = None, piped_width: int = 80, shows_all: bool = False) -> None:
+        self._shows_all = shows_all
         self._file = file or sys.stdout
         is_terminal = self._file.isatty()
         self._console = Console(
@@ -45,6 +48,16 @@ class Page:
     @property
     def width(self) -> int:
         return self._console.width
+
+    def spare_width(self, headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+        """The characters left beside this table. Negative if it would have to wrap."""
+        widths = [max(len(cell(value)) for value in column) for column in zip(headers, *rows, strict=True)]
+        return self.width - sum(widths) - (len(widths) - 1)
+
+    def first(self, items: Sequence[Item], most: int) -> tuple[Sequence[Item], int]:
+        """For a list that a layout keeps short unless --limit is 0: the items to show, and how many more there are."""
+        shown = items if self._shows_all else items[:most]
+        return shown, len(items) - len(shown)
 
     def _print(self, item: Any) -> None:
         with self._console.capture() as captured:
@@ -91,7 +104,7 @@ class Page:
         rows = list(rows)
         table = Table(box=_RULED, show_edge=False, padding=0, header_style="")
         for at, header in enumerate(headers):
-            is_number = all(isinstance(row[at], int | float | Decimal | None) for row in rows)
+            is_number = all(isinstance(row[at], int | float | Decimal | Duration | None) for row in rows)
             is_short = all(len(cell(row[at])) <= 11 for row in rows) and len(headers) <= 9
             table.add_column(
                 Text(escape_controls(header)),
@@ -113,12 +126,12 @@ class Page:
             self.table(list(headers.values()), ([in_unit(row[name], name) for name in headers] for row in section.rows))
             self.cut(section)
 
-    def cut(self, section: "Section") -> None:
+    def cut(self, section: "Section", noun: str = "row") -> None:
         """Say so if --limit has cut the section short."""
-        if section.is_cut:
-            self.say(f"Only the first {len(section.rows)} are shown; --limit 0 shows all.", style="dim")
+        if section.is_cut and section.most:
+            self.say(f"Showing only {counted(section.most, noun)}; --limit 0 shows all.", style="dim")
 
 
-def bar(share: float | None, mark: str = "#") -> str:
+def bar(share: float | None, mark: str = "#", chars: int = BAR_CHARS) -> str:
     """A bar for a share between 0 and 1. A larger share is off the scale, and drawn in plus signs."""
-    return "" if share is None else "+" * BAR_CHARS if share > 1 else mark * round(share * BAR_CHARS)
+    return "" if share is None else "+" * chars if share > 1 else mark * round(share * chars)

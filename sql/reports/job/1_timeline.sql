@@ -28,7 +28,9 @@ sizes as (
     group by stretch, source, what
 )
 
-select happened_at, source, what, detail
+select
+    happened_at, source, what, detail,
+    row_number() over (order by happened_at desc, place desc nulls first, source desc) as row_rank
 from (
     select * from sizes
     union all by name

@@ -1,4 +1,5 @@
 -- Jobs by state, site and job type.
 -- layout: own
-select * from overview
+select *, row_number() over (order by jobs desc, state asc, site asc, job_type asc) as row_rank
+from overview
 order by state, site, job_type

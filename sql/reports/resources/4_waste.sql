@@ -1,10 +1,11 @@
--- Hours of the 50 largest owners, groups and sites, and of the last 50 days.
+-- Hours by owner, group, site and day.
 -- layout: own
--- rows: all
-select * from waste
-qualify
+-- rows: per dimension
+select
+    *,
     row_number() over (
         partition by dimension
-        order by case when dimension = 'day' then label end desc, allocated_core_hours desc, label asc
-    ) <= 50
+        order by case when dimension = 'day' then try_cast(label as date) end desc, allocated_core_hours desc, label asc
+    ) as row_rank
+from waste
 order by dimension = 'pool' desc, dimension asc, case when dimension = 'day' then label end, allocated_core_hours desc

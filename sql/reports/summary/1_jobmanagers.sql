@@ -1,4 +1,5 @@
 -- Jobs by jobmanager.
 -- layout: own
--- rows: all
-select * from jobmanager_summary
+select *, row_number() over (order by submitted desc, jobmanager asc) as row_rank
+from jobmanager_summary
+order by list_reverse(regexp_split_to_array(jobmanager, '[.@]'))

@@ -1,4 +1,4 @@
--- Seconds of each node's jobs; * marks one that was replanned.
+-- Times of each node's jobs; * marks one that was replanned.
 -- layout: own
 select
     dag_path, node, cluster_id, proc_id, is_replanned, outcome, submitted_at, total_seconds, submit_seconds,

@@ -1,4 +1,5 @@
 -- Median delays.
 -- layout: own
-select * from delay_medians
+select *, row_number() over (order by jobs desc, jobmanager asc) as row_rank
+from delay_medians
 order by jobmanager

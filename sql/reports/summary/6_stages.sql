@@ -1,5 +1,6 @@
 -- The spread of each stage.
 -- layout: own
--- rows: all
-select * from delay_percentiles
+-- rows: per stage
+select *, row_number() over (partition by stage order by jobs desc, jobmanager asc) as row_rank
+from delay_percentiles
 order by stage, median_seconds, jobmanager

@@ -1,5 +1,5 @@
 -- Involvement and ratios.
 -- layout: own
--- rows: all
-select * from jobmanager_ratios
+select *, row_number() over (order by succeeded desc, jobmanager asc) as row_rank
+from jobmanager_ratios
 order by jobmanager

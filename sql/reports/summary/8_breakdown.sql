@@ -1,9 +1,11 @@
--- Delays of the 50 busiest sites, hosts and owners, and of the last 50 days.
+-- Delays by where, when and for whom the attempts ran.
 -- layout: own
--- rows: all
-select * from delay_breakdown
-qualify
+-- rows: per dimension
+select
+    *,
     row_number() over (
-        partition by dimension order by case when dimension = 'day' then label end desc, attempts desc, label asc
-    ) <= 50
+        partition by dimension
+        order by case when dimension = 'day' then try_cast(label as date) end desc, attempts desc, label asc
+    ) as row_rank
+from delay_breakdown
 order by dimension, label

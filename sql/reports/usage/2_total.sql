@@ -1,5 +1,4 @@
 -- In all.
 -- layout: own
--- rows: all
 select min(day) as first_day, max(day) as last_day, sum(columns('_hours$'))
 from usage_daily
