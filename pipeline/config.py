@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ DEFAULT_FILE = Path("condorlake.toml")
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 Year = Annotated[int, msgspec.Meta(ge=1988, le=2200)]
 _Code = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
+_Name = Annotated[str, msgspec.Meta(pattern=r"^\S(.*\S)?\Z")]
 Remedy = Literal[
     "raise_memory", "lower_memory", "raise_disk", "raise_time", "raise_cpus", "provide_input", "write_output",
     "fix_program", "fix_script", "fix_submit", "fix_dag", "fix_requirements", "fix_image", "free_space",
@@ -80,6 +83,12 @@ class Attributes(Section, frozen=True):
     acct_group: tuple[str, ...] | None = None  # None: the group that the negotiator charges
     acct_user: tuple[str, ...] | None = None  # None: the user whom the negotiator charges
     project: tuple[str, ...] = ("ProjectName",)
+    gpu_model: tuple[str, ...] = (
+        "MachineAttrGPUs_DeviceName0",
+        "MachineAttrCUDADeviceName0",
+        "GPUs_DeviceName",
+        "CUDADeviceName",
+    )
     drop: tuple[str, ...] | None = None  # None: what the lake remembers
 
 
@@ -142,6 +151,21 @@ class Rule(Section, frozen=True):
     link: Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")] | None = None
 
 
+class Rate(Section, frozen=True):
+    """Prices from a day on. Those that are left out are 0."""
+
+    from_day: date = msgspec.field(name="from")
+    core_hour: Decimal | None = None
+    gpu_hour: Decimal | None = None
+    memory_gib_hour: Decimal | None = None
+    group: _Name | None = None
+    gpu_model: _Name | None = None
+
+    @property
+    def prices(self) -> dict[str, Decimal | None]:
+        return {"core_hour": self.core_hour, "gpu_hour": self.gpu_hour, "memory_gib_hour": self.memory_gib_hour}
+
+
 class Notices(Section, frozen=True):
     domains: tuple[Annotated[str, msgspec.Meta(pattern=rf"^{DOMAIN}\Z")], ...] = ()  # the first is added to names
     addresses: dict[str, _Address] = {}  # by owner
@@ -175,6 +199,8 @@ class Settings(Section, frozen=True):
     notify: Notify = Notify()
     notices: Notices = Notices()
     rules: tuple[Rule, ...] = msgspec.field(default=(), name="rule")
+    rates: tuple[Rate, ...] = msgspec.field(default=(), name="rate")
+    currency: _Name | None = None
     dask: Dask | None = None
     file: str | None = None  # the file that these were read from; not itself a setting
 
@@ -221,6 +247,23 @@ def _check_rule(written: dict[str, Any], place: int, file: Path) -> None:
             raise UsageError(f"{where}: its pattern fits the empty text, and so would fit every failure")
 
 
+def _check_rates(rates: tuple[Rate, ...], file: Path) -> None:
+    places: dict[tuple[date, str, str], int] = {}
+    for place, rate in enumerate(rates, 1):
+        prices = {name: price for name, price in rate.prices.items() if price is not None}
+        if not prices:
+            raise UsageError(f"{file}: rate {place} has no price; give it core_hour, gpu_hour or memory_gib_hour")
+        for name, price in prices.items():
+            if not (price.is_finite() and 0 <= price < 10**9 and price == round(price, 8)):
+                raise UsageError(f"{file}: rate {place}: {name} must be from 0 to a billion, with at most 8 decimals")
+        first = places.setdefault((rate.from_day, (rate.group or "").lower(), (rate.gpu_model or "").lower()), place)
+        if first != place:
+            raise UsageError(
+                f"{file}: rates {first} and {place} conflict, since both begin on {rate.from_day} and are for the same"
+                " group and GPU model; make them one rate"
+            )
+
+
 def _check_smtp(notices: Notices, file: Path) -> None:
     if notices.smtp is None:
         return
@@ -260,6 +303,7 @@ def load(file: Path | None) -> Settings:
         raise UsageError(f"{file}: {_in_our_words(error)}; see docs/settings.md") from None
 
     _check_smtp(settings.notices, file)
+    _check_rates(settings.rates, file)
     for zone in (settings.timezone, *(source.timezone for source in settings.sources)):
         if zone is not None:
             check_zone(zone, str(file))

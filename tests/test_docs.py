@@ -11,7 +11,12 @@ from tests.reference_pages import PAGES
 DOCS = ROOT / "docs"
 RECIPES = re.findall(r"(?ms)^### ([^\n]*)\n.*?^```sql\n(.*?)^```", (DOCS / "cookbook.md").read_text())
 # The sample is one healthy night of a pool without groups, so it rightly has no answer to these.
-NO_ROWS = ("Do the sources disagree?", "Is anything missing?", "Did each group get its quota when it asked for it?")
+NO_ROWS = (
+    "Do the sources disagree?",
+    "Is anything missing?",
+    "Did each group get its quota when it asked for it?",
+    "What did the latest incident cost, and whom?",
+)
 
 
 @pytest.mark.parametrize("page", PAGES)

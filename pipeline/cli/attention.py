@@ -22,7 +22,7 @@ _COLUMNS = (
     click.option("--check", is_flag=True, help="Exit 1 if something has urgency 1 and is not silenced."),
     click.option("--new", is_flag=True, help="Only what began, got worse or ended with the latest run."),
     click.option("--until", metavar="TIME", help="The alarms as of this time, such as '2026-03-01 14:00' or 6h (ago)."),
-    click.option("--owner", metavar="NAME", help="Only this owner or accounting user."),
+    options.people,
     options.output_format,
     click.option("--limit", type=click.IntRange(0), metavar="N", help="At most so many items; 0 for all."),
 )
@@ -30,11 +30,11 @@ def attention(
     check: bool,
     new: bool,
     until: str | None,
-    owner: str | None,
     form: str,
     limit: int | None,
     data: Path,
     config: Path | None,
+    **people: str | None,
 ) -> int:
     """Say what needs attention, as plain text fit for mail. Exits 1 if there is no warehouse.
 
@@ -45,12 +45,12 @@ def attention(
     from ..reports.morning import facts, verdict, words
 
     fetch = partial(verdict.fetch, most=most_rows(form, limit, 50), only_news=new)
-    found = facts.of_folder(data, settings, fetch, until=partial(options.moment, until, is_end=True), owner=owner)
+    found = facts.of_folder(data, settings, fetch, None, partial(options.moment, until, is_end=True), **people)
     if form != "table":
         write = formats.write_csv if form == "csv" else formats.write_json
         write(_COLUMNS, ([item.get(name) for name in _COLUMNS] for item in found.items + found.ended))
     elif not new or found.items or found.ended:
-        say(words.as_text(found, owner, is_mail=new))
+        say(words.as_text(found, is_mail=new, **people))
     is_failing = not found.summary["has_warehouse"] or (check and found.summary["urgent"])
     return Failure.exit_status if is_failing else 0
 

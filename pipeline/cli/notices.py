@@ -13,8 +13,9 @@ from .options import command, complain, say
 @command(
     click.option("--send", "is_sending", is_flag=True, help="Send the mails, and record that."),
     click.option("--owner", metavar="NAME", help="Only this owner's mail."),
+    click.option("--group", metavar="NAME", help="Only the mails of owners who have had jobs in this group."),
 )
-def notices(is_sending: bool, owner: str | None, data: Path, config: Path | None) -> int:
+def notices(is_sending: bool, owner: str | None, group: str | None, data: Path, config: Path | None) -> int:
     """Write one mail for each user who has something to do, as outbox/OWNER.eml in the data folder.
 
     Nothing is sent without --send. A topic that was sent is not repeated within 7 days.
@@ -25,7 +26,7 @@ def notices(is_sending: bool, owner: str | None, data: Path, config: Path | None
     settings = options.settings_from(config)
     from ..notices import outbox
 
-    outcome = outbox.run(data, settings, owner, is_sending)
+    outcome = outbox.run(data, settings, owner, is_sending, group)
     for warning in outcome.warnings:
         complain(warning, "warning")
     for draft in outcome.drafts:

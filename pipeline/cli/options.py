@@ -62,10 +62,25 @@ time_range = together(
     click.option("--until", metavar="TIME", help="Likewise; a day or a month is taken in whole."),
 )
 schedd = click.option("--schedd", metavar="NAME", help="Only this schedd.")
+
+
+def _name(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    """A script whose variable is empty must not get everyone's jobs, or nobody's."""
+    if value is not None and not value.strip():
+        raise click.BadParameter("the name is empty")
+    return value and value.strip()
+
+
+group = click.option(
+    "--group", "acct_group", metavar="NAME", callback=_name, help="Only this accounting group and its subgroups."
+)
+people = together(
+    click.option("--owner", metavar="NAME", callback=_name, help="Only this owner or accounting user."), group
+)
 scope = together(
     time_range,
     schedd,
-    click.option("--owner", metavar="NAME", help="Only this owner or accounting user."),
+    people,
     click.option("--dag", metavar="PATH", help="Only this DAG file, or the DAGs in this folder."),
 )
 

@@ -60,7 +60,7 @@ def _dag_path(given: str | None) -> str | None:
 
 
 @contextmanager
-def _database(
+def database(
     reading: Sequence[str],
     paths: tuple[Path, ...],
     data: Path,
@@ -122,7 +122,7 @@ def run_report(
     wanted = [section or names[0]] if section or form == "csv" else names
     files, most = [sections.files(report)[name] for name in wanted], most_rows(form, limit, rows)
     is_per_table = form == "table" and not section  # --section prints a single table
-    with _database([*also_reading, *(name for file in files for name in file.reads)], **where) as db:
+    with database([*also_reading, *(name for file in files for name in file.reads)], **where) as db:
         parameters = prepare(db) if prepare else None
 
         def fetch(own: "Connection", file: "SqlFile") -> "Section":
@@ -223,13 +223,13 @@ def report(output: Path, **where: Any) -> None:
     """
     from ..reports import page
 
-    _check_output(output)
-    with _database((), **where) as db:
+    check_output(output)
+    with database((), **where) as db:
         page.write(db, output, None if where["paths"] else where["data"])
     say(f"Wrote {output}.")
 
 
-def _check_output(file: Path) -> None:
+def check_output(file: Path) -> None:
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise UsageError(f"{file}: cannot be written; --output names a file in a folder that exists")
 
@@ -267,7 +267,7 @@ def gather(
     from ..support import gather as gathering
     from ..support.host import Window
 
-    _check_output(output)
+    check_output(output)
     os.umask(settings.umask)
     zone = settings.timezone or machine_zone()
     window = Window(options.moment(since, zone), options.moment(until, zone, is_end=True), zone)

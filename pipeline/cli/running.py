@@ -151,16 +151,24 @@ def redact(data: Path, config: Path | None) -> None:
 @command(
     click.option("--table", "tables", multiple=True, metavar="NAME", help="Only this table or view; may be repeated."),
     options.time_range,
+    options.people,
     click.option(
         "--output", type=options.PATH, metavar="DIR", help="Where to write; by default export/ in the data folder."
     ),
 )
 def export(
-    tables: tuple[str, ...], since: str | None, until: str | None, output: Path | None, data: Path, config: Path | None
+    tables: tuple[str, ...],
+    since: str | None,
+    until: str | None,
+    output: Path | None,
+    data: Path,
+    config: Path | None,
+    **people: str | None,
 ) -> None:
     """Write tables and views as Parquet.
 
     Each table's folder is made to hold just the selection; files that have not changed are left alone.
+    With --group or --owner, the folder can be handed to them: it has nobody else's names or jobs.
 
     \b
     Example: condorlake export --table jobs --since 30d --output last-month
@@ -172,6 +180,7 @@ def export(
     os.umask(settings.umask)
     zone = settings.timezone or machine_zone()
     names = [name for table in tables for name in table.split(",")]
-    selection = exporting.Selection(names, options.moment(since, zone), options.moment(until, zone, is_end=True))
+    period = options.moment(since, zone), options.moment(until, zone, is_end=True)
+    selection = exporting.Selection(names, *period, {name: value for name, value in people.items() if value})
     written = exporting.export(data, settings, output, selection)
     say(f"Wrote {written} changed {'file' if written == 1 else 'files'} to {output or data / 'export'}.")

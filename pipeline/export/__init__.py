@@ -1,8 +1,8 @@
 """Write tables and views as typed, described Parquet: a folder each, and for large ones a file a day."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from ..lake import privacy
 from ..lake.store import PRIVACY_FILE, Lake
 from ..warehouse.connection import explain, first_line, narrow, open_for_reports
 from ..warehouse.schema import sql_files
-from . import files, pseudonyms, receipts
+from . import files, pseudonyms, readers, receipts
 from .relation import Relation
 
 
@@ -24,11 +24,14 @@ class Selection:
     relations: Sequence[str] = ()
     since: datetime | None = None
     until: datetime | None = None
+    people: Mapping[str, str] = field(default_factory=dict)  # the variables `owner` and `acct_group`, if given
 
 
 def export(data: Path, settings: Settings, output: Path | None = None, selection: Selection | None = None) -> int:
     """Make `output` hold the selection, and give the number of files that had to be written."""
     selection, output, lake = selection or Selection(), output or data / "export", Lake(data / "lake")
+    if selection.people and output == data / "export":
+        raise UsageError("an export for one group or owner needs a folder of its own; name one with --output")
     with open_for_reports(data, settings.warehouse.memory_mb) as db:
         in_force = privacy.in_force(lake, settings)
         is_undecided = settings.export.pseudonymise is None and not (lake.root / PRIVACY_FILE).exists()
@@ -40,8 +43,11 @@ def export(data: Path, settings: Settings, output: Path | None = None, selection
         privacy.remember(lake, in_force)
         output.mkdir(parents=True, exist_ok=True)
         with files.locked(output):
+            readers.check_folder(output, selection.people)
             [(own_views,)] = db.execute("select own_views from internal.state").fetchall()
             ours = {name: file for name, file in sql_files.public_relations().items() if name not in own_views}
+            if selection.people:
+                ours = readers.relations_to_hand_over(ours, selection.relations)
             # What was exported on request before is kept current too, or it would outlive a change of settings.
             earlier = [folder.name for folder in output.iterdir() if folder.name in ours]
             key = privacy.pseudonym_key(lake) if in_force.pseudonymise else None
@@ -49,14 +55,14 @@ def export(data: Path, settings: Settings, output: Path | None = None, selection
                 for folder in {output, *filter(lambda own: os.access(own, os.W_OK), [data / "export"])}:
                     pseudonyms.remove_clear_files(folder)
                 earlier = [name for name in earlier if name != "job_ads"]
-            narrow(db, since=selection.since, until=selection.until)
+            narrow(db, since=selection.since, until=selection.until, **selection.people)
             written, held = 0, receipts.read(data, output)
             by_default = [name for name, file in ours.items() if "export" in file.header]
             for name in selection.relations or dict.fromkeys([*by_default, *earlier]):
                 try:
-                    relation = Relation(db, name, ours.get(name), output / name, key)
+                    relation = Relation(db, name, ours.get(name), output / name, key, selection.people)
                     last = held.pop(name, None)
-                    if selection.since or selection.until:
+                    if selection.since or selection.until or selection.people:
                         written += relation.write()
                     else:
                         count, held[name] = relation.update(last)

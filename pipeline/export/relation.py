@@ -1,7 +1,7 @@
 """Export one table or view into its folder."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -15,7 +15,7 @@ from ..warehouse.connection import Connection, identifier, literal
 from ..warehouse.increments import days
 from ..warehouse.schema import create, sql_files
 from ..warehouse.schema.sql_files import SqlFile
-from . import columns, files, pseudonyms, receipts
+from . import columns, files, pseudonyms, readers, receipts
 from .columns import Column
 from .receipts import Receipt
 
@@ -41,9 +41,14 @@ def _columns(db: Connection, name: str, source: str, is_ours: bool) -> list[Colu
 
 
 class Relation:
-    """`file` is None for an operator's own view. With a `key`, users' text is replaced by pseudonyms."""
+    """`file` is None for an operator's own view. With a `key`, users' text is replaced by pseudonyms.
 
-    def __init__(self, db: Connection, name: str, file: SqlFile | None, folder: Path, key: str | None) -> None:
+    `people` are the variables that narrow the connection to one owner or group, if any do.
+    """
+
+    def __init__(
+        self, db: Connection, name: str, file: SqlFile | None, folder: Path, key: str | None, people: Mapping[str, str]
+    ) -> None:
         self._db, self._name, self._folder, self._key = db, name, folder, key
         header = file.header if file else {}
         self._is_ours, self._has_known_days = file is not None, "days from" in header
@@ -52,6 +57,7 @@ class Relation:
         self._descriptions = [column.description for column in own]
         [(about,)] = db.execute(sql_files.query("view_description"), {"relation": name}).fetchall()
         self._metadata = {"description": about or name} | ({pseudonyms.MARK: "true"} if key else {})
+        self._metadata |= readers.metadata(people)
 
         values = [
             columns.pseudonymised(name, column, header.get("personal", "")) if key else columns.typed(column)
@@ -64,6 +70,8 @@ class Relation:
             is_a_day = any((column.source, column.kind) == (time, "DATE") for column in own)
             partition = f"coalesce(({time})::date::varchar, '{_UNDATED}')"
             in_range = f"{'is_day_in_period' if is_a_day else 'in_period'}({time})"
+        if people and header["handed over"] != "all":
+            in_range += f" and {header['handed over']}"
         listed = ", ".join(f"{value} as {identifier(column.name)}" for value, column in zip(values, own, strict=True))
         self._query = f"select {listed}, {partition} as _partition from {source} where {in_range}"
 

@@ -52,15 +52,24 @@ def _news(data: Path, journal: Journal) -> tuple[list[Row], list[Row]]:
     return found.pop("period").rows, [row for section in found.values() for row in section.rows]
 
 
-def _write_drafts(data: Path, settings: Settings, journal: Journal, only_owner: str | None) -> Outcome:
+def _chosen_owners(data: Path, owner: str | None, group: str | None) -> set[str] | None:
+    """None for all. A group only chooses who gets mail: each mail is still about all of its owner's jobs."""
+    if group is None:
+        return None if owner is None else {owner}
+    with connection.open_for_reports(data) as db:
+        connection.narrow(db, acct_group=group)
+        return {name for (name,) in db.execute("from owners_of_group").fetchall() if owner in (None, name)}
+
+
+def _write_drafts(data: Path, settings: Settings, journal: Journal, chosen: set[str] | None) -> Outcome:
     periods, rows = _news(data, journal)
     by_owner, outcome, outbox = defaultdict(list), Outcome(), data / "outbox"
     for row in rows:
-        if row["owner"] not in settings.notices.exempt and only_owner in (None, row["owner"]):
+        if row["owner"] not in settings.notices.exempt and (chosen is None or row["owner"] in chosen):
             by_owner[row["owner"]].append(row)
     outbox.mkdir(exist_ok=True)
     for old in outbox.glob("*.eml"):
-        if only_owner in (None, old.stem):
+        if chosen is None or old.stem in chosen:
             old.unlink()
     for owner, own in sorted(by_owner.items()):
         if not (address := mail.address_of(owner, settings.notices)):
@@ -96,12 +105,12 @@ def _send(drafts: list[Draft], settings: Settings, journal: Journal) -> None:
         journal.write_mails(day, [draft.record])
 
 
-def run(data: Path, settings: Settings, only_owner: str | None, is_sending: bool) -> Outcome:
+def run(data: Path, settings: Settings, only_owner: str | None, is_sending: bool, group: str | None = None) -> Outcome:
     data_folder.require_lake(data)
     settings = data_folder.with_lakes_umask(data, settings)
     journal = Journal(data / "lake")
     with data_folder.locked(data, settings):
-        outcome = _write_drafts(data, settings, journal, only_owner)
+        outcome = _write_drafts(data, settings, journal, _chosen_owners(data, only_owner, group))
         if is_sending and outcome.drafts:
             _send(outcome.drafts, settings, journal)
             try:

@@ -27,7 +27,7 @@ def _as_json_value(value: Any) -> Any:
         case date() | time():
             return value.isoformat()
         case Decimal():
-            return int(value) if value == int(value) else float(value)
+            return int(value) if value == int(value) else orjson.Fragment(f"{value:f}")
         case float():
             return value if math.isfinite(value) else None
         case dict():
@@ -66,6 +66,8 @@ def write_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, dict | list | tuple):
         return to_json(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     if not isinstance(value, str):
         return str(value).lower() if isinstance(value, bool) else _as_json_value(value)
     text = escape_controls(value)
@@ -83,14 +85,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-class Duration(str):
-    """Text that a table aligns like a number."""
+class Figure(str):
+    """A number that is already in words, such as a duration or an amount of money. Tables align it as a number."""
 
 
-def duration(seconds: float | None) -> Duration:
+def duration(seconds: float | None) -> Figure:
     """In at most two units, such as "10 h 50 min". The SQL macro duration_text gives the same words."""
     if seconds is None or not math.isfinite(seconds):
-        return Duration("-")
+        return Figure("-")
     size = abs(float(seconds))
     # Round to the smaller unit before dividing, so that 59 min 59.7 s becomes 1 h and not 60 min.
     if size < 10:
@@ -100,7 +102,7 @@ def duration(seconds: float | None) -> Duration:
         tenths = math.floor(size / step + 0.5) * step * 10
     amounts = {"d": tenths // 864000, "h": tenths // 36000 % 24, "min": tenths // 600 % 60, "s": tenths % 600 / 10}
     words = " ".join(f"{amount:g} {unit}" for unit, amount in amounts.items() if amount)
-    return Duration("0 s" if not words else f"-{words}" if seconds < 0 else words)
+    return Figure("0 s" if not words else f"-{words}" if seconds < 0 else words)
 
 
 # By the end of a column's name: the unit to show in its heading. Seconds and rates carry theirs in each cell.

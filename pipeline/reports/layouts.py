@@ -7,6 +7,7 @@ from .formats import cell
 from .morning import words
 from .queue_layout import overview
 from .sections import Section
+from .statement.layout import statement
 from .summary_layout import summary
 from .terminal import Page
 
@@ -70,6 +71,11 @@ def usage(page: Page, sections: dict[str, Section]) -> None:
             " their day and size may be off. Epoch history or the jobs' logs make them exact.",
             style="dim",
         )
+    if sections["limits"].rows:
+        page.heading(sections["limits"].title)
+    for row in sections["limits"].rows:
+        page.say(row["sentence"], 2)
+    page.cut(sections["limits"])
 
 
 def status(page: Page, sections: dict[str, Section]) -> None:
@@ -101,7 +107,7 @@ def incidents(page: Page, sections: dict[str, Section]) -> None:
 
 _LAYOUTS: dict[str, Callable[[Page, dict[str, Section]], None]] = {
     layout.__name__: layout
-    for layout in (overview, summary, resources, usage, diagnose, failures, job, status, incidents)
+    for layout in (overview, summary, resources, usage, statement, diagnose, failures, job, status, incidents)
 }
 
 

@@ -56,6 +56,18 @@ def text(value: Any, most: int = 300) -> str:
     return shown if len(shown) <= most else shown[: most - 1] + "…"
 
 
+def environment() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["text"] = text
+    return templates
+
+
 def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
     """A section named *_by_day covers up to 30 days, one named *_last_night 24 hours, and the rest what `db` does."""
     scope, paste = scope_of(db), verdict.paster(db)
@@ -96,15 +108,8 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
     """
     found, panels, zone, paste = verdict.fetch(db, _ITEMS), _panels(db, chosen), zone_of(db), verdict.paster(db)
     script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "text": text,
+    templates = environment()
+    templates.filters |= {
         "duration": duration,
         "heading": heading,
         "in_unit": in_unit,
@@ -114,14 +119,14 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
         "file_name": lambda path: PurePosixPath(path).name,
         "short_path": lambda path: "/".join(PurePosixPath(path).parts[-2:]),
     }
-    environment.globals |= {
+    templates.globals |= {
         "charts": charts,
         "calendar": _calendar(panels, found.summary["data_at"]),
         "listings": listings.of_rows,
         "paste": paste,
         "words": words,
     }
-    return environment.get_template("page.html").render(
+    return templates.get_template("page.html").render(
         verdict=found,
         urgencies=words.URGENCIES,
         p=panels,

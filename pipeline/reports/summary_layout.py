@@ -1,7 +1,5 @@
 """The terminal layout of `condorlake summary`."""
 
-from typing import Any
-
 from .formats import cell, duration, in_unit
 from .sections import Section
 from .terminal import BAR_CHARS, Page, bar
@@ -36,16 +34,6 @@ def _chart(page: Page, title: str, ratios: Section, column: str, header: str, ba
         page.cut(ratios)
 
 
-def _wide_table(page: Page, headers: list[str], rows: list[list[Any]], keys: int, split: int) -> None:
-    """If the page is too narrow, the columns from `split` on go in a second table, after the first `keys` again."""
-    if page.spare_width(headers, rows) >= 0:
-        page.table(headers, rows)
-        return
-    page.table(headers[:split], [row[:split] for row in rows])
-    page.say("")
-    page.table(headers[:keys] + headers[split:], [row[:keys] + row[split:] for row in rows])
-
-
 def _nodes(page: Page, nodes: Section) -> None:
     if not nodes.rows:
         return
@@ -62,7 +50,7 @@ def _nodes(page: Page, nodes: Section) -> None:
         for row in nodes.rows
     ]
     headers = ["node", "job", "start", "gatekeeper", "total", "sub", "pend", "run", "kick"]
-    _wide_table(page, headers, rows, keys=2, split=4)
+    page.wide_table(headers, rows, keys=2, split=4)
     page.cut(nodes)
 
 
@@ -80,7 +68,7 @@ def _breakdown(page: Page, dimension: str, breakdown: Section) -> None:
     columns = [f"{stage}_{name}_seconds" for stage in ("pending", "run") for name in _SPREAD]
     rows = [[row["label"], row["attempts"], *(duration(row[name]) for name in columns)] for row in breakdown.rows]
     page.heading(f"Time per attempt, by {_DIMENSIONS.get(dimension, dimension.replace('_', ' '))}")
-    _wide_table(page, ["", "attempts", "pending", "p90", "p95", "run", "p90", "p95"], rows, keys=1, split=5)
+    page.wide_table(["", "attempts", "pending", "p90", "p95", "run", "p90", "p95"], rows, keys=1, split=5)
     page.cut(breakdown)
 
 

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .formats import Duration, cell, counted, escape_controls, heading, in_unit
+from .formats import Figure, cell, counted, escape_controls, heading, in_unit
 
 if TYPE_CHECKING:
     from .sections import Section
@@ -104,19 +104,32 @@ class Page:
         rows = list(rows)
         table = Table(box=_RULED, show_edge=False, padding=0, header_style="")
         for at, header in enumerate(headers):
-            is_number = all(isinstance(row[at], int | float | Decimal | Duration | None) for row in rows)
+            is_number = all(isinstance(row[at], int | float | Decimal | Figure | None) for row in rows)
             is_short = all(len(cell(row[at])) <= 11 for row in rows) and len(headers) <= 9
             table.add_column(
                 Text(escape_controls(header)),
                 justify="right" if is_number else "left",
                 overflow="fold",
                 no_wrap=is_short and " " not in header,
+                # A number that is folded would be misread, so names give way first.
+                min_width=max((len(row[at]) for row in rows if isinstance(row[at], Figure)), default=None),
                 # Output that is piped may be searched, so a word is not split for the sake of this limit.
                 max_width=most_chars and max(most_chars, *(len(word) for word in _words(header, rows, at))),
             )
         for at, row in enumerate(rows):
             table.add_row(*(Text(cell(value)) for value in row), end_section=has_total and at == len(rows) - 2)
         self._print(table)
+
+    def wide_table(
+        self, headers: list[str], rows: list[list[Any]], keys: int, split: int, has_total: bool = False
+    ) -> None:
+        """If the page is too narrow, the columns from `split` on go in a second table, after the first `keys` again."""
+        if self.spare_width(headers, rows) >= 0 or len(headers) <= split:
+            self.table(headers, rows, has_total)
+            return
+        self.table(headers[:split], [row[:split] for row in rows], has_total)
+        self.say("")
+        self.table(headers[:keys] + headers[split:], [row[:keys] + row[split:] for row in rows], has_total)
 
     def section(self, section: "Section", **headers: str) -> None:
         """Print a section as a table, unless it has no rows. `headers`, if given, picks the columns and titles them."""

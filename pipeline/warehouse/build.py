@@ -169,12 +169,13 @@ def _plan(data: Path, state: Manifest, settings: Settings, own: dict[Path, str],
     build_id = old.build_id if old and not emptied else uuid.uuid4().hex
     program = sql_files.program_digest(), __version__, duckdb.__version__
     lake_files = [str(data), *(part.file for part in state.parts)]
+    in_tables = settings.alerts, settings.rules, settings.rates, settings.currency
     info = BuildInfo(
         state.batch,
         build_info.lineage(state, state.batch),
         subjects,
         sql_files.digest(program, settings.columns, {str(path): text for path, text in own.items()}),
-        sql_files.digest(settings.alerts, settings.rules, _zone(settings), settings.warehouse.views, lake_files),
+        sql_files.digest(in_tables, _zone(settings), settings.warehouse.views, lake_files),
         build_id,
         upgrade.fingerprints(build_id, _zone(settings), settings),
     )

@@ -14,7 +14,7 @@ from ..errors import Failure
 Connection = duckdb.DuckDBPyConnection
 
 FILE_NAME = "warehouse.duckdb"
-SCOPE = ("since", "until", "schedd", "owner", "dag")
+SCOPE = ("since", "until", "schedd", "owner", "acct_group", "dag")
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 

@@ -17,7 +17,7 @@ from ..lake import parts, staging
 from ..lake.manifest import Manifest
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
-from . import bookkeeping, journal_tables, matches
+from . import bookkeeping, journal_tables, matches, rates
 from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
@@ -55,6 +55,7 @@ def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInf
     db.execute("truncate site_rules")
     rules = [{"place": place, **msgspec.structs.asdict(rule)} for place, rule in enumerate(settings.rules)]
     journal_tables.insert(db, "site_rules", rules)
+    rates.fill(db, "rates", settings)
     return Runner(db, is_new)
 
 

@@ -143,13 +143,12 @@ def tables_to_keep(redone: set[str]) -> set[str]:
 def fingerprints(build_id: str, zone: str, settings: Settings) -> dict[str, str]:
     """For each relation that is exported or kept by day. While it stays the same, only new records change the rows."""
     found, meaning = {}, cache(lambda name: digest(_meaning(sql_files.by_name()[name])))
+    in_tables = {"thresholds": settings.alerts, "site_rules": settings.rules, "rates": settings.rates}
     for file in (*sql_files.with_key("export"), *sql_files.with_key("days from")):
         # build_id stands for the tables that accumulate.
         used = sql_files.reached_from(
             [file.name, *file.listed("export reads")],
             lambda own: (model := models.in_order().get(own.name)) is None or not model.is_stored or model.is_summary,
         )
-        thresholds = settings.alerts if any(own.name == "thresholds" for own in used) else None
-        rules = settings.rules if any(own.name == "site_rules" for own in used) else None
-        found[file.name] = digest(build_id, zone, thresholds, rules, [meaning(own.name) for own in used])
+        found[file.name] = digest(build_id, zone, [(meaning(own.name), in_tables.get(own.name)) for own in used])
     return found

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import duckdb
 
-from tests.benchmarks import archive, workload
+from tests.benchmarks import archive, statement, workload
 from tests.benchmarks.quick import COUNT_EVENTS
 from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
 from tests.helpers import COMMAND, one, rows, wait_until, write
@@ -134,6 +134,9 @@ class Benchmark:
     def large_archives(self):
         archive.measure(self.archives, self.jobs // 2, self.runs, is_largest=True)
 
+    def statement(self):
+        statement.measure(self.archives / f"statement-{self.jobs // 2}", self.jobs // 2, self.runs)
+
     def _history_and_attribute(self, file, jobs):
         load, data = self.ingest("m", file), self.work / "m"
         scan = timed("condor_history", "-file", file, "-af", ATTRIBUTE)
@@ -204,7 +207,7 @@ class Benchmark:
         report("Its memory", "under 1,000 MB", measured[1].peak_mb < 1000, f"{measured[1].peak_mb:,.0f} MB")
 
 
-PARTS = ("small_archives", "large_archives", "large_history", "large_log", "unrelated_files")
+PARTS = ("small_archives", "large_archives", "statement", "large_history", "large_log", "unrelated_files")
 MORE_PARTS = ("history_files", "event_logs", "live_queue", "start_up", "large_dag")
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 from tests.helpers import contents, rows
 from tests.morning import metrics, opening
@@ -38,6 +39,40 @@ def hours(data, jobs, now):
     found = Counter({(group, user): total for group, user, total in rows(data, query)})
     wrong = [user for user in {*found, *wanted} if abs(found[user] - wanted[user]) > max(wanted[user] / 100, 4 / 60)]
     return [f"hours: {user} has {found[user]:.2f} core-hours, and used {wanted[user]:.2f}" for user in wrong]
+
+
+def demand(data, life):
+    """Nothing happens on this pool in the hours after a night, so their means are what that night's snapshots show.
+
+    The jobs that are deferred or can never match are not among life.jobs, and must not count.
+    """
+    later, wanted = "date_trunc('hour', snapshot_at) + interval 3 hour", Counter()
+    counted = {(job.schedd, job.cluster) for job in life.jobs.all}
+    shown = (
+        f"select distinct {later}, acct_group, status, request_cpus, schedd, cluster_id, proc_id from queue_snapshots"
+    )
+    for hour, group, status, cores, schedd, cluster, _ in rows(data, f"{shown} where status in ('idle', 'running')"):
+        wanted[hour, group, status] += cores if (schedd, cluster) in counted else 0
+    query = f"""select hour, acct_group, unnest(['running', 'idle']), unnest([in_use, waiting]) from demand
+        where resource = 'cpus' and hour in (select {later} from internal.snapshot_times)"""
+    found = Counter({row[:3]: row[3] for row in rows(data, query)})
+    past = [key for key in {*wanted, *found} if key[0].timestamp() < life.jobs.now()]
+    return [f"demand: {key} has {found[key]} cores, and the queue {wanted[key]}" for key in past if found[key] != wanted[key]]  # fmt: skip
+
+
+def statement(found, jobs, seen_at):
+    """`found` is the JSON of a month's statement. The margins are those of `hours`."""
+    first = datetime.fromisoformat(found["total"][0]["month"]).replace(tzinfo=UTC)
+    begins, ends = first.timestamp(), (first + timedelta(32)).replace(day=1).timestamp()
+    wanted, stated = Counter(), Counter({row["acct_group"]: row["core_hours"] for row in found["groups"]})
+    for job in jobs:
+        for attempt in job.attempts:
+            seconds = min(attempt.ended_at or seen_at, ends) - max(attempt.started_at, begins)
+            wanted[job.user.group] += job.cores * max(seconds, 0) / 3600
+    wrong = [
+        group for group in {*stated, *wanted} if abs(stated[group] - wanted[group]) > max(wanted[group] / 100, 4 / 60)
+    ]
+    return [f"statement: {group} has {stated[group]:.2f} core-hours, and used {wanted[group]:.2f}" for group in wrong]
 
 
 def due_alarms(life):

@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -22,7 +23,7 @@ from tests.inboxes import inboxes, settings_for
 from tests.morning import opening
 from tests.pool import Pool
 from tests.soak import mornings
-from tests.soak.days import POOL_SETTINGS, Life, calendar
+from tests.soak.days import DAY, POOL_SETTINGS, Life, calendar
 from tests.soak.story import Story
 
 _STOPS = {"killed": signal.SIGKILL, "terminated": signal.SIGTERM}
@@ -71,9 +72,18 @@ class Watcher:
         if life.jobs.now() - seen_at > 900:
             wrong.append("the snapshots are not tonight's")
         wrong += mornings.hours(self.data, life.jobs.all, seen_at)
+        wrong += mornings.demand(self.data, life) + self.statements(life, seen_at)
         wrong += mornings.verdict(self.data, due := mornings.due_alarms(life))
         said, failed = self.run("attention", "--new", "--format", "json")
         return wrong + failed + self.story.night(life, due, json.loads(said), self.addresses)
+
+    def statements(self, life, seen_at):
+        """Of this month, and in its first days also of the month before."""
+        wrong = []
+        for month in {time.strftime("%Y-%m", time.gmtime(seen_at - days * DAY)) for days in (0, 4)}:
+            said, failed = self.run("statement", "--month", month, "--format", "json")
+            wrong += failed or mornings.statement(json.JSONDecoder().raw_decode(said)[0], life.jobs.all, seen_at)
+        return wrong
 
     def incidents(self, life):
         return self.story.incidents(life, self.data)

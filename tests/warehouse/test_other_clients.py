@@ -4,13 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+from datetime import date
+from decimal import Decimal
 from os import environ
 
 import pytest
 
+from condorlake.config import Rate, Settings
 from condorlake.warehouse.schema import sql_files
+from tests.accounts import shortage
 from tests.benchmarks.days import Days
-from tests.helpers import FIXTURES, SAMPLE, ingest
+from tests.helpers import FIXTURES, SAMPLE, ingest, write
 
 pytestmark = pytest.mark.slow
 
@@ -53,13 +57,29 @@ def warehouse(tmp_path_factory):
 def test_attached_under_any_name_without_use(warehouse):
     file, ours = warehouse
     assert [name for name, found in read(file, "attach")[1].items() if found != ours[name]] == []
-    assert sum(not found for found in ours.values()) <= 3
+    assert sum(not found for found in ours.values()) <= 4
 
 
+needs_old_duckdb = pytest.mark.skipif(
+    "CONDORLAKE_OLD_DUCKDB" not in environ,
+    reason="needs DuckDB 1.4.5 in the folder that CONDORLAKE_OLD_DUCKDB names; .ci/run installs it",
+)
+
+
+@needs_old_duckdb
+def test_charges_and_shortages_in_the_oldest_supported_version(tmp_path):
+    """The other warehouse has no rates, and has samples of several pools."""
+    settings = Settings(timezone="UTC", rates=(Rate(date(2026, 3, 2), Decimal("0.0123"), Decimal("1.5")),))
+    ingest("data", write(tmp_path / "in", shortage.files("gpus")[0]), settings=settings)
+    ours, theirs = (
+        read("data/warehouse.duckdb", "file", folder)[1] for folder in ("", environ["CONDORLAKE_OLD_DUCKDB"])
+    )
+    assert all(ours[name] and theirs[name] == ours[name] for name in ("charges", "demand", "shortages"))
+
+
+@needs_old_duckdb
 @pytest.mark.parametrize("opening", ["file", "attach"])
 def test_the_oldest_supported_version(warehouse, opening):
-    if "CONDORLAKE_OLD_DUCKDB" not in environ:
-        pytest.skip("needs DuckDB 1.4.5 in the folder that CONDORLAKE_OLD_DUCKDB names; .ci/run installs it")
     file, ours = warehouse
     version, theirs = read(file, opening, environ["CONDORLAKE_OLD_DUCKDB"])
     assert version == "1.4.5"

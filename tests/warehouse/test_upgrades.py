@@ -119,5 +119,5 @@ def test_another_threshold_works_out_only_what_reads_the_thresholds(monkeypatch,
     ingest("data", folder, settings=settings)
     export.export(Path("data"), settings)
     assert one("data", "select count(*) from memory_suggestions") == 0
-    assert summed == ["daily_batches"] and not parsed
+    assert summed == ["daily_batches", "hourly_demand"] and not parsed
     assert "memory_suggestions" in exported and not exported & {"jobs", "job_attempts", "events"}

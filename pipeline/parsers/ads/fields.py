@@ -136,8 +136,11 @@ FIELDS = (
     Field("usage.universe", "label", "JobUniverse", "runs"),
     Field("usage.workflow", "label", "", "runs"),
     Field("usage.executable", "text", "Cmd", "runs"),
+    Field("usage.gpu_model", "label", "", _ANY_JOB),
     # Why a job waits
-    Field("usage.deferred_until", "time", "DeferralTime", "queue"),
+    Field("usage.deferred_until", "time", "DeferralTime", _ANY_JOB),
+    Field("usage.materialized_at", "time", "JobMaterializeDate", _ANY_JOB),
+    Field("usage.factory_limit", "written", "JobMaterializeLimit JobMaterializeMaxIdle", _ANY_JOB),
     Field("usage.rejection", "text", "LastRejMatchReason", "queue"),
     Field("usage.rejected_at", "time", "LastRejMatchTime", "queue"),
     # The negotiator's accounting
@@ -157,6 +160,7 @@ FIELDS = (
     Field("flocks_to", "text", "EffectiveFlockList", "schedds"),
     Field("machine", "text", "Machine", "slots", "The machine's name."),
     Field("machine_site", "label", "", "slots"),
+    Field("gpu_model", "label", "", "slots"),
     Field("state", "text", "State", "slots"),
     Field("is_partitionable", "boolean", "PartitionableSlot", "slots"),
     Field("is_dynamic", "boolean", "DynamicSlot", "slots"),

@@ -189,6 +189,9 @@ def _markup_row(text: str, sites: fields.Sites) -> dict[str, Any]:
             name.lower(): _scalar(own) for name, own in (of_slot if isinstance(of_slot, dict) else {}).items()
         }
         row["site"] = next(filter(None, (quoted.get(name.lower()) for name in sites[number])), None)
+    if number == 1 and isinstance(of_slot := whole.get("ExecuteProps"), dict):
+        devices = (own for name, own in of_slot.items() if name.startswith("GPUs_") and isinstance(own, dict))
+        row["gpu_model"] = next(filter(None, (_scalar(own.get("DeviceName")) for own in devices)), None)
     if number == 40:
         row["message"] = fields.TRANSFER_STAGES.get(ad.get("type") or "")
     if row.get("message") == "Reason unspecified":

@@ -37,6 +37,7 @@ LINES = (
     Line((35,), r"host: *(?P<address>.*)", starts="Cluster submitted"),
     Line((1, 14), r"executing on host: *(?P<address>.*)"),
     Line((1, 14), r": *(?P<slot>.*)", starts="SlotName:"),
+    Line((1,), r'\bDeviceName *= *"(?P<gpu_model>[^"]+)"', starts="GPUs_"),
     Line((0, 16, 34, 35), r": *(?P<node>.*)", starts="DAG Node:"),
     Line((0, 35), r'DAGNodeName *= *"(?P<node>[^"]*)"', starts="["),
     Line((17, 19, 20), r": *(?P<rm_contact>.*)", starts="RM-Contact:"),
@@ -117,6 +118,7 @@ TYPES = {
     **dict.fromkeys(("total_sent_bytes", "total_received_bytes"), pa.int64()),
     "vacate_code": pa.int64(),
     "site": pa.string(),
+    "gpu_model": pa.string(),
 }
 
 # Event 001 can quote the slot's ad, and event 028 the job's. For each: the attributes that name the site, best first.

@@ -115,15 +115,15 @@ def of_folder(
     use: Callable[[Connection], Result],
     ended: LastRun | None = None,
     until: Callable[[str], datetime | None] = lambda zone: None,
-    owner: str | None = None,
+    **people: str | None,
 ) -> Result:
     """Call `use` on the last week of the warehouse, with the facts added; if that cannot be read, on an empty one.
 
-    `until` is given the warehouse's time zone, and gives the end of that week.
+    `until` is given the warehouse's time zone, and gives the end of that week. `people` are variables to narrow by.
     """
     try:
         with open_for_reports(data, settings.warehouse.memory_mb) as db:
-            narrow(db, until=until(zone_of(db)), owner=owner)
+            narrow(db, until=until(zone_of(db)), **people)
             _prepare(db, data, ended)
             return use(db)
     except UsageError:

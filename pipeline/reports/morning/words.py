@@ -37,7 +37,8 @@ def standing(item: Row) -> str:
     elif item["first_seen_at"] and item["state"] != "new":
         sentences.append(f"First seen {_time(item['first_seen_at'])}.")
     if item["silenced_until"]:
-        sentences.append(f"Silenced until {_time(item['silenced_until'])}: {item['silence_reason']}")
+        why = f": {item['silence_reason']}" if item["silence_reason"] else "."
+        sentences.append(f"Silenced until {_time(item['silenced_until'])}{why}")
     return " ".join(sentences)
 
 
@@ -88,11 +89,16 @@ def incidents(rows: Sequence[Row]) -> list[str]:
     return [line for row in rows for line in _entry(cell(row["what"]), _toll(row), f"Id: {row['alarm_id']}")]
 
 
-def as_text(verdict: "Verdict", owner: str | None = None, is_mail: bool = False) -> str:
+def whose(owner: str | None = None, acct_group: str | None = None) -> str:
+    """Such as "alice in group bio". Empty if nobody is chosen."""
+    return " in ".join(filter(None, (owner and cell(owner), acct_group and f"group {cell(acct_group)}")))
+
+
+def as_text(verdict: "Verdict", is_mail: bool = False, owner: str | None = None, acct_group: str | None = None) -> str:
     """A mail has only what has changed, and no SQL."""
     summary = verdict.summary
     lines = [_paragraph(summary[name]) for name in ("verdict", "as_of", "harvest")]
-    lines += [_paragraph(f"Only the jobs of {owner}.")] if owner else []
+    lines += [_paragraph(f"Only the jobs of {whose(owner, acct_group)}.")] if owner or acct_group else []
     lines += _lasting(verdict.items, with_queries=not is_mail)
     lines += ["", f"{verdict.more:,} more; `condorlake attention --limit 0` shows all."] if verdict.more else []
     if verdict.ended:

@@ -1,16 +1,25 @@
 -- One row per site or owner, or for the pool, where most attempts failed last night, or far more than usual.
 -- needs: last_nights_failures
-with judged as (
+
+-- The owners who have jobs that are not those of the chosen owner or group. Their names and workflows are not told.
+with others as (
+    select coalesce(list(distinct owner), []) as owners from internal.attempts
+    where asks_for_own_jobs() and ended_at > week_began_at() and not is_own(owner, acct_user, acct_group)
+),
+
+judged as (
     select
-        *,
+        night_failures.*,
+        list_has_any(night_failures.owners, others.owners) is true as has_others,
         -- Other owners ran at the site too, and hardly failed.
         dimension = 'site' and not is_down
         and others_tries >= 3 and others_failures / others_tries < failures / tries / 4 as is_one_owners,
         case
-            when dimension = 'owner' and (len(workflows) = 1 or not has_small_workflows)
+            when dimension = 'owner' and not has_others and (len(workflows) = 1 or not has_small_workflows)
                 then nullif(some_names(workflows, 3), '')
         end as named_workflows
     from internal.night_failures
+    cross join others
     where is_shown
 )
 
@@ -42,7 +51,7 @@ select
         when failing.dimension = 'pool' then 'Jobs are failing across the pool'
         when failing.dimension = 'site'
             then concat(
-                'Jobs', case when failing.is_one_owners then ' of ' || failing.owners[1] end,
+                'Jobs', case when failing.is_one_owners and not failing.has_others then ' of ' || failing.owners[1] end,
                 ' are failing at site ', failing.culprit
             )
         when failing.named_workflows is null then concat('Jobs of ', failing.culprit, ' are failing')
@@ -51,7 +60,7 @@ select
     concat(
         printf('%d of %d attempts', failing.failures, failing.tries),
         case
-            when failing.dimension = 'owner' and failing.named_workflows is null
+            when failing.dimension = 'owner' and failing.named_workflows is null and not failing.has_others
                 then ' of ' || nullif(some_names(list_filter(failing.workflows, lambda own: own <> ''), 3), '')
         end,
         printf(' failed last night (%.0f%%', 100 * failing.failures / failing.tries),
@@ -76,7 +85,7 @@ select
                 when 'owner' then ' and owner is not distinct from ' || quoted(failing.culprit)
             end,
             case
-                when failing.dimension <> 'owner' then null
+                when failing.dimension <> 'owner' or failing.has_others then null
                 when failing.has_small_workflows then is_none_of('workflow', failing.sound_workflows)
                 else ' and workflow in ' || quoted_list(list_sort(failing.workflows))
             end,

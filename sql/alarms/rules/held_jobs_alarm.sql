@@ -14,7 +14,7 @@ select
     concat('code ', hold_code) as subject,
     count(*) as how_many,
     min(held.status_changed_at) as began_at,
-    whom_of(held.owner, held.acct_user, held.schedd, held.dag_path) as whom,
+    whom_of(held.owner, held.acct_user, held.acct_group, held.schedd, held.dag_path) as whom,
     some_jobs(held.cluster_id, held.proc_id, held.schedd) as examples,
     'Jobs held: ' || coalesce(hold_codes.meaning, 'code ' || hold_code, 'unspecified') as what,
     arg_max(

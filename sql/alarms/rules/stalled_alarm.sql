@@ -7,7 +7,7 @@ with waiting as materialized (
         max(idle_seconds) as longest_seconds,
         max(seen_at) as seen_at,
         min(seen_at - to_seconds(idle_seconds)) as since,
-        whom_of(owner, acct_user, schedd, null) as whom
+        whom_of(owner, acct_user, acct_group, schedd, null) as whom
     from internal.waiting_jobs
     having jobs > 0 and not exists (select 1 from internal.running_jobs)
 ),
@@ -48,8 +48,8 @@ select
     concat(
         waiting.jobs, ' idle; ',
         coalesce(
-            printf('no job has started or ended for %.0f h', seconds_between(quiet.since, waiting.seen_at) / 3600),
-            printf('no job is known to have run, and one has waited %.0f h', waiting.longest_seconds / 3600)
+            'no job has started or ended for ' || duration_text(seconds_between(quiet.since, waiting.seen_at)),
+            'no job is known to have run, and one has waited ' || duration_text(waiting.longest_seconds)
         )
     ) as detail,
     'select * from waiting_jobs' as query

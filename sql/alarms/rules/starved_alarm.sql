@@ -47,13 +47,13 @@ select
     count(*) as how_many,
     1 as size,
     min(seen_at - to_seconds(idle_seconds)) as began_at,
-    whom_of(owner, acct_user, schedd, null) as whom,
+    whom_of(owner, acct_user, acct_group, schedd, null) as whom,
     case
         when is_whole_group then concat('Group ', acct_group, ' gets no slots')
         else concat(min(who), ' of group ' || acct_group, ' gets no slots')
     end as what,
     concat(
-        printf('%d jobs have waited up to %.0f h while others run: ', count(*), max(idle_seconds) / 3600),
+        printf('%d jobs have waited up to %s while others run: ', count(*), duration_text(max(idle_seconds))),
         coalesce(arg_max(reason, (idle_seconds, reason)), 'it is unknown whether a slot would match them')
     ) as detail,
     concat(

@@ -7,7 +7,7 @@ select
     concat(owner, ' ', coalesce(lacking, min(reason))) as subject,
     count(*) as how_many,
     min(snapshot_at - to_seconds(idle_seconds)) as began_at,
-    whom_of(owner, acct_user, schedd, null) as whom,
+    whom_of(owner, acct_user, acct_group, schedd, null) as whom,
     some_jobs(cluster_id, proc_id, schedd) as examples,
     'Idle jobs that no known slot can meet' as what,
     concat(

@@ -20,7 +20,7 @@ select
     count(*) as how_many,
     min(ended_at) as began_at,
     max(ended_at) as ended_at,
-    whom_of(owner, acct_user, schedd, dag_path) as whom,
+    whom_of(owner, acct_user, acct_group, schedd, dag_path) as whom,
     'DAGs failed whose files were not read' as what,
     concat(
         some_names(list(concat(coalesce(batch_name, 'job ' || cluster_id), ' of ' || owner, ' on ' || schedd)), 8),

@@ -24,6 +24,6 @@ create table internal.alarm_records (
     ended_at timestamptz,
     hits struct(execute_host varchar, site varchar, owner varchar, workflow varchar),
     jobs bigint,
-    whom struct(owners varchar[], users varchar[], schedds varchar[], dag_paths varchar[]),
+    whom struct(owners varchar[], users varchar[], groups varchar[], schedds varchar[], dag_paths varchar[]),
     lost_core_hours double
 )

@@ -12,7 +12,7 @@ create table internal.rule_alarms (
     size double,
     began_at timestamptz,
     ended_at timestamptz,
-    whom struct(owners varchar[], users varchar[], schedds varchar[], dag_paths varchar[]),
+    whom struct(owners varchar[], users varchar[], groups varchar[], schedds varchar[], dag_paths varchar[]),
     hits struct(execute_host varchar, site varchar, owner varchar, workflow varchar),
     examples struct(cluster_id bigint, proc_id bigint, schedd varchar)[]
 )

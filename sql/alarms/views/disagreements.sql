@@ -13,7 +13,7 @@ logged as materialized (
 
 seen as materialized (
     select global_job_id, schedd, cluster_id, proc_id, snapshot_at from internal.queue_snapshots
-    where in_scope(snapshot_at, schedd, owner, dag_path)
+    where in_scope(snapshot_at, schedd, owner, acct_user, acct_group, dag_path)
 ),
 
 -- Read only the clusters seen in the chosen period, so that a query for a short period reads few rows.

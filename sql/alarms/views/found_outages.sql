@@ -13,7 +13,7 @@ with started as materialized (
         epoch(seen_until) - epoch(started_at) as seconds,
         (is_failure and ended_at <= pool_now()) is true as has_failed,
         (outcome = 'succeeded' and ended_at <= pool_now()) is true as has_succeeded,
-        is_callers(schedd, owner, acct_user) as is_shown
+        is_callers(schedd, owner, acct_user, acct_group) as is_shown
     from internal.slot_attempts
     where started_at > week_began_at() and started_at <= pool_now()
 ),

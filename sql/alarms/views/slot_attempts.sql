@@ -10,6 +10,7 @@ select
     attempts.proc_id,
     attempts.owner,
     attempts.acct_user,
+    attempts.acct_group,
     attempts.dag_path,
     attempts.workflow,
     attempts.executable,

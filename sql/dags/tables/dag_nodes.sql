@@ -5,6 +5,7 @@
 -- dated by: started_at
 -- days from: dag_nodes.started_at
 -- export: daily
+-- handed over: is_own_dag(dag_path)
 -- column status: done, failed, blocked, waiting, running, held, removed (stopped with the DAG) or ignored (a failed
 --   SERVICE node).
 -- column kind: job, subdag, final, service or provisioner.

@@ -53,6 +53,7 @@ select
     placed.node,
     placed.dag_path,
     placed.scope,
+    placed.acct_group,
     followed.is_replanned,
     followed.is_post_success,
     -- Without a dagman.out, a kickstart record cannot be tied to a cluster. It then belongs to the node's last job,

@@ -3,6 +3,7 @@
 -- dated by: started_at
 -- days from: dagman_attempts.started_at
 -- export: daily
+-- handed over: is_own_dag(dag_path)
 -- export reads: dag_attempts_in_period
 -- column started_at: When this attempt started.
 -- column site: The site named in the node's own files, or else the job's site, or else its grid jobmanager.

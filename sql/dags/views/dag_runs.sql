@@ -1,6 +1,7 @@
 -- One row per DAG file, as of its latest execution.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column status: succeeded, failed, aborted, removed or running.
 -- column started_at: When its latest execution started.
 -- column blocked_nodes: Nodes that any failure blocked. NULL without the DAG file.
@@ -62,4 +63,4 @@ left join node_counts using (dag_path)
 left join parents using (dag_path)
 left join retries using (dag_path, execution_key)
 left join critical using (dag_path)
-where latest.is_latest and in_scope(latest.last_line_at, latest.schedd, latest.owner, dag_path)
+where latest.is_latest and is_dag_in_scope(latest.last_line_at, latest.schedd, latest.owner, dag_path)

@@ -85,4 +85,4 @@ create macro dag_diagnoses_of(only_dags) as table
         remedy,
         next_command
     from with_inner_cause
-    where in_scope(last_line_at, schedd, owner, dag_path)
+    where is_dag_in_scope(last_line_at, schedd, owner, dag_path)

@@ -78,7 +78,7 @@ create macro job_troubles(only_cluster) as table
             (timelines.managed_dag_path is null or cause = 'held')
             and (cause is not null or timelines.hold_reason is not null)
             and in_scope(
-                timelines.last_event_at, timelines.schedd, chosen_owner(timelines.owner, timelines.acct_user),
+                timelines.last_event_at, timelines.schedd, timelines.owner, timelines.acct_user, timelines.acct_group,
                 node_jobs.dag_path
             )
     ),

@@ -1,6 +1,7 @@
 -- One row per root cause in a DAG's latest execution.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column exit_code: The exit code of the step that the cause names.
 -- column exit_signal: The signal that ended the step that the cause names.
 -- column attempts: The node's attempts in this execution.

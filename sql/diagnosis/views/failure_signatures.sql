@@ -49,5 +49,5 @@ select
     max(failed_at) as last_seen_at,
     max(headline) as example
 from failures
-where in_scope(failed_at, schedd, owner, dag_path)
+where is_dag_in_scope(failed_at, schedd, owner, dag_path)
 group by all

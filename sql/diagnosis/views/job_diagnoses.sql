@@ -1,6 +1,8 @@
 -- One row per job that is held, was removed or failed, with its cause, evidence and remedy, as dag_diagnoses gives them
 -- for a node. DAGMan's own jobs are left to dag_diagnoses, unless they are held.
 -- public: yes
+-- export: whole
+-- handed over: all
 -- column cause: job_exit, job_signal, held (also when it was then removed) or removed.
 -- column remedy: As in dag_diagnoses.
 -- column advice: What went wrong, with the figures, and what to do. It ends in next_command, if there is one.

@@ -18,7 +18,9 @@ ads as (
         max(ended_at) as ended_at,
         max(seen_at) as seen_at,
         min(owner) as owner,
-        min(acct_user) as acct_user,
+        -- A job can be moved to another group while it is queued.
+        arg_max(acct_user, (ended_at is not null, seen_at, acct_user)) as acct_user,
+        arg_max_null(acct_group, (ended_at is not null, seen_at, acct_group)) as acct_group,
         min(success_exit_code) as success_exit_code,
         arg_max(site, (ended_at is not null, seen_at, site)) as site,
         min(dagman_cluster_id) as dagman_cluster_id

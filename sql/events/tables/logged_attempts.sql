@@ -4,7 +4,7 @@
 -- column end_number: The number of the event that ended the attempt; 4 for any eviction.
 with turning_points as (
     select
-        job_key, event_number, event_at, execute_host, site, stream, position,
+        job_key, event_number, event_at, execute_host, site, gpu_model, stream, position,
         case when event_number in (4, 12) then coalesce(vacate_code, hold_code) end as code,
         case when event_number in (4, 7, 9, 12, 24, 40) then message end as message,
         event_number not in (28, 40) as is_turn
@@ -46,6 +46,7 @@ attempts as (
         job_key,
         attempt,
         any_value(execute_host) as execute_host,
+        any_value(gpu_model) as gpu_model,
         arg_min(site, (event_number = 1, place)) as site,
         min(previous_at) filter (where event_number = 1) as queued_at,
         min(event_at) filter (where event_number = 1) as started_at,
@@ -101,6 +102,7 @@ select
     judged.is_last,
     judged.execute_host,
     judged.site,
+    judged.gpu_model,
     judged.queued_at,
     judged.started_at,
     coalesce(judged.terminated_at, judged.first_end_at) as ended_at,

@@ -109,6 +109,7 @@ select
     candidates.schedd,
     candidates.owner,
     candidates.acct_user,
+    candidates.acct_group,
     candidates.success_exit_code,
     coalesce(candidates.site, timed.logged_site) as site,
     candidates.dagman_cluster_id,

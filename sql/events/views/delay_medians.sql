@@ -2,6 +2,7 @@
 -- replanned (replaced by a later job of the same DAG node) count.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column submit_seconds: Median seconds from submission to reaching the grid.
 -- column pending_seconds: Median seconds to the first start.
 -- column run_seconds: Median seconds from the last start to termination.

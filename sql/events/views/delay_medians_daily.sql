@@ -5,6 +5,7 @@
 -- dated by: day
 -- days from: timelines.first_event_at
 -- export: whole
+-- handed over: all
 -- column submit_seconds: Median seconds from submission to reaching the grid.
 -- column pending_seconds: Median seconds to the first start.
 -- column run_seconds: Median seconds from the last start to termination.

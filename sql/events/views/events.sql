@@ -3,6 +3,7 @@
 -- dated by: event_at
 -- days from: event_copies.event_at
 -- export: daily
+-- handed over: is_own_event(schedd, cluster_id, proc_id, event_at)
 -- column vacate_code: Why the job was evicted, as HTCondor 24 and later log it.
 -- column site: The site, where an execute or ad information event names it.
 -- column memory_usage_mb: Memory in use by this event, in MiB.
@@ -10,7 +11,7 @@
 select
     event_copies.* exclude (
         stream, position, wall_time, is_utc, utc_hint, logged_at, later_at, content, submitted_from, job_key, is_repeat,
-        vacate_code, site
+        vacate_code, site, gpu_model
     ),
     event_names.event_name,
     event_copies.vacate_code,

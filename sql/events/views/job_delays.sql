@@ -3,6 +3,7 @@
 -- dated by: first_event_at
 -- days from: timelines.first_event_at
 -- export: daily
+-- handed over: all
 select
     timelines.schedd,
     timelines.cluster_id,
@@ -42,5 +43,6 @@ select
 from internal.timelines
 left join internal.node_jobs using (job_key)
 where in_scope(
-    timelines.first_event_at, timelines.schedd, chosen_owner(timelines.owner, timelines.acct_user), node_jobs.dag_path
+    timelines.first_event_at, timelines.schedd, timelines.owner, timelines.acct_user, timelines.acct_group,
+    node_jobs.dag_path
 )

@@ -4,6 +4,7 @@
 -- dated by: day
 -- days from: timelines.first_event_at
 -- export: whole
+-- handed over: all
 select
     first_event_at::date as day,
     jobmanager,

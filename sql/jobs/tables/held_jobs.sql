@@ -4,8 +4,8 @@
 -- about job: cluster_id, proc_id
 with held as materialized (
     select
-        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, dag_path, site, starts, last_started_at, usage,
-        status, hold_code, hold_reason
+        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, acct_group, dag_path, site, starts,
+        last_started_at, usage, status, hold_code, hold_reason
     from queued_now
     where status = 'held'
 ),

@@ -3,4 +3,4 @@
 -- public: yes
 select jobs.* from internal.jobs
 anti join internal.job_pairs on jobs.global_job_id = job_pairs.uncounted_id
-where in_scope(jobs.ended_at, jobs.schedd, chosen_owner(jobs.owner, jobs.acct_user), jobs.dag_path)
+where in_scope(jobs.ended_at, jobs.schedd, jobs.owner, jobs.acct_user, jobs.acct_group, jobs.dag_path)

@@ -3,6 +3,7 @@
 -- dated by: ended_at
 -- days from: job_records.ended_at
 -- export: daily
+-- handed over: is_own(owner, acct_user, acct_group)
 select
     job_records.* exclude (attributes, has_repeats, usage, stream, position)
     replace (coalesce(real_dag_path, dag_path) as dag_path)

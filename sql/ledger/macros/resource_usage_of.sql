@@ -16,7 +16,7 @@ create macro resource_usage_of(only_cluster) as table
     ),
 
     timelines as materialized (
-        select job_key, global_job_id, schedd, cluster_id, proc_id, owner, acct_user from internal.timelines
+        select job_key, global_job_id, schedd, cluster_id, proc_id, owner, acct_user, acct_group from internal.timelines
         semi join clusters using (cluster_id)
     ),
 
@@ -37,6 +37,7 @@ create macro resource_usage_of(only_cluster) as table
             timelines.proc_id,
             timelines.owner,
             timelines.acct_user,
+            timelines.acct_group,
             node_jobs.dag_path,
             last_tables.ended_at,
             -- Every process uses some memory, so a job with no memory reading ended before its usage was measured.
@@ -66,6 +67,7 @@ create macro resource_usage_of(only_cluster) as table
             proc_id,
             owner,
             acct_user,
+            acct_group,
             coalesce(real_dag_path, dag_path) as dag_path,
             ended_at,
             is_memory_request_derived,
@@ -103,8 +105,8 @@ create macro resource_usage_of(only_cluster) as table
             coalesce(advertised.proc_id, logged.proc_id) as proc_id,
             coalesce(advertised.global_job_id, logged.global_job_id) as global_job_id,
             coalesce(advertised.owner, logged.owner) as owner,
-            chosen_owner(coalesce(advertised.owner, logged.owner), coalesce(advertised.acct_user, logged.acct_user))
-                as found_as,
+            coalesce(advertised.acct_user, logged.acct_user) as acct_user,
+            coalesce(advertised.acct_group, logged.acct_group) as acct_group,
             coalesce(logged.dag_path, advertised.dag_path) as dag_path,
             coalesce(advertised.ended_at, logged.ended_at) as ended_at,
             resource,
@@ -127,9 +129,9 @@ create macro resource_usage_of(only_cluster) as table
         left join last_attempts using (job)
     )
 
-    select * exclude (found_as) from merged
+    select * exclude (acct_user, acct_group) from merged
     anti join internal.job_pairs on merged.global_job_id = job_pairs.uncounted_id
     -- A slot lists every resource of its machine, so drop those that the job did not request, get or use.
     where
         coalesce(greatest(used, requested, allocated), 0) > 0
-        and in_scope(ended_at, schedd, found_as, dag_path)
+        and in_scope(ended_at, schedd, owner, acct_user, acct_group, dag_path)

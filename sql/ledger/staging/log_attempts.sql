@@ -7,6 +7,7 @@ select
     timelines.schedd,
     timelines.cluster_id,
     timelines.proc_id,
+    timelines.submitted_at as logged_at,
     coalesce(timelines.terminated_at, timelines.removed_at) as job_ended_at,
     case when timelines.handed_off_at is not null then timelines.jobmanager end as grid_site,
     logged_attempts.* exclude (resources, has_resources, end_number, is_last, queued_at),

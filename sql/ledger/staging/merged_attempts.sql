@@ -23,9 +23,10 @@ summed_ads as (
         max(seen_at) as seen_at,
         arg_min(source, case when source = 'history' then 3.5 else trust end) as source,
         arg_min(
-            columns('^(ended_at|site|execute_host|exit_code|exit_signal|cores|gpus|memory_mb|gpus_usage)$'),
+            columns('^(ended_at|site|execute_host|exit_code|exit_signal|cores|gpus|gpu_model|memory_mb|gpus_usage)$'),
             trust
         ),
+        arg_min(columns('^acct_(group|user)$'), trust),
         -- Prefer an ad that has the attempt's end. Any other ad covers only part of the attempt's time.
         coalesce(arg_min(seconds, trust) filter (where ended_at is not null), max(seconds)) as seconds,
         min(holds) as least_holds,
@@ -118,10 +119,13 @@ select
     coalesce(logged.exit_code, ad.exit_code) as exit_code,
     coalesce(logged.exit_signal, ad.exit_signal) as exit_signal,
     coalesce(ad.site, logged.site) as site,
+    ad.acct_group,
+    ad.acct_user,
     logged.grid_site,
     coalesce(logged.execute_host, ad.execute_host) as execute_host,
     coalesce(nullif(logged.cpus.allocated, 0), ad.cores, logged.cpus.requested) as cores,
     coalesce(logged.gpus.allocated, ad.gpus, logged.gpus.requested) as gpus,
+    coalesce(logged.gpu_model, ad.gpu_model) as gpu_model,
     coalesce(logged.memory.allocated, ad.memory_mb, logged.memory.requested) as memory_mb,
     coalesce(ad.memory_usage_mb, nullif(logged.memory.used, 0)) as memory_usage_mb,
     coalesce(ad.gpus_usage, logged.gpus.used) as gpus_usage,

@@ -3,8 +3,11 @@
 -- write: replace by (cluster_id, proc_id) in changed_jobs
 -- about job: cluster_id, proc_id
 -- follows logged job: job_key
+-- follows host: execute_host
 -- column job: Identifies the job, even if only a log knows it.
 -- column dated_at: Its start, or its end if the start is unknown. It is stored so that a filter on it can skip rows.
+-- column waiting_from: From when until slot_started_at the job is known to have been idle and free to start. Unlike
+--   queued_at, it leaves out time on hold, deferred or not yet materialized, and is NULL if that cannot be done.
 -- column job_ended_at: When the job ended for good. NULL while it may run again.
 -- column unrecorded_attempts: How many of the job's earlier attempts are counted in an ad but left no record.
 -- column kept_share: For an attempt before the last, the share of its work that a checkpoint saved.
@@ -20,6 +23,8 @@ with of_ads as (
         ),
         min(first_started_at) filter (where source <> 'startd') as first_started_at,
         bool_or(has_impossible_time) as has_impossible_time,
+        max(due_at) as due_at,
+        max(times_held) as times_held,
         max(site) filter (where source = 'history') as last_site,
         max(seen_at) filter (where source = 'queue' and outcome in ('running', 'evicted', 'held')) as queued_until,
         arg_max(
@@ -34,13 +39,14 @@ with of_ads as (
 ),
 
 of_logs as (
-    select distinct job, job_key, global_job_id, schedd, cluster_id, proc_id, job_ended_at from log_attempts
+    select distinct job, job_key, global_job_id, schedd, cluster_id, proc_id, logged_at, job_ended_at from log_attempts
 ),
 
 jobs_known as (
     select
         job,
-        of_ads.* exclude (job, global_job_id, schedd, cluster_id, proc_id, job_ended_at),
+        of_ads.* exclude (job, global_job_id, schedd, cluster_id, proc_id, job_ended_at, due_at),
+        greatest(of_ads.due_at, of_logs.logged_at) as due_at,
         of_logs.job_key,
         coalesce(of_ads.global_job_id, of_logs.global_job_id) as global_job_id,
         coalesce(of_ads.schedd, of_logs.schedd) as schedd,
@@ -57,6 +63,8 @@ ordered as (
         row_number() over in_order as place,
         lead(job) over in_order is null as is_last,
         lag(ended_at) over in_order as previous_ended_at,
+        lag(outcome) over in_order as previous_outcome,
+        count(*) filter (where outcome = 'held') over of_job as held_attempts,
         -- A log gives no cores, GPUs or memory for an attempt that is running or was lost with its machine. The
         -- smallest values among the job's other attempts serve as a fallback.
         min(cores) over of_job as least_cores,
@@ -84,6 +92,10 @@ known as (
                     then whole.submitted_at
             end
         ) as queued_at,
+        -- Only a log tells when a hold ended. Without one, the wait after a held attempt has no known beginning, and
+        -- nor has any wait of a job that was also held while it was idle.
+        own.queued_at is not null
+        or (own.previous_outcome = 'held' or whole.times_held > own.held_attempts) is not true as is_wait_known,
         own.started_at,
         own.ended_at,
         -- One shadow can run a job several times, so the shadow's start may lie before the previous attempt's end.
@@ -110,6 +122,7 @@ known as (
         own.memory_usage_mb * coalesce(whole.host_count, 1) as memory_usage_mb,
         coalesce(whole.host_count, 1) as hosts,
         own.cpu_seconds as cpu_reading,
+        own.gpu_model, own.acct_group, own.acct_user,
         own.execute_host, own.exit_code, own.exit_signal, own.gpus_usage, own.input_seconds, own.output_seconds,
         own.core_file, own.total_cpu_seconds, own.run_sent_bytes, own.run_received_bytes, own.total_sent_bytes,
         own.total_received_bytes,
@@ -132,6 +145,8 @@ summed as (
         coalesce(sum(known.slot_seconds * known.cores) filter (where known.is_earlier), 0) as earlier_core_seconds,
         count(*) filter (where known.is_earlier) as earlier_attempts,
         arg_max(known.site, known.slot_seconds) filter (where known.is_earlier) as earlier_site,
+        arg_max(known.gpu_model, known.slot_seconds) filter (where known.is_earlier) as earlier_gpu_model,
+        min(known.attempt) as first_known_attempt,
         max(known.slot_seconds) filter (where known.is_last) as last_seconds,
         max(known.ended_at) filter (where known.is_last and known.outcome in ('succeeded', 'failed', 'removed'))
             as last_ended_at
@@ -153,7 +168,11 @@ estimated as (
         coalesce(whole.gpus, 0) * whole.host_count as gpus,
         whole.memory_mb * whole.host_count as memory_mb,
         -- If every attempt is known, the extra time is only their set-up, and is charged to the longest one's site.
-        case when summed.earlier_attempts >= whole.before_latest.number - 1 then summed.earlier_site end as site,
+        summed.earlier_attempts >= whole.before_latest.number - 1 as is_set_up,
+        case when is_set_up then summed.earlier_site end as site,
+        case when is_set_up then summed.earlier_gpu_model end as gpu_model,
+        -- If the first attempt left no record, this row stands for it, and so has the job's first wait.
+        summed.first_known_attempt > 1 and whole.first_started_at is not null and whole.times_held = 0 as is_wait_known,
         false as is_last,
         true as is_estimate
     from jobs_known as whole
@@ -165,14 +184,26 @@ estimated as (
 every_row as (
     select * exclude (is_earlier), false as is_estimate from known
     union all by name
-    select * exclude (mean_cores) from estimated
+    select * exclude (mean_cores, is_set_up) from estimated
 )
 
 select
-    whole.global_job_id, whole.schedd, whole.cluster_id, whole.proc_id, whole.job_key, whole.owner, whole.acct_group,
-    whole.acct_user, whole.project, whole.executable, whole.universe, whole.workflow, whole.dag_path,
-    every_row.* exclude (cpu_reading, held_from),
+    whole.global_job_id, whole.schedd, whole.cluster_id, whole.proc_id, whole.job_key, whole.owner,
+    -- A job can be moved to another group between its attempts.
+    coalesce(every_row.acct_group, whole.acct_group) as acct_group,
+    coalesce(every_row.acct_user, whole.acct_user) as acct_user,
+    whole.project, whole.executable, whole.universe, whole.workflow, whole.dag_path,
+    every_row.* exclude (cpu_reading, held_from, is_wait_known, acct_group, acct_user),
     coalesce(every_row.started_at, every_row.ended_at) as dated_at,
+    wait_start(
+        case
+            when (every_row.is_wait_known and holds_a_slot(whole.universe)) is not true then null
+            when every_row.is_estimate then whole.submitted_at
+            else every_row.queued_at
+        end,
+        whole.due_at,
+        every_row.held_from
+    ) as waiting_from,
     every_row.held_from as slot_started_at,
     every_row.held_from + to_seconds(every_row.slot_seconds) as slot_ended_at,
     -- Without cgroups a job can use more cores than its slot has, but five times as many is taken for an error.

@@ -14,5 +14,5 @@ select
 from internal.counted_attempts
 where
     not is_estimate and holds_a_slot(universe)
-    and in_scope(dated_at, schedd, chosen_owner(owner, acct_user), dag_path)
+    and in_scope(dated_at, schedd, owner, acct_user, acct_group, dag_path)
 group by all

@@ -1,20 +1,16 @@
--- One row per day, dimension and label of the view waste, with the hours of the jobs that ended on that day.
+-- One row per day and account, and one per day and site, with the jobs that ended on that day and all of their hours.
+-- An account is an owner, accounting user, group and project.
 -- write: kept by day
 -- dated by: day
 -- days from: attempts.job_ended_at
-with summed as (
-    select ended_at::date as day, owner, accounting_group, site, sum(columns('_hours$')) from internal.job_waste
-    group by day, owner, accounting_group, site
-),
-
-keyed as (
-    select
-        day,
-        unnest(['pool', 'owner', 'accounting_group', 'site', 'day']) as dimension,
-        unnest(['all', owner, accounting_group, site, day::varchar]) as label,
-        columns('_hours$')
-    from summed
+with ended as (
+    select *, ended_at::date as day from internal.job_waste
 )
 
-select day, dimension, label, sum(columns('_hours$')) from keyed
-group by day, dimension, label
+select
+    day, owner, acct_user, accounting_group as acct_group, project, site,
+    grouping(site) = 0 as is_by_site,
+    count(distinct hash(global_job_id, schedd, cluster_id, proc_id)) as jobs,
+    sum(columns('_hours$'))
+from ended
+group by grouping sets ((day, owner, acct_user, accounting_group, project), (day, site))

@@ -1,10 +1,15 @@
--- One row per site, execute host, owner or day: how long attempts waited and ran there, whatever their outcome.
+-- One row per site, execute host, owner, group, size of request or day: how long attempts waited and ran there,
+-- whatever their outcome.
 -- public: yes
--- personal: label unless dimension in ('pool', 'site', 'day', 'execute_host')
+-- personal: label unless dimension in ('pool', 'site', 'day', 'execute_host', 'size')
+-- column dimension: site, execute_host, owner, acct_group, size or day.
 with keyed as (
     select
-        unnest(['site', 'execute_host', 'owner', 'day']) as dimension,
-        unnest([site, execute_host, owner, started_at::date::varchar]) as label,
+        unnest(['site', 'execute_host', 'owner', 'acct_group', 'size', 'day']) as dimension,
+        unnest([
+            site, execute_host, owner, coalesce(acct_group, case when owner is not null then 'no group' end),
+            size_of(cores, gpus, memory_mb), started_at::date::varchar
+        ]) as label,
         pending_seconds,
         run_seconds
     from internal.job_attempts

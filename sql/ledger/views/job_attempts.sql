@@ -4,6 +4,7 @@
 -- dated by: coalesce(started_at, ended_at)
 -- days from: attempts.dated_at
 -- export: daily
+-- handed over: all
 -- column outcome: succeeded, failed, evicted, held, removed or running.
 -- column started_at: When it began to execute; without a log, when it got its slot.
 -- column pending_seconds: Seconds waited for this attempt.
@@ -34,4 +35,4 @@ select
     gpus * slot_seconds / 3600 as gpu_hours,
     input_seconds, output_seconds
 from internal.counted_attempts
-where not is_estimate and in_scope(dated_at, schedd, chosen_owner(owner, acct_user), dag_path)
+where not is_estimate and in_scope(dated_at, schedd, owner, acct_user, acct_group, dag_path)

@@ -1,9 +1,10 @@
--- One row per ended job and site at which it held a slot. The useful, idle, evicted, failed and unmeasured core-hours
--- add up to allocated_core_hours.
+-- One row per ended job, and site and group in which it held a slot. The useful, idle, evicted, failed and unmeasured
+-- core-hours add up to allocated_core_hours.
 -- public: yes
 -- dated by: ended_at
 -- days from: attempts.job_ended_at
 -- export: daily
+-- handed over: all
 -- column accounting_group: The job's group, without its user.
 -- column ended_at: When the job ended.
 -- column site: Where these hours were spent. NULL for estimated hours.
@@ -19,7 +20,7 @@ with attempts as (
     from internal.counted_attempts
     where
         slot_seconds > 0 and job_ended_at is not null
-        and in_scope(job_ended_at, schedd, chosen_owner(owner, acct_user), dag_path)
+        and in_scope(job_ended_at, schedd, owner, acct_user, acct_group, dag_path)
 ),
 
 -- CPU time is often known only for a job's last attempt. Assume that the work which checkpoints saved from earlier

@@ -1,6 +1,7 @@
 -- One row per site: how its attempts ended. Those that are running or were removed are left out.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column attempts: Attempts that succeeded, failed, or were evicted or held.
 -- column failed: Attempts that ended with a signal, or with an exit code other than the job's success code.
 -- column evicted: Attempts that are known to have been evicted.

@@ -4,6 +4,7 @@
 -- dated by: started_at
 -- days from: job_records.last_started_at, held_jobs.last_started_at, plugin_transfers.started_at
 -- export: daily
+-- handed over: all
 -- column direction: input or output.
 -- column protocol: In lower case; cedar is HTCondor's own.
 -- column endpoint: The server that a plugin reached, else the host or first folder of the URL. NULL in a row from a
@@ -19,8 +20,8 @@
 -- column url: The file, for a plugin transfer.
 with ads as not materialized (
     select
-        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, dag_path, site, starts, last_started_at, usage,
-        status, hold_code, hold_reason, is_removed_while_held as is_held
+        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, acct_group, dag_path, site, starts,
+        last_started_at, usage, status, hold_code, hold_reason, is_removed_while_held as is_held
     from internal.job_records
     where in_period(last_started_at)
     union all by name
@@ -47,7 +48,8 @@ by_plugin as (
         plugin_transfers.* exclude (stream, position, occurrence, attempt),
         coalesce(streams.schedd, attempts.schedd, transfer_streams.schedd) as schedd,
         1 as files,
-        attempts.global_job_id, attempts.owner, attempts.acct_user, attempts.dag_path, attempts.site
+        attempts.global_job_id, attempts.owner, attempts.acct_user, attempts.acct_group, attempts.dag_path,
+        attempts.site
     from internal.plugin_transfers
     semi join clusters using (cluster_id)
     inner join internal.streams using (stream)
@@ -102,7 +104,7 @@ by_protocol as (
 
 by_ad as (
     select
-        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, dag_path, site, direction, protocol,
+        global_job_id, schedd, cluster_id, proc_id, owner, acct_user, acct_group, dag_path, site, direction, protocol,
         last_started_at as started_at,
         ad_total(totals, protocol || 'filescounttotal') as files,
         ad_total(totals, protocol || 'sizebytestotal') as bytes,
@@ -126,4 +128,4 @@ select
     started_at, url, global_job_id, owner, site
 from every_transfer
 anti join internal.job_pairs on every_transfer.global_job_id = job_pairs.uncounted_id
-where in_scope(started_at, schedd, chosen_owner(owner, acct_user), dag_path)
+where in_scope(started_at, schedd, owner, acct_user, acct_group, dag_path)

@@ -48,7 +48,7 @@ create macro waited_then(in_snapshots) as table
             seconds_between(queued_at, pool_now()) as idle_seconds,
             true as could_start
         from later
-        where queued_at <= pool_now() and holds_a_slot(universe) and is_callers(schedd, owner, acct_user)
+        where queued_at <= pool_now() and holds_a_slot(universe) and is_callers(schedd, owner, acct_user, acct_group)
     ),
 
     -- Only the newest snapshots are matched against slots. What they show to be unmatchable is taken to have been so.

@@ -13,12 +13,6 @@ with shares as (
     select * from internal.current_shares
 ),
 
-flocking as (
-    select schedd from internal.schedd_records
-    group by schedd
-    having arg_max(is_flocking, (seen_at, stream))
-),
-
 quotas as (
     select lower(name) as group_name, max(quota) as quota, max(in_use) as in_use from shares
     where is_group
@@ -57,7 +51,7 @@ placed as (
     from internal.idle_queue as idle
     cross join sampled
     cross join internal.thresholds
-    left join flocking using (schedd)
+    left join internal.flocking_schedds as flocking using (schedd)
     left join priorities on coalesce(idle.accounting_group, idle.owner) = priorities.submitter
     left join quotas on lower(idle.acct_group) = quotas.group_name
 ),

@@ -12,7 +12,9 @@
 -- column has_improved: Whether that figure has halved, or a request has fallen by a tenth. NULL while it is not known.
 with sent as materialized (
     select *, data_at + interval 336 hour as until_at, row_number() over () as place from internal.notice_records
-    where sent_at is not null and in_period(sent_at) and is_callers(getvariable('schedd'), owner, null)
+    where
+        sent_at is not null and in_period(sent_at) and is_own(owner, null::varchar, getvariable('acct_group')::varchar)
+        and (getvariable('acct_group') is null or owner in (select own.owner from internal.owners_of_group as own))
 ),
 
 ended as (

@@ -6,6 +6,7 @@ with recursive ads as (
         staged_slots.name as slot,
         coalesce(staged_slots.machine, slot_host(staged_slots.name)) as machine,
         staged_slots.machine_site as site,
+        staged_slots.gpu_model,
         -- The collector keeps the ad of a machine that is powered off, in the state that it last had.
         case when staged_slots.is_offline then 'offline' else lower(staged_slots.state) end as state,
         case

@@ -4,6 +4,7 @@
 -- forget: by (stream) in replaced_streams
 -- about stream: stream
 -- column slots_digest: A hash of the slots' names, by which two copies of one dump are recognised.
+-- column most_free: The most that any one slot with a free core has free.
 with parts as (
     select
         stream, dump, min(position) as position, max(heard_at) as heard_at, bit_xor(hash(slot)) as slots_digest,
@@ -14,7 +15,10 @@ with parts as (
 ),
 
 by_slot as (
-    select stream, dump, site, unnest(capacity, recursive := true) from new_slots
+    select
+        stream, dump, site, unnest(capacity, recursive := true),
+        resource_named(capacity, 'cpus').free >= 1 as has_free_core
+    from new_slots
     where not is_stray
 )
 
@@ -27,7 +31,8 @@ select
     by_slot.site,
     by_slot.resource,
     sum(by_slot.total) as total,
-    greatest(sum(by_slot.total - by_slot.free), 0) as in_use
+    greatest(sum(by_slot.total - by_slot.free), 0) as in_use,
+    coalesce(max(by_slot.free) filter (where by_slot.has_free_core), 0) as most_free
 from by_slot
 inner join parts using (stream, dump)
 inner join internal.streams using (stream)

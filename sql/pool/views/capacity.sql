@@ -10,7 +10,8 @@ with summed as (
         samples.machines,
         samples.resource,
         sum(samples.total) as total,
-        sum(samples.in_use) as in_use
+        sum(samples.in_use) as in_use,
+        max(samples.most_free) as most_free
     from internal.samples
     left join internal.dump_pools on samples.path = dump_pools.member
     group by all

@@ -4,6 +4,7 @@
 -- dated by: sampled_at
 -- days from: share_records.sampled_at
 -- export: daily
+-- handed over: is_own_share(name, is_group)
 -- column sampled_at: When the collector was asked; of a saved dump, when its ads were last updated.
 -- column name: As the negotiator has it: group.user@domain, or a group. <none> is the root of all groups.
 -- column is_group: Whether it is a group.

@@ -2,6 +2,7 @@
 -- are left out. So are backfill slots, which offer the same resources a second time.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column site: The value of the first attribute listed in the setting attributes.machine_site that the machine has.
 with per_slot as (
     select machine, site, snapshot_at, unnest(resources, recursive := true), unnest(capacity) as counted

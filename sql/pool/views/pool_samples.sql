@@ -3,6 +3,7 @@
 -- dated by: sampled_at
 -- days from: capacity_parts.sampled_at, streams.modified_at
 -- export: daily
+-- handed over: all
 -- column sampled_at: When the collector was asked. For a saved dump, when the collector last heard from one of its
 --   slots.
 -- column site: The value of the first attribute listed in the setting attributes.machine_site that the slots have.

@@ -41,14 +41,15 @@ every_row as (
         capacity_parts.site,
         capacity_parts.resource,
         sum(capacity_parts.total) as total,
-        sum(capacity_parts.in_use) as in_use
+        sum(capacity_parts.in_use) as in_use,
+        max(capacity_parts.most_free) as most_free
     from capacity_parts
     inner join grouped using (stream, position)
     inner join samples using (stream, sample)
     inner join internal.streams using (stream)
     group by all
     union all
-    select modified_at, path, 0, null, 'cpus', 0, 0
+    select modified_at, path, 0, null, 'cpus', 0, 0, 0
     from internal.streams
     where form in ('machines', 'sample') and records = 0
 )

@@ -4,7 +4,7 @@ select
     replace(cause, '_', ' ') as cause
 from dag_attempts
 where
-    result in ('failed', 'held') and in_scope(coalesce(ended_at, started_at), schedd, owner, dag_path)
+    result in ('failed', 'held') and is_dag_in_scope(coalesce(ended_at, started_at), schedd, owner, dag_path)
     and not exists (
         select 1 from dag_nodes
         where

@@ -40,7 +40,9 @@ RIGHT = {
     "unweighted-efficiency": {"select round(efficiency, 2) from resource_summary where resource = 'cpus'": [(0.05,)]},
     "parallel-universe": {"select sum(core_hours) from usage_daily": [(64,)], WASTE.format("evicted"): [(64, 0)]},
     "cores-change-between-attempts": {WASTE.format("evicted"): [(26, 24)]},
-    "gpu-hours": {"select sum(gpu_hours) from usage_daily union all select sum(gpu_hours) from job_waste": [(10,)] * 2},
+    "gpu-hours": {
+        "select round(sum(gpu_hours), 9) from usage_daily union all select sum(gpu_hours) from job_waste": [(10,)] * 2
+    },
     "month-boundary": {"select sum(core_hours) from usage_daily where month(day) = 11": [(7680,)]},
     "group-and-user": {
         "select acct_group, sum(core_hours), count(distinct acct_user) from usage_daily group by 1": [

@@ -127,7 +127,7 @@ select
     chosen.first_at as began_at,
     max(tried.ended_at) as ended_at,
     count(distinct tried.job) as jobs,
-    whom_of(tried.owner, tried.acct_user, tried.schedd, tried.dag_path) as whom,
+    whom_of(tried.owner, tried.acct_user, tried.acct_group, tried.schedd, tried.dag_path) as whom,
     sum(tried.cores * tried.slot_seconds) / 3600 as lost_core_hours
 from chosen
 inner join tried on chosen.place = tried.place and tried.started_at between chosen.first_at and chosen.last_at

@@ -45,7 +45,7 @@ losses as (
         place,
         max(ended_at) as began_at,
         count(distinct job) as jobs,
-        whom_of(owner, acct_user, schedd, dag_path) as whom,
+        whom_of(owner, acct_user, acct_group, schedd, dag_path) as whom,
         sum(cores * slot_seconds * (1 - coalesce(kept_share, 0))) / 3600 as lost_core_hours
     from evicted
     group by place

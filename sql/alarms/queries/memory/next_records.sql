@@ -56,6 +56,7 @@ lasting as (
                 then {
                     'owners': list_sort(list_distinct(was.whom.owners || coalesce(seen.whom.owners, []))),
                     'users': list_sort(list_distinct(was.whom.users || coalesce(seen.whom.users, []))),
+                    'groups': list_sort(list_distinct(was.whom.groups || coalesce(seen.whom.groups, []))),
                     'schedds': list_sort(list_distinct(was.whom.schedds || coalesce(seen.whom.schedds, []))),
                     'dag_paths': list_sort(list_distinct(was.whom.dag_paths || coalesce(seen.whom.dag_paths, [])))
                 }

@@ -15,8 +15,8 @@ snapshots_seen as (
 
 stuck as materialized (
     select
-        spells.place, queued.global_job_id, queued.snapshot_at, queued.owner, queued.acct_user, queued.schedd,
-        queued.dag_path
+        spells.place, queued.global_job_id, queued.snapshot_at, queued.owner, queued.acct_user, queued.acct_group,
+        queued.schedd, queued.dag_path
     from internal.queue_records as queued
     inner join snapshots_seen using (schedd, snapshot_at)
     inner join spells using (place)
@@ -77,9 +77,9 @@ ends as materialized (
 
 -- The jobs that a stall hit are those that waited when it ended, also if no snapshot shows them.
 hit as (
-    select stuck.place, stuck.global_job_id, stuck.owner, stuck.acct_user, stuck.schedd, stuck.dag_path from stuck
+    select place, global_job_id, owner, acct_user, acct_group, schedd, dag_path from stuck
     union all
-    select ends.place, moves.global_job_id, moves.owner, moves.acct_user, moves.schedd, moves.dag_path
+    select ends.place, moves.global_job_id, moves.owner, moves.acct_user, moves.acct_group, moves.schedd, moves.dag_path
     from ends
     inner join internal.counted_attempts as moves
         on ends.ended_at > moves.queued_at and ends.ended_at <= moves.slot_started_at
@@ -90,7 +90,7 @@ stalls as (
     select
         place,
         greatest(count(distinct hit.global_job_id), max(spells.jobs)) as jobs,
-        whom_of(hit.owner, hit.acct_user, hit.schedd, hit.dag_path) as whom
+        whom_of(hit.owner, hit.acct_user, hit.acct_group, hit.schedd, hit.dag_path) as whom
     from hit
     inner join spells using (place)
     where spells.kind = 'stalled'

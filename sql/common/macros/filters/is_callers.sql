@@ -1,7 +1,6 @@
--- Whether a job belongs to the schedd and owner that the variables of those names choose. Alarms are computed from all
--- jobs; the filter only hides rows.
-create macro is_callers(its_schedd, its_owner, its_user) as coalesce(
-    (getvariable('schedd') is null or its_schedd = getvariable('schedd')::varchar)
-    and (getvariable('owner') is null or getvariable('owner')::varchar in (its_owner, its_user)),
-    false
+-- Whether a job belongs to the schedd, owner and group that the variables choose. Alarms are computed from all jobs;
+-- the filter only hides rows.
+create macro is_callers(its_schedd, its_owner, its_user, its_group) as (
+    (getvariable('schedd') is null or (its_schedd = getvariable('schedd')::varchar) is true)
+    and is_own(its_owner, its_user, its_group)
 )

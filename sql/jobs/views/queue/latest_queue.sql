@@ -8,6 +8,6 @@ semi join internal.snapshots
 where in_scope(
     queue_records.snapshot_at,
     queue_records.schedd,
-    chosen_owner(queue_records.owner, queue_records.acct_user),
+    queue_records.owner, queue_records.acct_user, queue_records.acct_group,
     queue_records.dag_path
 )

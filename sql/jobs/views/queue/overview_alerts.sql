@@ -1,6 +1,7 @@
 -- One row per queued job and alert, measured at the time of its snapshot.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column site: Where it runs, else its desired sites, with commas between.
 with raised as (
     select

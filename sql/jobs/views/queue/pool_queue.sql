@@ -1,5 +1,5 @@
--- One row per job in the current snapshots that uses or waits for a slot. The variables `schedd` and `owner` do not
--- filter it.
+-- One row per job in the current snapshots that uses or waits for a slot. The variables that choose jobs do not filter
+-- it.
 select queue_records.*, coalesce(queue_records.acct_user, queue_records.owner) as charged_user
 from internal.queue_records
 semi join internal.snapshots

@@ -1,6 +1,7 @@
 -- One row per job in each schedd's latest snapshot, if that is current; see `snapshots`.
 -- public: yes
 -- export: whole
+-- handed over: all
 select
     latest_queue.* exclude (usage, stream, position, unmaterialized_jobs)
     replace (coalesce(real_dag_path, dag_path) as dag_path)

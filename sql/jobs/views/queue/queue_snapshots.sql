@@ -3,6 +3,7 @@
 -- dated by: snapshot_at
 -- days from: queue_records.snapshot_at
 -- export: daily
+-- handed over: is_own(owner, acct_user, acct_group)
 select
     queue_records.* exclude (usage, stream, position, unmaterialized_jobs)
     replace (coalesce(real_dag_path, dag_path) as dag_path)

@@ -2,6 +2,7 @@
 -- and batch name or program. Jobs that failed within seconds are left out.
 -- public: yes
 -- export: whole
+-- handed over: all
 -- column jobs: Jobs in the batch.
 -- column suggested_memory_mb: The smaller request that memory_waste advises, in MiB. Without one it is the present
 --   request, raised if need be to a fifth above peak_memory_mb and needed_memory_mb.

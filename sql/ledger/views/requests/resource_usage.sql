@@ -4,5 +4,6 @@
 -- dated by: ended_at
 -- days from: job_records.ended_at, logged_attempts.ended_at
 -- export: daily
+-- handed over: all
 -- column slot_seconds: Seconds for which the job's last attempt held its slot.
 select * from resource_usage_of(null)

@@ -1,4 +1,4 @@
--- Cores, by the mean of each day's samples.
+-- Cores of the whole pool, by the mean of each day's samples.
 -- layout: own
 with pools as (
     select sampled_at::date as day, count(*) as samples, avg(total) as total, avg(in_use) as in_use

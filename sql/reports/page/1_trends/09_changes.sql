@@ -1,4 +1,4 @@
--- Last night against the week before. Under an unusual figure of the pool are up to two sites and two owners for which
+-- Last night against the week before. Under an unusual overall figure are up to two sites and two owners for which
 -- it was unusual too.
 -- layout: own
 with pool as (
@@ -9,7 +9,7 @@ with pool as (
 select
     case
         when changes.dimension <> 'pool' then changes.dimension || ' ' || changes.label
-        when coalesce(getvariable('schedd'), getvariable('owner'), getvariable('dag')) is null then 'whole pool'
+        when coalesce(getvariable('schedd'), getvariable('dag')) is null and not asks_for_own_jobs() then 'whole pool'
         else 'all chosen jobs'
     end as what,
     measure,

@@ -1,6 +1,5 @@
 -- Jobs by site and type. The sites and types with the most jobs are first.
 -- layout: own
--- rows: all
 with cells as materialized (
     select * from overview_tables
 ),

@@ -1,6 +1,5 @@
 -- DAGs that went wrong, by owner. All are listed, and the owner with the most is first.
 -- layout: own
--- rows: all
 with executions as materialized (
     select * from dag_executions
 ),

@@ -1,0 +1,10 @@
+-- By group.
+-- layout: own
+with labelled as ( -- noqa: ST03
+    select *, acct_group as label from report.statement_accounts
+)
+
+select label as acct_group, * exclude (label)
+from summed_accounts('labelled', (select statement_month.is_comparable from report.statement_month))
+where core_hours > 0 or jobs > 0
+order by core_hours desc, label asc
