@@ -161,6 +161,10 @@ class Rate(Section, frozen=True):
     group: _Name | None = None
     gpu_model: _Name | None = None
 
+    def __post_init__(self) -> None:
+        # A name that is pasted from a web page may have no-break spaces.
+        msgspec.structs.force_setattr(self, "gpu_model", self.gpu_model and " ".join(self.gpu_model.split()))
+
     @property
     def prices(self) -> dict[str, Decimal | None]:
         return {"core_hour": self.core_hour, "gpu_hour": self.gpu_hour, "memory_gib_hour": self.memory_gib_hour}

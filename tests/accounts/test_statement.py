@@ -221,6 +221,24 @@ def test_a_job_that_is_moved_leaves_its_earlier_hours_with_its_earlier_group(tmp
     ]
 
 
+@pytest.mark.parametrize(
+    ("chooses", "total", "named", "is_handed_over"),
+    [
+        ('gpu_model = "tesla\u00a0 T4"', "93.00", None, False),
+        ('group = "BIO"', "93.00", None, False),
+        ('gpu_model = "T4"', "31.00", "the model T4", True),
+        ('group = "boi"', "31.00", "the group boi", False),
+    ],
+)
+def test_a_rate_for_a_name_that_nothing_has_is_pointed_out(tmp_path, chooses, total, named, is_handed_over):
+    rate = "[[rate]]\nfrom = 2026-01-01\ngpu_hour = {}\n".format
+    history = _daily(0, 30, RequestGPUs=1, MachineAttrGPUs_DeviceName0="Tesla T4")
+    said = _basis(tmp_path, {"history": history}, rate(1) + rate(3) + chooses)
+    assert f"{total} in charges" in said
+    assert f"A rate is set for {named}," in said if named else "A rate is set" not in said
+    assert ("A rate is set" in cli("statement", "--month", "2026-03", "--group", "bio").stdout) == is_handed_over
+
+
 def test_edited_rates_hold_at_once_and_reach_the_export(tmp_path):
     rate = "[[rate]]\nfrom = 2026-01-01\ncore_hour = {}\n".format
     assert "3.10 in charges" in _basis(tmp_path, {"history": _daily(0, 30)}, rate(0.1))

@@ -59,6 +59,25 @@ unpriced as (
     from report.statement_shares
 ),
 
+recorded as (
+    select distinct acct_group, lower(gpu_model) as gpu_model from internal.usage_daily_kept
+),
+
+-- A rate with a mistyped name never holds, so another prices its hours. A statement that is to be handed over does not
+-- tell of the rates of groups.
+unknown as (
+    select list(distinct names.name order by names.name) as names
+    from (
+        select 'the model ' || rates.gpu_model as name, rates.acct_group from report.rates
+        anti join recorded on lower(rates.gpu_model) = recorded.gpu_model
+        union all
+        select 'the group ' || rates.acct_group as name, rates.acct_group from report.rates
+        anti join recorded on is_in_group(recorded.acct_group, rates.acct_group)
+    ) as names
+    where names.name is not null and (names.acct_group is null or is_own(null, null, null))
+    having count(*) > 0
+),
+
 worded as (
     select
         unnest([
@@ -153,9 +172,18 @@ worded as (
                     ' and ', format('{:,.2f} core-hours', unpriced.free_core_hours),
                     format('{:,.2f} GPU-hours', unpriced.free_gpu_hours)
                 ), '') || ', so they are free.'
+            },
+            {
+                'topic': 'rates', 'is_warning': true, 'sentence': (
+                    select
+                        'A rate is set for ' || some_names(unknown.names, 5) || ', but no hours on record have that'
+                        || ' name. If it is mistyped, the charges are wrong: compare it with condorlake usage --by'
+                        || ' group gpu_model.'
+                    from unknown
+                )
             }
         ]) as said,
-        unnest(range(8)) as place
+        unnest(range(9)) as place
     from month
     cross join missing
     cross join problems
