@@ -1,6 +1,7 @@
 """How the files of sql/ are read, and the rules that they all follow."""
 
 import re
+import tomllib
 
 import pytest
 
@@ -67,6 +68,13 @@ def test_no_folder_is_crowded():
     for top, pattern, most in (("sql", "*.sql", 20), ("pipeline", "[a-z]*.py", 12)):
         folders = [ROOT / top, *(ROOT / top).rglob("*/")]
         assert [folder for folder in folders if len(list(folder.glob(pattern))) > most] == []
+
+
+def test_every_folder_of_python_is_in_the_wheel():
+    """An editable install finds a package that pyproject.toml does not list, so other tests would not miss it."""
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {path.parent.relative_to(ROOT / "pipeline") for path in (ROOT / "pipeline").rglob("*.py")}
+    assert {".".join(("condorlake", *folder.parts)) for folder in folders} - set(listed) == set()
 
 
 def test_the_cache_is_made_again_when_damaged_and_is_not_needed(tmp_path, monkeypatch):

@@ -6,14 +6,14 @@ with recursive logged as (
     select managed_dag_path, acct_group from internal.timelines
 ),
 
-jobs (dag_path, acct_group) as (
+members (dag_path, acct_group) as (
     select distinct dag_path, acct_group from logged
     where dag_path is not null and acct_group is not null
     union
-    select dag_nodes.dag_path, jobs.acct_group from jobs
-    inner join internal.dag_nodes on jobs.dag_path = dag_nodes.subdag_path
+    select dag_nodes.dag_path, members.acct_group from members
+    inner join internal.dag_nodes on members.dag_path = dag_nodes.subdag_path
 )
 
-select dag_path from jobs
+select dag_path from members
 group by dag_path
 having bool_and(is_in_group(acct_group, getvariable('acct_group')::varchar))
