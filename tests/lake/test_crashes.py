@@ -30,7 +30,9 @@ KILLS_PER_STAGE = 3
 
 def run(data, folder, *death):
     command = [sys.executable, "-m", "tests.lake.killed_run", data, folder, *map(str, death)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    # How many calls a run makes depends on the order of its sets.
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONHASHSEED": "0"}
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
 
 
 def everything(data):
