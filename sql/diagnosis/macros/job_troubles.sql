@@ -24,6 +24,11 @@ create macro job_troubles(only_cluster) as table
             on job_records.dag_path = logged_dag_path and cluster_id = logged_cluster_id
         where
             not failed_jobs.is_dagman
+            -- failed_jobs implies this. Said again, it keeps the far more jobs that succeeded out of the join.
+            and (
+                job_records.status = 'removed'
+                or exit_outcome(job_records.exit_code, job_records.exit_signal, success_exit_code) = 'failed'
+            )
             and (only_cluster is null or cluster_id = only_cluster::bigint)
     ),
 

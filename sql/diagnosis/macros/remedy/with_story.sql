@@ -7,7 +7,8 @@ create macro with_story(troubles) as table
         select *, row_number() over () as trouble from query_table(troubles)
     ),
 
-    -- Find the rows by rowid first. Otherwise DuckDB would read the wide columns of nearly every row.
+    -- Find the rows by rowid first. Otherwise DuckDB would read the wide columns of nearly every row. The join on the
+    -- cluster alone lets it skip most of a table, and the second leaves out the cluster's other jobs.
     ads as (
         select
             global_job_id, hold_code, hold_subcode, memory_usage_mb, request_memory_mb, disk_usage_kb, request_disk_kb,
@@ -25,6 +26,7 @@ create macro with_story(troubles) as table
             rowid in (
                 select found.rowid from internal.job_records as found
                 semi join wanted using (cluster_id)
+                semi join wanted as same_job using (global_job_id)
             )
         union all by name
         select
@@ -41,6 +43,7 @@ create macro with_story(troubles) as table
             snapshot_at as seen_at
         from internal.queue_records
         semi join wanted using (cluster_id)
+        semi join wanted as same_job using (global_job_id)
     ),
 
     latest_ads as (
