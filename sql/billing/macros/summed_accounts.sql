@@ -1,6 +1,6 @@
 -- The figures of a statement for each distinct `label` of the table named by `accounts`, which has the columns of
--- queries/statement_accounts.sql. The change from the month before is NULL unless `are_comparable`.
-create macro summed_accounts(accounts, are_comparable) as table
+-- queries/statement_accounts.sql. The change from the month before is NULL unless is_comparable.
+create macro summed_accounts(accounts) as table
     select
         label,
         coalesce(sum(jobs), 0)::bigint as jobs,
@@ -11,8 +11,10 @@ create macro summed_accounts(accounts, are_comparable) as table
         sum(lost_core_hours) as lost_core_hours,
         coalesce(sum(estimated_core_hours), 0) as estimated_core_hours,
         sum(previous_core_hours) as previous_core_hours,
-        case when are_comparable then ratio(coalesce(sum(own.core_hours), 0), sum(own.previous_core_hours)) - 1 end
-            as change_rate,
+        case
+            when bool_and(is_comparable)
+                then ratio(coalesce(sum(own.core_hours), 0), sum(own.previous_core_hours)) - 1
+        end as change_rate,
         sum(cost) as cost,
         coalesce(sum(unpriced_core_hours), 0) as unpriced_core_hours
     from query_table(accounts) as own

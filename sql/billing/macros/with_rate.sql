@@ -3,8 +3,7 @@
 create macro with_rate(used, priced) as table
     with chosen as (
         select
-            kinds.day, kinds.acct_group, kinds.gpu_model, prices.from_day, prices.core_hour, prices.gpu_hour,
-            prices.memory_gib_hour
+            kinds.day, kinds.acct_group, kinds.gpu_model, prices.core_hour, prices.gpu_hour, prices.memory_gib_hour
         from (select distinct day, acct_group, gpu_model from query_table(used)) as kinds
         inner join query_table(priced) as prices
             on

@@ -24,7 +24,9 @@ with parts as (
     from report.statement_shares
 )
 
-select acct_group, coalesce(acct_user, owner) as acct_user, project, sum(columns('^(jobs|cost|.*_hours)$'))
+select
+    acct_group, coalesce(acct_user, owner) as acct_user, project, sum(columns('^(jobs|cost|.*_hours)$')),
+    (select statement_month.is_comparable from report.statement_month) as is_comparable
 from parts
 where is_own(owner, parts.acct_user, acct_group)
 group by acct_group, coalesce(parts.acct_user, owner), project

@@ -15,7 +15,7 @@
 -- column memory_gib_hour_price: The price of a GiB-hour. NULL where no rate holds.
 -- column cost: The hours times their prices, as an exact decimal that is not rounded. NULL where no rate holds.
 select
-    * exclude (from_day, core_hour, gpu_hour, memory_gib_hour),
+    * exclude (core_hour, gpu_hour, memory_gib_hour),
     core_hour as core_hour_price,
     gpu_hour as gpu_hour_price,
     memory_gib_hour as memory_gib_hour_price,

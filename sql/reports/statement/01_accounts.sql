@@ -15,7 +15,7 @@ select
     month.days_covered,
     month.days_in_month,
     month.is_whole
-from summed_accounts('labelled', (select statement_month.is_comparable from report.statement_month)) as summed
+from summed_accounts('labelled') as summed
 cross join report.statement_month as month
 where summed.core_hours > 0 or summed.jobs > 0
 order by summed.label

@@ -20,5 +20,4 @@ select
     month.is_whole,
     month.is_comparable
 from report.statement_month as month
-left join summed_accounts('labelled', (select statement_month.is_comparable from report.statement_month)) as summed
-    on true
+left join summed_accounts('labelled') as summed on true

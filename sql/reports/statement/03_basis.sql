@@ -74,7 +74,7 @@ unknown as (
         select 'the group ' || rates.acct_group as name, rates.acct_group from report.rates
         anti join recorded on is_in_group(recorded.acct_group, rates.acct_group)
     ) as names
-    where names.name is not null and (names.acct_group is null or is_own(null, null, null))
+    where names.name is not null and (names.acct_group is null or not asks_for_own_jobs())
     having count(*) > 0
 ),
 

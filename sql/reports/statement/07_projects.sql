@@ -5,6 +5,6 @@ with labelled as ( -- noqa: ST03
 )
 
 select label as project, * exclude (label)
-from summed_accounts('labelled', (select statement_month.is_comparable from report.statement_month))
+from summed_accounts('labelled')
 where core_hours > 0 or jobs > 0
 order by core_hours desc, label asc
