@@ -28,6 +28,7 @@ Remedy = Literal[
 
 # The parts of a mail address. They leave out every character by which an address can route mail or run a program.
 MAILBOX, DOMAIN = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,63}", r"[A-Za-z0-9][A-Za-z0-9.-]{0,180}"
+MACHINE = r"[A-Za-z0-9][A-Za-z0-9._-]{0,252}"
 _Address = Annotated[str, msgspec.Meta(pattern=rf"^{MAILBOX}@{DOMAIN}\Z")]
 
 
@@ -89,7 +90,10 @@ class Attributes(Section, frozen=True):
         "GPUs_DeviceName",
         "CUDADeviceName",
     )
-    drop: tuple[str, ...] | None = None  # None: what the lake remembers
+    # For these three, None is what the lake remembers.
+    drop: tuple[str, ...] | None = None
+    mask: tuple[_Name, ...] | None = None
+    keep: tuple[_Name, ...] | None = None
 
 
 class Column(Section, frozen=True):
@@ -118,6 +122,10 @@ class Warehouse(Section, frozen=True):
     keep_days: Positive | None = None
     memory_mb: Annotated[int, msgspec.Meta(ge=256)] = 900
     views: str | None = None
+
+
+class Forget(Section, frozen=True):
+    after_days: Annotated[float, msgspec.Meta(ge=1, le=1e6)] | None = None
 
 
 class Export(Section, frozen=True):
@@ -191,6 +199,7 @@ class Settings(Section, frozen=True):
     timezone: str | None = None
     year: Year | None = None
     follow: bool = False
+    machine: Annotated[str, msgspec.Meta(pattern=rf"^{MACHINE}\Z")] | None = None  # None: the host's name
     umask: Annotated[int, msgspec.Meta(ge=0, le=0o077)] = 0o077
     pool: Pool | tuple[Pool, ...] | None = None
     sources: tuple[Source, ...] = msgspec.field(default=(), name="source")
@@ -198,6 +207,7 @@ class Settings(Section, frozen=True):
     columns: dict[str, Column] = {}
     alerts: Alerts = Alerts()
     warehouse: Warehouse = Warehouse()
+    forget: Forget = Forget()
     export: Export = Export()
     schedule: Schedule = Schedule()
     notify: Notify = Notify()

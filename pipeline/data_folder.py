@@ -55,7 +55,7 @@ def open_lake(data: Path) -> tuple[Lake, Contents]:
     audit.require_sound(lake, contents, found)
     if reason := build_info.mismatch(data, contents.state):
         raise Failure(f"{reason}. Nothing was changed")
-    audit.delete_spare(lake, contents, found, build_info.loaded_through(data))
+    audit.delete_spare(lake, contents, found, build_info.settled_through(data, contents.state))
     lake.begin(contents)
     return lake, contents
 

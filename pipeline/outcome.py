@@ -67,6 +67,9 @@ class Outcome:
         origins = f"{run.files:,} new or changed files" + (f" and {schedds} schedds" if schedds else "")
         return f"{run.ads:,} ads, {run.events:,} events and {run.dags:,} DAG runs from {origins}"
 
+    def harvest_summary(self, data: Path) -> list[str]:
+        return [f"Read {self.counts}.", f"Lake:      {data / 'lake'}"]
+
     def summary(self, data: Path) -> list[str]:
         warehouse = f"Warehouse: {data / FILE_NAME}" + ("" if self.is_published else " (unchanged)")
         return [f"Read {self.counts}.", warehouse, *self.written]

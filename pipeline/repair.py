@@ -41,9 +41,9 @@ def _set_aside(lake: Lake, contents: Contents, skip_damaged: bool) -> list[str]:
     found = audit.examine(lake, contents)
     if found.is_incomplete and not skip_damaged:
         audit.require_sound(lake, contents, found)
-    damaged = [part for part in contents.state.parts if parts.is_damaged(lake.root, part)] if skip_damaged else []
+    damaged = [part for part in contents.state.files if parts.is_damaged(lake.root, part)] if skip_damaged else []
     folder, unless = lake.root / "set-aside", "unless their sources still exist"
-    losses = {str(lake.root / part.file): f"damaged: its {part.rows} records are missing {unless}" for part in damaged}
+    losses = {str(lake.root / own.file): f"damaged: {parts.what_is_in(own)} are missing {unless}" for own in damaged}
     if found.is_incomplete:
         what = audit.some(contents.faults) or "manifests may be missing"
         losses[str(lake.manifests)] = f"{what}. The records that those committed are missing {unless}"
@@ -73,7 +73,9 @@ def rebuild(data: Path, settings: Settings, skip_damaged: bool = False) -> list[
             if not kept.exists():
                 os.link(data / FILE_NAME, kept)
             warnings.append(f"the last warehouse may hold rows that this lake does not, so it is kept as {kept}")
-        harvest = Harvest(lake, contents, settings, Request("rebuild"), data_folder.settle_privacy(data, settings).drop)
+        harvest = Harvest(
+            lake, contents, settings, Request("rebuild"), data_folder.settle_privacy(data, settings).masks
+        )
         harvest.batch.streams += retirements(harvest)
         harvest.commit_settings()
         return warnings + _build(data, contents.state, settings, cleanup)
@@ -84,7 +86,7 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
     _existing_lake(data)
     with data_folder.locked(data, settings) as cleanup:
         lake, contents = data_folder.open_lake(data)
-        rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).drop)
+        rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).masks)
         Journal(lake.root).mask(secrets.mask)
         for mail in data.glob("outbox/*.eml"):
             mail.unlink()

@@ -63,12 +63,18 @@ def run(
     return outcome
 
 
+def harvest_only(data: Path, settings: Settings, request: Request) -> Outcome:
+    """For a machine whose lake another one loads. No warehouse is built, and no alarm is judged or sent."""
+    with data_folder.locked(data, settings):
+        return commit(data, read_files(data, read_pool(plan(data, settings, request, run_in_threads))))
+
+
 def plan(data: Path, settings: Settings, request: Request, runner: Runner) -> Harvest:
     """Make sure that the lake is whole and is the warehouse's, and learn how far each source has been read."""
     lake, contents = data_folder.open_lake(data)
-    drop = data_folder.settle_privacy(data, settings).drop
+    masks = data_folder.settle_privacy(data, settings).masks
     progress.info("The lake has %d batches, from %d sources", contents.state.batch, len(contents.state.cursors))
-    return Harvest(lake, contents, settings, request, drop, runner)
+    return Harvest(lake, contents, settings, request, masks, runner)
 
 
 def read_pool(harvest: Harvest) -> Harvest:
@@ -80,7 +86,7 @@ def read_pool(harvest: Harvest) -> Harvest:
 
 
 def read_files(data: Path, harvest: Harvest) -> Harvest:
-    """Likewise what is new in logs, history, saved ads and DAG runs. A backlog is committed in instalments."""
+    """Likewise what is new in logs, history, saved ads, DAG runs and lakes. A backlog is committed in instalments."""
     files.read(harvest, data / unrelated.FILE_NAME)
     progress.info("%d records read in all", sum(part.rows for part in harvest.batch.parts))
     return harvest
@@ -89,14 +95,14 @@ def read_files(data: Path, harvest: Harvest) -> Harvest:
 def commit(data: Path, harvest: Harvest) -> Outcome:
     """Write the manifest that makes those files part of the lake. Now and then, merge the lake's small files."""
     batch = harvest.commit()
-    missing = parts.damage_reports(harvest.lake.root, harvest.state.parts, thoroughly=False)
+    missing = parts.damage_reports(harvest.lake.root, harvest.state.files, thoroughly=False)
     outcome = Outcome(batch, harvest.contents, missing)
     samples.discard(harvest.lake.root, outcome.batch)
     progress.info("Batch %d: %s", outcome.batch.batch, outcome.counts)
     if outcome.has_every_source_failed:
         raise Failure("; ".join(outcome.failures))
     if outcome.batch.batch - harvest.contents.first_needed >= upkeep.COMPACT_AFTER_BATCHES:
-        upkeep.compact(harvest.lake, harvest.contents, build_info.loaded_through(data))
+        upkeep.compact(harvest.lake, harvest.contents, build_info.settled_through(data, harvest.contents.state))
     return outcome
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from .config import Settings, machine_zone
+from .lake import privacy
 from .lake.manifest import Manifest
 from .lake.store import Contents, Lake
 from .sources.files import harvest as files
@@ -67,7 +68,7 @@ def of_files(
         lake, contents = Lake(Path(folder, "lake")), Contents()
         lake.begin(contents)
         request = Request("report", tuple(places), timezone=zone)
-        harvest = Harvest(lake, contents, settings, request, settings.attributes.drop or ())
+        harvest = Harvest(lake, contents, settings, request, privacy.in_force(None, settings).masks)
         files.read(harvest)
         batch = harvest.commit()
         with opening.result() as db:

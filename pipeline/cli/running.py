@@ -1,6 +1,8 @@
 """Commands that write to the data folder."""
 
 import os
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
@@ -73,13 +75,18 @@ def schedule(cron: str | None, timezone: str | None, data: Path, config: Path | 
 @command(
     click.argument("paths", nargs=-1, type=options.EXISTING),
     click.option("--pool", is_flag=True, help="Also the pool that CONDOR_CONFIG names."),
+    click.option(
+        "--no-load", is_flag=True, help="Only harvest into the lake, for another machine to take as a source."
+    ),
     options.timezone,
 )
-def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path, config: Path | None) -> int:
+def ingest(
+    paths: tuple[Path, ...], pool: bool, no_load: bool, timezone: str | None, data: Path, config: Path | None
+) -> int:
     """Harvest and load now, without Prefect.
 
-    Folders are searched, and files recognised by content. With no PATHS and no --pool, the sources in
-    the settings are read.
+    Folders are searched, and files recognised by content. A path may also be another machine's lake.
+    With no PATHS and no --pool, the sources in the settings are read.
 
     \b
     Example: condorlake ingest /var/lib/condor/spool --timezone America/Chicago
@@ -90,7 +97,8 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
 
     if timezone is not None:
         check_zone(timezone, "--timezone")
-    with failure.told(data, "ingest"):
+    told = nullcontext if no_load else partial(failure.told, data, "ingest")
+    with told():
         settings = options.settings_from(config)
     is_configured = bool(settings.sources or settings.pool)
     if not (paths or pool or is_configured or inbox.waiting(data / "lake")):
@@ -103,11 +111,11 @@ def ingest(paths: tuple[Path, ...], pool: bool, timezone: str | None, data: Path
     if paths or pool or not is_configured:
         places = tuple(Place(os.path.abspath(path)) for path in paths)
         request = Request("ingest", places, (settings.pools or (Pool(),)) if pool else (), timezone)
-    with failure.told(data, "ingest"), options.showing_progress():
-        outcome = run.run(data, settings, request)
+    with told(), options.showing_progress():
+        outcome = (run.harvest_only if no_load else run.run)(data, settings, request)
     for level, message in outcome.complaints:
         complain(message, level)
-    for line in outcome.summary(data):
+    for line in outcome.harvest_summary(data) if no_load else outcome.summary(data):
         say(line)
     return outcome.exit_status
 

@@ -33,11 +33,11 @@ def _superseded_manifest(lake: Lake, batch: int, state: Manifest) -> Manifest | 
 
 def examine(lake: Lake, contents: Contents) -> Audit:
     """Sort the files that the current manifests do not name into abandoned, superseded and unexplained ones."""
-    audit, named = Audit(), {part.file for part in contents.state.parts}
+    audit, named = Audit(), {part.file for part in contents.state.files}
     named_earlier, earlier = set[str](), []
     for batch in lake.batches():
         if batch < contents.first_needed and (manifest := _superseded_manifest(lake, batch, contents.state)):
-            named_earlier |= {part.file for part in manifest.parts}
+            named_earlier |= {part.file for part in manifest.files}
             earlier.append(lake.manifest_file(batch))
         elif batch not in contents.digests:
             audit.unexplained.append(lake.manifest_file(batch))
@@ -50,7 +50,7 @@ def examine(lake: Lake, contents: Contents) -> Audit:
             audit.unexplained.append(lake.root / file)
             audit.is_incomplete |= not contents.index and migrations.may_have_lost_its_manifest(file)
     if audit.superseded:
-        audit.successors = {part.file for part in contents.state.parts if part.batch < contents.first_needed}
+        audit.successors = {part.file for part in contents.state.files if part.batch < contents.first_needed}
         audit.successors -= named_earlier
     audit.superseded += earlier
     audit.is_incomplete |= bool(contents.faults)
@@ -87,11 +87,11 @@ def require_sound(lake: Lake, contents: Contents, audit: Audit) -> None:
 
 
 def delete_spare(lake: Lake, contents: Contents, audit: Audit, loaded_through: int) -> None:
-    """Delete the abandoned and the superseded files. `loaded_through` is the last batch in the published warehouse.
+    """Delete the abandoned and the superseded files. `loaded_through` is from `build_info.settled_through`.
 
     Superseded files stay while that warehouse's views may read them, or while a file that replaced them is damaged.
     """
-    successors = (part for part in contents.state.parts if part.file in audit.successors)
+    successors = (part for part in contents.state.files if part.file in audit.successors)
     is_safe = loaded_through >= contents.first_needed and not any(parts.is_damaged(lake.root, p) for p in successors)
     for path in audit.abandoned + (audit.superseded if is_safe else []):
         path.unlink(missing_ok=True)

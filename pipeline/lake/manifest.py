@@ -5,10 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 2
+FORMAT = 3
 
-Table = Literal["ads", "events", "dags"]
-TABLES: tuple[Table, ...] = ("ads", "events", "dags")
+Table = Literal["ads", "events", "dags", "retired"]
+TABLES: tuple[Table, ...] = ("ads", "events", "dags", "retired")  # the last holds entries, not records: see retired.py
+
+DAEMONS_AND_LAKES = ("schedd", "lake")  # the kinds of cursor that are not of a file
 
 # Problems that last until a later harvest no longer finds them: the code of each, and its kind.
 LASTING = {
@@ -89,6 +91,11 @@ class Stream(Entry, kw_only=True):
     year_set_by: str | None = None  # source:PATH, settings:FILE or dagman.out
     link_target: str | None = None  # if `path` was a symbolic link
     moved_to: tuple[str, ...] = ()  # each later path of a DAG run
+    continues: int | None = None  # an earlier reading of this DAG run, which holds the beginning of its dagman.out
+    # For a stream that was taken from another machine's lake: that machine, and what identifies the stream there.
+    # A file's `path` and `moved_to` then begin with "MACHINE:". The paths inside its records do not.
+    machine: str | None = None
+    origin: str = ""
 
     @property
     def current_path(self) -> str:
@@ -129,6 +136,10 @@ class Cursor(Entry, kw_only=True):
     leads: tuple[str, ...] = ()  # files to read along with a DAG: its logs, and the dagman.out of each sub-DAG
     unread: dict[str, tuple[int, ...]] = {}  # files of a DAG that could not be read, each with its signature then
     error: str | None = None  # why the file, as it is, cannot be read to its end
+    # Of another lake: the name that its paths get here, what identifies it, and its latest runs that have been taken.
+    machine: str | None = None
+    first_run: int | None = None
+    taken_runs: tuple[int, ...] = ()
 
 
 class Issue(Entry, kw_only=True):
@@ -140,6 +151,7 @@ class Issue(Entry, kw_only=True):
     stream: int | None = None
     is_early: bool = False  # it came with an instalment, so is not loaded; the harvest's last batch repeats it
     account: str | int | None = None  # if a job or DAG named the file: the user who must own it, by name or id
+    machine: str | None = None  # if another machine's lake reported it
 
     def __post_init__(self) -> None:
         self.kind = self.kind or (LASTING | LOSSES)[self.code]
@@ -157,6 +169,10 @@ class Resolution(Entry, kw_only=True):
     path: str
     position: int | None = None
 
+    @property
+    def key(self) -> tuple[str, str, int | None]:
+        return self.code, self.path, self.position
+
 
 class Check(Entry, kw_only=True):
     """One attempt to read a source that the settings or the command line name."""
@@ -165,6 +181,7 @@ class Check(Entry, kw_only=True):
     is_configured: bool = False
     error: str | None = None
     is_partial: bool = False  # the error is of one file, and the rest was read
+    as_of: float | None = None  # for another lake and its sources: when that machine last read them
 
 
 class Run(Entry, kw_only=True):
@@ -175,6 +192,7 @@ class Run(Entry, kw_only=True):
     ads: int = 0
     events: int = 0
     dags: int = 0
+    machine: str | None = None  # on which it ran
 
 
 class Manifest(Struct, omit_defaults=True):
@@ -192,6 +210,9 @@ class Manifest(Struct, omit_defaults=True):
     previous: str | None = None  # the digest of the manifest before it; empty for the first
     revised_at: int = 0  # the last batch that changed stored records, zones or years, which forces a rebuild
     set_aside_at: int = 0  # the last checkpoint that gave up damaged records
+    retired: list[Part] = []  # the files that hold entries which have left these lists
+    last_stream: int = 0  # the highest id of any stream, retired or not
+    clocks: str = ""  # a digest of the settings by which the zones and years of all streams were last set
 
     @classmethod
     def sum(cls, manifests: Iterable["Manifest"], batch: int) -> "Manifest":
@@ -201,9 +222,16 @@ class Manifest(Struct, omit_defaults=True):
             state.add(manifest)
             state.revised_at = max(state.revised_at, manifest.revised_at)
             state.set_aside_at = max(state.set_aside_at, manifest.set_aside_at)
+            state.retired += manifest.retired
+            state.last_stream = max(state.last_stream, manifest.last_stream, *(own.id for own in manifest.streams))
+            state.clocks = manifest.clocks or state.clocks
         state.streams = list({stream.id: stream for stream in state.streams}.values())
         state.cursors = list({cursor.path: cursor for cursor in state.cursors}.values())
         return state
+
+    @property
+    def files(self) -> list[Part]:
+        return self.parts + self.retired
 
     def lists(self) -> list[list]:
         return [self.parts, self.streams, self.cursors, self.issues, self.checks, self.runs, self.resolutions]
@@ -225,7 +253,7 @@ class Manifest(Struct, omit_defaults=True):
 
     def open_issues(self) -> list[Issue]:
         """The latest report of each lasting problem that has not ended."""
-        ended = {(own.code, own.path, own.position): own.batch for own in self.resolutions}
+        ended = {own.key: own.batch for own in self.resolutions}
         latest = {issue.key: issue for issue in self.issues if issue.code in LASTING and not issue.is_early}
         return [issue for key, issue in latest.items() if issue.batch > ended.get(key, 0)]
 

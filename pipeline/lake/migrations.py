@@ -1,5 +1,8 @@
 """All that is known of the formats that earlier releases stored. The other modules describe only today's.
 
+Format 2 lacks only what format 3 added, and a release that wrote it would misread: retired entries, streams from other
+lakes, readings of a DAG that continue one another, and forgotten jobs.
+
 Format 1 differs from format 2 in that:
 
 - there is no `index.json` and no `privacy.json`;

@@ -18,6 +18,10 @@ SCHEMAS = {
     "ads": pa.schema(_RECORDS),
     "events": pa.schema(_RECORDS),
     "dags": pa.schema([*_RECORDS, *_DAG_FILE, ("attempt", pa.int64())]),
+    # `text` is an entry of the manifest's list `list`, as JSON. The others are what it is found by, two as hashes.
+    "retired": pa.schema(
+        {"stream": pa.int64(), "identity": pa.uint64(), "dag": pa.uint64(), "list": pa.string(), "text": pa.string()}
+    ),
 }
 
 
@@ -47,6 +51,7 @@ class PartWriter:
         if not rows.num_rows:
             return
         if self._writer is None:
+            places = [name for name in ("stream", "position") if name in rows.column_names]
             self._writer = pq.ParquetWriter(
                 self._root / self.file,
                 SCHEMAS[self._table],
@@ -54,8 +59,8 @@ class PartWriter:
                 compression_level=1,
                 data_page_size=16 << 20,
                 use_dictionary=False,
-                write_statistics=["stream", "position"],
-                column_encoding=dict.fromkeys(("stream", "position"), "DELTA_BINARY_PACKED"),
+                write_statistics=places,
+                column_encoding=dict.fromkeys(places, "DELTA_BINARY_PACKED"),
             )
         self._writer.write_table(rows, row_group_size=rows.num_rows)
         self._rows += rows.num_rows
@@ -81,10 +86,14 @@ def is_damaged(root: Path, part: Part, thoroughly: bool = True) -> bool:
         return True
 
 
+def what_is_in(part: Part) -> str:
+    return "the records of the old files that it lists" if part.table == "retired" else f"its {part.rows} records"
+
+
 def damage_report(root: Path, part: Part) -> str:
     return (
         f"{root / part.file}: lake file missing or damaged; restore it from a backup,"
-        f" or give up its {part.rows} records with `condorlake rebuild --skip-damaged`"
+        f" or give up {what_is_in(part)} with `condorlake rebuild --skip-damaged`"
     )
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from ..config import Settings
 from ..errors import Failure
+from ..parsers.masks import Masks
 from . import disk, migrations
 from .store import KEY_FILE, PRIVACY_FILE, Lake
 
@@ -14,6 +15,12 @@ from .store import KEY_FILE, PRIVACY_FILE, Lake
 class Privacy(msgspec.Struct, frozen=True):
     drop: tuple[str, ...] = ()
     pseudonymise: bool = False
+    mask: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+
+    @property
+    def masks(self) -> Masks:
+        return Masks(self.drop, self.mask, self.keep)
 
 
 def remembered(lake: Lake) -> Privacy:
@@ -28,10 +35,12 @@ def remembered(lake: Lake) -> Privacy:
         ) from None
 
 
-def in_force(lake: Lake, settings: Settings) -> Privacy:
+def in_force(lake: Lake | None, settings: Settings) -> Privacy:
     """Each privacy setting as the settings file gives it, or else as the lake remembers it."""
-    given = {"drop": settings.attributes.drop, "pseudonymise": settings.export.pseudonymise}
-    return msgspec.structs.replace(remembered(lake), **{key: own for key, own in given.items() if own is not None})
+    given = {name: getattr(settings.attributes, name) for name in Masks._fields}
+    given["pseudonymise"] = settings.export.pseudonymise
+    earlier = remembered(lake) if lake else Privacy()
+    return msgspec.structs.replace(earlier, **{key: own for key, own in given.items() if own is not None})
 
 
 def remember(lake: Lake, privacy: Privacy) -> None:

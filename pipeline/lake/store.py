@@ -27,6 +27,7 @@ class Contents:
     state: Manifest = field(default_factory=Manifest)  # all manifests added together
     digests: dict[int, str] = field(default_factory=dict)  # of the sound manifests from the last checkpoint on
     first_needed: int = 1  # the last checkpoint's batch
+    stamp: str = ""  # the content of FORMAT
     index: Index | None = None  # None if the lake is new, or its index cannot be read
     faults: list[str] = field(default_factory=list)  # manifests and other small files that are missing or damaged
 
@@ -65,7 +66,7 @@ class Lake:
 
     def _read_index(self, contents: Contents) -> None:
         try:
-            stamp = (self.root / "FORMAT").read_text(errors="replace").strip()
+            stamp = contents.stamp = (self.root / "FORMAT").read_text(errors="replace").strip()
         except FileNotFoundError:
             stamp = ""
         if not stamp:
@@ -143,11 +144,11 @@ class Lake:
         """Get ready to write: make or upgrade the lake, and give this run an id. The caller holds the lock."""
         for folder in ("manifests", *TABLES):
             (self.root / folder).mkdir(parents=True, exist_ok=True)
-        had_index = contents.index is not None
         self._write_index(contents, uuid.uuid4().hex[:12])
-        if not had_index:
+        if contents.stamp != str(FORMAT):
             migrations.upgrade_folder(self.root)
             disk.write_whole(self.root / "FORMAT", f"{FORMAT}\n".encode())
+            contents.stamp = str(FORMAT)
 
     def commit(self, contents: Contents, manifest: Manifest) -> None:
         """Add the next batch, on disk and in `contents`. The files that `manifest` names must be on disk already."""
@@ -160,7 +161,7 @@ class Lake:
                 entry.batch = (entry.batch or batch) if manifest.is_checkpoint else batch
         for span in (span for stream in manifest.streams for span in stream.spans):
             span.batch = span.batch or batch
-        for folder in {(self.root / part.file).parent for part in manifest.parts}:
+        for folder in {(self.root / part.file).parent for part in manifest.files}:
             disk.sync(folder)
         data = msgspec.json.encode(manifest)
         disk.write_whole(self.manifest_file(batch), data)

@@ -15,7 +15,8 @@ from ..errors import Failure
 from ..parsers import secrets
 from ..parsers.ads import records as ad_records
 from ..parsers.events import records as event_records
-from . import parts
+from ..parsers.masks import Masks
+from . import parts, retired
 from .manifest import Issue, Manifest, Part, Table
 from .store import Contents, Lake
 
@@ -25,12 +26,19 @@ _MERGED_TEXT_BYTES = 256 << 20
 _ROW_GROUP_BYTES = 8 << 20
 
 
-def _checkpoint(lake: Lake, contents: Contents, **changes: object) -> None:
-    """Commit a manifest that repeats the whole state, with `changes` to its fields, and so replaces all before it."""
-    state = contents.state
+def _checkpoint(lake: Lake, contents: Contents, state: Manifest, retire_through: int) -> None:
+    """Commit a manifest that holds all of `state`, and so replaces all before it."""
+    assert contents.index
+    state = retired.retire(lake.root, contents.index.writer, state, retire_through)
     # Of each source, only the last successful check and the last failed one are kept. Nothing asks for older ones.
     checks = list({(check.source, check.error is None): check for check in state.checks}.values())
-    lake.commit(contents, msgspec.structs.replace(state, is_checkpoint=True, **{"checks": checks} | changes))
+    lake.commit(contents, msgspec.structs.replace(state, is_checkpoint=True, checks=checks))
+
+
+def revise(lake: Lake, contents: Contents, whole: Manifest) -> None:
+    """Commit `whole`, a changed result of `retired.whole`, in place of all that the lake held. It forces a rebuild."""
+    through = max((part.batch for part in contents.state.retired), default=0)
+    _checkpoint(lake, contents, msgspec.structs.replace(whole, revised_at=contents.state.batch + 1), through)
 
 
 def _writer(lake: Lake, contents: Contents, table: Table) -> parts.PartWriter:
@@ -53,7 +61,7 @@ def _merge(lake: Lake, contents: Contents, group: list[Part]) -> Part:
 
 
 def compact(lake: Lake, contents: Contents, loaded_through: int) -> None:
-    """Merge the small files that the warehouse has loaded."""
+    """Merge the small files that the warehouse has loaded, and retire what is older than the last checkpoint."""
     kept: list[Part] = []
     groups: dict[str, list[list[Part]]] = {}
     for part in contents.state.parts:
@@ -66,16 +74,17 @@ def compact(lake: Lake, contents: Contents, loaded_through: int) -> None:
             own.append([])
         own[-1].append(part)
     merged = [_merge(lake, contents, group) if group[1:] else group[0] for own in groups.values() for group in own]
-    _checkpoint(lake, contents, parts=sorted(kept + merged, key=lambda part: part.batch))
+    state = msgspec.structs.replace(contents.state, parts=sorted(kept + merged, key=lambda part: part.batch))
+    _checkpoint(lake, contents, state, min(loaded_through, contents.first_needed - 1))
 
 
-def _masked(table: Table, texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
+def masked(table: Table, texts: pa.StringArray, masks: Masks) -> pa.StringArray:
     if table == "dags":
-        return pa.array([secrets.mask_file(text, drop) for text in texts.to_pylist()], pa.string())
-    return (ad_records.mask_again if table == "ads" else event_records.mask)(texts, drop)
+        return pa.array([secrets.mask_file(text, masks) for text in texts.to_pylist()], pa.string())
+    return (ad_records.mask_again if table == "ads" else event_records.mask)(texts, masks)
 
 
-def _redacted(lake: Lake, contents: Contents, part: Part, drop: tuple[str, ...]) -> Part:
+def _redacted(lake: Lake, contents: Contents, part: Part, masks: Masks) -> Part:
     """Write a masked copy of a part. If masking changes nothing, the part itself is returned."""
     if parts.is_damaged(lake.root, part):
         raise Failure(parts.damage_report(lake.root, part))
@@ -83,9 +92,9 @@ def _redacted(lake: Lake, contents: Contents, part: Part, drop: tuple[str, ...])
     for group in range(file.num_row_groups):
         records = file.read_row_group(group)
         texts = records["text"].combine_chunks()
-        masked = _masked(part.table, texts, drop)
-        has_changed |= not masked.equals(texts)
-        writer.write(records.set_column(records.schema.get_field_index("text"), "text", masked))
+        new = masked(part.table, texts, masks)
+        has_changed |= not new.equals(texts)
+        writer.write(records.set_column(records.schema.get_field_index("text"), "text", new))
     [written] = writer.close()
     if not has_changed:
         (lake.root / written.file).unlink()
@@ -93,12 +102,12 @@ def _redacted(lake: Lake, contents: Contents, part: Part, drop: tuple[str, ...])
     return msgspec.structs.replace(written, batch=part.batch, first_batch=part.first_batch)
 
 
-def redact(lake: Lake, contents: Contents, drop: tuple[str, ...]) -> int:
+def redact(lake: Lake, contents: Contents, masks: Masks) -> int:
     """Apply today's masks, and `drop`, to everything stored. Gives the number of files that were rewritten."""
-    state = contents.state
-    redacted = [_redacted(lake, contents, part, drop) for part in state.parts]
+    state = retired.whole(lake.root, contents.state)
+    redacted = [_redacted(lake, contents, part, masks) for part in state.parts]
     issues = [msgspec.structs.replace(issue, reason=secrets.mask(issue.reason)) for issue in state.issues]
-    _checkpoint(lake, contents, parts=redacted, issues=issues, revised_at=state.batch + 1)
+    revise(lake, contents, msgspec.structs.replace(state, parts=redacted, issues=issues))
     return sum(new is not old for new, old in zip(redacted, state.parts, strict=True))
 
 
@@ -113,15 +122,15 @@ def move_aside(lake: Lake, files: Iterable[Path]) -> None:
 
 def give_up(lake: Lake, contents: Contents, damaged: list[Part], losses: list[Issue]) -> None:
     """Drop the damaged parts and record the losses. Every cursor is forgotten, so that the sources are read again."""
-    state: Manifest = contents.state
-    _checkpoint(
-        lake,
-        contents,
+    sound = [part for part in contents.state.retired if part not in damaged]
+    state = retired.whole(lake.root, msgspec.structs.replace(contents.state, retired=sound))
+    without = msgspec.structs.replace(
+        state,
         parts=[part for part in state.parts if part not in damaged],
         streams=[msgspec.structs.replace(stream, spans=[]) for stream in state.streams],
         cursors=[],
         issues=state.issues + losses,
-        revised_at=state.batch + 1,
         set_aside_at=state.batch + 1,
     )
+    revise(lake, contents, without)
     move_aside(lake, [lake.manifest_file(batch) for batch in lake.batches() if batch < contents.first_needed])

@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from . import markup
 from .ads import records as ad_records
+from .masks import Masks
 from .records import Records
 from .text import Problem, decode
 
 Read = Callable[[str], dict[str, Any]]  # one ad's text to its attributes; raises ValueError
 
 
-def split(spans: markup.Spans, read: Read, data: bytes, drop: tuple[str, ...]) -> Records:
+def split(spans: markup.Spans, read: Read, data: bytes, masks: Masks) -> Records:
     """Cut `data` into ads and convert each. `spans` finds each ad's bytes, and `read` parses its text."""
     starts, texts = [], []
     problems: list[Problem] = []
@@ -30,7 +31,7 @@ def split(spans: markup.Spans, read: Read, data: bytes, drop: tuple[str, ...]) -
         texts.append("\n".join(lines).encode("utf-8", "backslashreplace") + b"\n\n")
     if not texts:
         return Records(np.zeros(0, np.int64), pa.array([], pa.string()), problems)
-    ads = ad_records.split(b"".join(texts), drop)
+    ads = ad_records.split(b"".join(texts), masks)
     offsets = np.cumsum([0, *map(len, texts)])
 
     def in_file(positions: np.ndarray) -> np.ndarray:

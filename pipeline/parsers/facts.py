@@ -15,6 +15,7 @@ from .ads.labels import is_stand_in
 from .ads.lines import ParsedAds
 from .dags import facts as dag_facts
 from .events import facts as event_facts
+from .masks import Masks
 from .text import Problem
 
 Staged = dict[str, pa.Table]  # tonight's rows; models read each table as staged_<name>
@@ -22,7 +23,7 @@ Staged = dict[str, pa.Table]  # tonight's rows; models read each table as staged
 
 def choices_of(settings: Settings) -> Choices:
     chosen = msgspec.structs.asdict(settings.attributes)
-    labels = {name: value for name, value in chosen.items() if name != "drop" and value is not None}
+    labels = {name: value for name, value in chosen.items() if name not in Masks._fields and value is not None}
     return Choices(labels, [Field(EXTRA + name, own.type, own.attribute, "") for name, own in settings.columns.items()])
 
 

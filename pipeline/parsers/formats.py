@@ -10,6 +10,7 @@ from . import converted_ads, markup, recognise, userprio
 from .ads import bracketed
 from .ads import records as ad_records
 from .events import records as event_records
+from .masks import Masks
 from .recognise import Head
 from .records import Records
 
@@ -27,7 +28,7 @@ class Refused(ValueError):
 class Format:
     name: str  # stored in the lake, so it never changes
     fits: Callable[[Head], bool]
-    split: Callable[[bytes, tuple[str, ...]], Records]  # cuts bytes into records, dropping the named attributes
+    split: Callable[[bytes, Masks], Records]  # cuts bytes into records, without their secrets
     end: re.Pattern[bytes]  # what closes a record
     begun: re.Pattern[bytes]  # what shows that a record has begun
     # For formats in which records nest, so that `end` is only a hint: finds the byte range of each record.

@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .masks import Masks
 from .secret_patterns import RULES, Rule, Span
 from .text import between, line_offsets, matches, patch
 
@@ -226,9 +227,9 @@ def mask_attributes(texts: pa.StringArray, names: str) -> pa.StringArray:
     return patch(texts, suspects, masked)
 
 
-def mask_file(text: str, also: tuple[str, ...] = ()) -> str:
-    """Mask the secrets, and the attributes in `also`, in a submit file, a DAG, a log or a job's output."""
-    names = attribute_pattern(also)
+def mask_file(text: str, masks: Masks = Masks()) -> str:  # noqa: B008
+    """Mask the secrets, and the attributes in `masks.drop`, in a submit file, a DAG, a log or a job's output."""
+    names = attribute_pattern(masks.drop)
     column = mask_attributes(pa.array([text], pa.string()), names)
     column = pc.replace_substring_regex(column, r"(?im)^([ \t]*ENV[ \t]+SET[ \t]).*$", rf"\1{MASK}")
     masked = _mask_one(column)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from .ads import records as ad_records
+from .masks import Masks
 from .records import Records
 
 
@@ -19,8 +20,8 @@ def _ad_per_submitter(text: str) -> list[str]:
     return [own + common for own in by_number.values()] or [text]
 
 
-def split(data: bytes, drop: tuple[str, ...]) -> Records:
-    whole = ad_records.split(data, drop)
+def split(data: bytes, masks: Masks) -> Records:
+    whole = ad_records.split(data, masks)
     ads = [_ad_per_submitter(text) for text in whole.texts.to_pylist()]
     # Each record needs a position of its own, so the new ads take consecutive ones from where the original begins.
     positions = [start + at for start, parts in zip(whole.positions, ads, strict=True) for at in range(len(parts))]

@@ -28,7 +28,7 @@ class Health:
 
 def _lake_problems(data: Path, lake: Lake, contents: Contents, thoroughly: bool) -> list[str]:
     state = contents.state
-    problems = parts.damage_reports(lake.root, state.parts, thoroughly)
+    problems = parts.damage_reports(lake.root, state.files, thoroughly)
     if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or build_info.mismatch(data, state):
         problems.append(reason)
     elif (published := build_info.read(data)) and state.after(published.loaded_through).has_news:

@@ -17,6 +17,7 @@ from ..lake.parts import SCHEMAS, PartWriter
 from ..parsers import facts, limits
 from ..parsers.ads.facts import Choices
 from ..parsers.formats import Format
+from ..parsers.masks import Masks
 from ..parsers.records import Records
 from .files import access
 
@@ -63,7 +64,7 @@ class Destination:
 
     root: Path
     writer: str  # the id of this run, which begins the names of its files
-    drop: tuple[str, ...]  # attributes that are never stored
+    masks: Masks
     choices: Choices
 
 
@@ -131,7 +132,7 @@ class Sink:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
         if not waiting:
             return
-        cut = self.form.split(b"".join(item.chunk.data for item in waiting), self.to.drop)
+        cut = self.form.split(b"".join(item.chunk.data for item in waiting), self.to.masks)
         starts = list(accumulate((len(item.chunk.data) for item in waiting), initial=0))
         shifts = np.array([item.chunk.position for item in waiting]) - starts[:-1]
         owners = np.searchsorted(starts, cut.positions, "right") - 1

@@ -1,6 +1,7 @@
 """Decide each stream's "clock": the time zone and first year that apply to time stamps which state none."""
 
 import msgspec
+import xxhash
 
 from ..config import Settings, Source
 from ..lake.manifest import Stream
@@ -37,7 +38,10 @@ def as_set(stream: Stream, settings: Settings, zone_given: str | None = None) ->
     """The stream with the zone and year that the settings give it; the same object if they change nothing.
 
     `zone_given` is from --timezone. It stays in force until the settings give the file a different zone than before.
+    A stream from another lake keeps the zone and year that it has there.
     """
+    if stream.origin:
+        return stream
     sources = _sources_of(stream, settings)
     zone = next((source.timezone for source in reversed(sources) if source.timezone), settings.timezone)
     with_year = next((source for source in reversed(sources) if source.year), None)
@@ -53,6 +57,12 @@ def as_set(stream: Stream, settings: Settings, zone_given: str | None = None) ->
     elif stream.year and _may_clear_year(stream, settings, sources):
         changes |= {"year": None, "year_set_by": None}
     return msgspec.structs.replace(stream, **changes) if changes else stream
+
+
+def digest(settings: Settings) -> str:
+    """Of all that `as_set` reads. While it stays the same, retired streams need not be looked at."""
+    read = settings.timezone, settings.year, settings.file, settings.sources, bool(settings.pool)
+    return xxhash.xxh3_64_hexdigest(repr(read).encode())
 
 
 def corrected(streams: list[Stream], settings: Settings) -> list[Stream]:

@@ -2,8 +2,9 @@
 
 import itertools
 import os
+import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -11,9 +12,11 @@ from msgspec.structs import replace
 
 from ..config import Pool, Settings, machine_zone
 from ..errors import SourceError
-from ..lake.manifest import Check, Issue, Manifest, Run, Stream
+from ..lake import retired
+from ..lake.manifest import DAEMONS_AND_LAKES, Check, Issue, Manifest, Run, Stream
 from ..lake.store import Contents, Lake
 from ..parsers.facts import choices_of
+from ..parsers.masks import Masks
 from ..tasks import Meter, Runner, Task, run_in_threads
 from . import clocks, problems
 from .chunks import Destination
@@ -44,7 +47,7 @@ class Harvest:
         contents: Contents,
         settings: Settings,
         request: Request,
-        drop: tuple[str, ...],
+        masks: Masks,
         runner: Runner = run_in_threads,
     ) -> None:
         assert contents.index, "Lake.begin() comes first"
@@ -52,9 +55,14 @@ class Harvest:
         self.state = contents.state  # as it was before tonight
         self.batch = Manifest()
         self.unchanged_issues: list[Issue] = []  # problems that persist in unchanged files, which were not opened
-        self.to = Destination(lake.root, contents.index.writer, drop, choices_of(settings))
+        self.to = Destination(lake.root, contents.index.writer, masks, choices_of(settings))
         self._runner, self._started_at = runner, time.time()
-        self._ids = itertools.count(max((stream.id for stream in self.state.streams), default=0) + 1)
+        self._ids = itertools.count(self.state.last_stream + 1)
+
+    def recall(self, identities: Collection[str] = (), dags: Collection[str] = (), ids: Collection[int] = ()) -> bool:
+        """Add retired streams to `state`, as `retired.recall` finds them. Returns whether there were any."""
+        before, self.state = self.state, retired.recall(self.lake.root, self.state, identities, dags, ids)
+        return self.state is not before
 
     def new_stream(self, path: str, form: str, modified_at: float) -> Stream:
         return Stream(id=next(self._ids), path=printable(path), form=form, modified_at=modified_at)
@@ -90,7 +98,7 @@ class Harvest:
         """The latest version of each stream, with its zone and year set, ready to be committed."""
         known, default_zone = {stream.id for stream in self.state.streams}, self.settings.timezone or machine_zone()
         own = (
-            replace(stream, batch=0, timezone=stream.timezone if stream.id in known else default_zone)
+            replace(stream, batch=0, timezone=stream.timezone if stream.id in known or stream.origin else default_zone)
             for stream in {stream.id: stream for stream in streams}.values()
         )
         return [clocks.as_set(stream, self.settings, self.request.timezone) for stream in own]
@@ -110,6 +118,8 @@ class Harvest:
         self._commit(Manifest(share.parts, self._with_clocks(share.streams), issues=issues))
 
     def _set_clocks(self) -> None:
+        if (digest := clocks.digest(self.settings)) != self.state.clocks:
+            self.batch.clocks, self.state = digest, retired.whole(self.lake.root, self.state)
         own = {stream.id for stream in self.batch.streams}
         others = clocks.corrected([old for old in self.state.streams if old.id not in own], self.settings)
         self.batch.streams = self._with_clocks(self.batch.streams) + others
@@ -129,7 +139,9 @@ class Harvest:
 
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
-        run.files, run.ads, run.events = sum(c.kind != "schedd" for c in batch.cursors), rows["ads"], rows["events"]
+        run.machine = self.settings.machine or socket.gethostname()
+        run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
+        run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)
         batch.runs.append(run)
         self._commit(replace(batch, parts=[part for part in batch.parts if not part.batch]))

@@ -18,6 +18,7 @@ import orjson
 from ..errors import Failure
 from ..lake import disk
 from ..parsers import limits, secrets
+from ..parsers.masks import Masks
 from ..parsers.text import decode
 from ..sources.files import access
 
@@ -58,7 +59,7 @@ def run(*command: str) -> str:
 @dataclass
 class Bundle:
     folder: Path
-    drop: tuple[str, ...]
+    masks: Masks
     included: dict[str, str] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
     _values: set[str] = field(default_factory=set)
@@ -81,7 +82,7 @@ class Bundle:
                 if value in text
                 else text
             )
-        return secrets.mask_file(text, self.drop)
+        return secrets.mask_file(text, self.masks)
 
     def add(self, name: str, origin: str, get: Callable[[], str]) -> bool:
         """Add the file `name` with the text from `get`, unless it is there already. Returns whether it now is.

@@ -21,6 +21,7 @@ from ..lake.store import Lake
 from ..parsers import limits
 from ..parsers.ads import records as ad_records
 from ..parsers.ads.columns import Ads
+from ..parsers.masks import Masks
 from ..parsers.text import decode
 from ..reports import diagnosis_layout, jobs, layouts, sections
 from ..reports.terminal import Page
@@ -120,7 +121,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
     ad = None
     if live:
         bundle.learn_secrets(live.environment, whatever_the_name=True)
-        ad = _Ad(ad_records.split(live.text.encode() + b"\n", bundle.drop).texts[0].as_py())
+        ad = _Ad(ad_records.split(live.text.encode() + b"\n", bundle.masks).texts[0].as_py())
 
     databases = {}
     try:
@@ -168,17 +169,17 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
     return ad
 
 
-def _dropped(data: Path, settings: Settings) -> tuple[str, ...]:
+def _masks(data: Path, settings: Settings) -> Masks:
     try:
-        return privacy.in_force(Lake(data / "lake"), settings).drop
+        return privacy.in_force(Lake(data / "lake"), settings).masks
     except PermissionError:  # another account's lake, from which nothing is taken either
-        return settings.attributes.drop or ()
+        return privacy.in_force(None, settings).masks
 
 
 def gather(order: Order, data: Path, settings: Settings) -> Bundle:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="condorlake-", dir=order.scratch)))
-        bundle = Bundle(folder / "bundle", _dropped(data, settings))
+        bundle = Bundle(folder / "bundle", _masks(data, settings))
         try:
             parameters = ask("HTCondor's configuration", DEADLINE_SECONDS, None, "parameters")["parameters"]
         except SourceError as error:

@@ -73,6 +73,11 @@ def loaded_through(data: Path) -> int:
     return info.loaded_through if info else 0
 
 
+def settled_through(data: Path, state: Manifest) -> int:
+    """The last batch whose files may be merged, and then deleted. Without a warehouse, no view reads any of them."""
+    return loaded_through(data) if (data / FILE_NAME).exists() else state.batch
+
+
 def mismatch(data: Path, state: Manifest) -> str | None:
     """What to say if the warehouse holds batches that this lake does not."""
     info, lake = read(data), data / "lake"

@@ -82,6 +82,9 @@ class Extractor:
         records = pq.ParquetFile(self.root / piece.part.file).read_row_groups(piece.groups, use_threads=False)
         if piece.streams:
             records = records.filter(pc.is_in(records["stream"], pa.array(piece.streams)))
+        if self._state.set_aside_at:  # what was given up may have been the only list of some streams
+            known = [id_ for id_ in records["stream"].unique().to_pylist() if id_ in self._streams]
+            records = records.filter(pc.is_in(records["stream"], pa.array(known, pa.int64())))
         if piece.part.table == "events":
             return facts.of_events(records, self._choices)
         found = self._ads(records) if piece.part.table == "ads" else self._dags(records)

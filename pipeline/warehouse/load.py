@@ -13,7 +13,7 @@ import pyarrow as pa
 from .. import __version__
 from ..config import Settings
 from ..errors import Failure
-from ..lake import parts, staging
+from ..lake import parts, retired, staging
 from ..lake.manifest import Manifest
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
@@ -121,6 +121,8 @@ def load(
     emptied: Collection[str] = (),
 ) -> None:
     """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again."""
+    state = retired.since(root, state, 0 if emptied else loaded_through)
+    state = retired.recall(root, state, dags=bookkeeping.moved_dags(state.after(loaded_through)))
     news, extractor = state.after(loaded_through), Extractor(root, settings, state)
     runner.run(bookkeeping.tables(news))
     again = _loaded_before(state, loaded_through, emptied)

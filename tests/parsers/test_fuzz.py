@@ -15,6 +15,7 @@ from condorlake.parsers.dags import evidence, submit_file
 from condorlake.parsers.dags import facts as dag_facts
 from condorlake.parsers.dags.files import File
 from condorlake.parsers.events import facts as event_facts
+from condorlake.parsers.masks import Masks
 from condorlake.parsers.text import decode
 from tests.helpers import SAMPLE, finished, slot
 
@@ -68,7 +69,7 @@ def test_logs_and_ads(form, data, edits):
     whole = data[: formats.FORMATS[form].complete(data)]
     if not whole:
         return
-    cut = formats.FORMATS[form].split(whole, ())
+    cut = formats.FORMATS[form].split(whole, Masks())
     assert list(cut.positions) == sorted(set(cut.positions))
     assert all(0 <= at < len(whole) for at in (*cut.positions, *(at for at, _ in cut.problems)))
     cut.texts.validate(full=True)

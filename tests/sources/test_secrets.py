@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from condorlake.parsers import secret_patterns, secrets
+from condorlake.parsers.masks import Masks
 from condorlake.parsers.text import matches
 from tests.helpers import SAMPLE, ad, dagman_out, event, finished, ingest, node_job, one, submit, write
 
@@ -325,7 +326,9 @@ def test_any_text_keeps_its_structure_and_is_masked_once(text):
     ],
 )
 def test_attributes_and_macros(text, expected):
-    assert secrets.mask_file(text, ("Project*",)) == secrets.mask_file(expected, ("Project*",)) == expected
+    assert (
+        secrets.mask_file(text, Masks(("Project*",))) == secrets.mask_file(expected, Masks(("Project*",))) == expected
+    )
 
 
 def test_a_long_file_is_masked_as_its_parts_are():

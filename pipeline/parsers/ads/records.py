@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import limits, secrets
+from ..masks import Masks
 from ..records import Records
 from ..text import Problem, between, lines_of, mask_of, matches, offsets_of, patch, split_lines
 from . import lines as ad_lines
@@ -73,7 +74,7 @@ def _starts_of_merged_ads(parsed: AdLines, ends: np.ndarray) -> list[int]:
     return cuts
 
 
-def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Records:
+def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
     """Cut `data`, which ends where a record does, into ads. Each ad keeps its banner as its last line."""
     lines, positions = split_lines(data)
     parsed, is_changed = _parse(lines)
@@ -84,7 +85,7 @@ def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Reco
     is_banner[is_banner] = matches(distinct.filter(is_banner), _BANNER)
     is_attribute = parsed.having(matches(parsed.names, r"^[a-z_][\w.]*$"))
     is_long = np.diff(offsets_of(distinct)) > limits.LINE_BYTES
-    is_secret = parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(drop)}$"))
+    is_secret = parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(masks.drop)}$"))
 
     problems: list[Problem] = []
     is_junk = ~(is_attribute | is_banner | is_blank) | is_long
@@ -117,10 +118,10 @@ def split(data: bytes, drop: tuple[str, ...], has_banners: bool = False) -> Reco
     return Records(positions[firsts[:-1]][has_values], texts.filter(has_values), problems)
 
 
-def mask_again(texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
+def mask_again(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
     """Apply today's masks, and `drop`, to ads that are already in the lake."""
     lines, firsts = lines_of(texts)
     parsed = ad_lines.parse(lines)
-    is_kept = ~parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(drop)}$"))[parsed.line_ids]
+    is_kept = ~parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(masks.drop)}$"))[parsed.line_ids]
     kept = secrets.mask_column(parsed.distinct).take(parsed.line_ids[is_kept])
     return between(kept.buffers()[2], offsets_of(kept)[np.concatenate([[0], np.cumsum(is_kept)])[firsts]])

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import markup, secrets
+from ..masks import Masks
 from ..records import Records
 from ..text import Problem, between, line_offsets, mask_of, matches, offsets_of, split_lines
 from .fields import STAMP
@@ -70,13 +71,13 @@ def _repair(data: bytes) -> Iterator[_Piece]:
             yield _Piece(start, problem=f"event cut short: {quoted}")
 
 
-def mask(texts: pa.StringArray, drop: tuple[str, ...]) -> pa.StringArray:
-    names = secrets.attribute_pattern(drop)
+def mask(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
+    names = secrets.attribute_pattern(masks.drop)
     # An attribute is known by the first "=" on its line, and masking a value may cover an earlier one.
     return secrets.mask_attributes(secrets.mask_column(secrets.mask_attributes(texts, names)), names)
 
 
-def split(data: bytes, drop: tuple[str, ...]) -> Records:
+def split(data: bytes, masks: Masks) -> Records:
     """Cut `data`, which ends where an event does, into events."""
     lines, line_positions = split_lines(data)
     buffer, offsets = lines.buffers()[2], offsets_of(lines)
@@ -85,7 +86,7 @@ def split(data: bytes, drop: tuple[str, ...]) -> Records:
     firsts = np.concatenate([[0], ends[ends < len(lines)], [len(lines)]])
     texts, positions = between(buffer, offsets[firsts]), line_positions[firsts[:-1]].astype(np.int64)
 
-    names = secrets.attribute_pattern(drop)
+    names = secrets.attribute_pattern(masks.drop)
     is_odd = ~matches(texts, f"^{HEADER}")
     is_odd[-1] |= not len(ends) or ends[-1] != len(lines)
     # One pass finds the few events that need a closer look.
@@ -107,7 +108,7 @@ def split(data: bytes, drop: tuple[str, ...]) -> Records:
             else:
                 found_at.append(position)
                 found.append(event)
-    repaired = mask(pa.array(found, pa.string()), drop)
+    repaired = mask(pa.array(found, pa.string()), masks)
     positions = np.concatenate([positions[~is_odd], np.array(found_at, np.int64)])
     order = np.argsort(positions, kind="stable")
     texts = pa.concat_arrays([texts.filter(~is_odd), repaired]).take(order)

@@ -11,8 +11,9 @@ from collections.abc import Hashable
 import msgspec
 
 from ...lake import migrations
-from ...lake.manifest import Cursor, Manifest, Stream
+from ...lake.manifest import Cursor, Stream
 from ..files.cursors import holds
+from ..harvest import Harvest
 
 
 def _is_same_file(path: str, other: str) -> bool:
@@ -60,9 +61,18 @@ class _KnownPaths:
         return None
 
 
-def find(state: Manifest, batch: Manifest) -> list[Stream]:
+def _recall(harvest: Harvest) -> None:
+    """A run that was read tonight may have left its first place so long ago that its readings there are retired."""
+    heads = {stream.head for stream in harvest.batch.streams if stream.form == "dagman"} - {""}
+    harvest.recall(heads)
+    harvest.recall(dags={stream.current_path for stream in harvest.state.streams if stream.head in heads})
+
+
+def find(harvest: Harvest) -> list[Stream]:
     """The streams of the runs that have moved, each with its new path. A run has a stream for each time it was read."""
-    streams = {stream.id: stream for stream in (*state.streams, *batch.streams) if stream.form == "dagman"}
+    _recall(harvest)
+    state, batch = harvest.state, harvest.batch
+    streams = {own.id: own for own in (*state.streams, *batch.streams) if own.form == "dagman" and not own.origin}
     known_paths = _KnownPaths(streams, state.cursors, batch.cursors)
     at_path: dict[str, list[Stream]] = defaultdict(list)
     for stream in sorted(streams.values(), key=lambda stream: stream.id):

@@ -17,6 +17,7 @@ from ...parsers import limits, rotations, secrets
 from ...parsers.dags import dagman_out, evidence, language, rerun
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
 from ...parsers.formats import Refused, refuse_utf16
+from ...parsers.masks import Masks
 from ...parsers.text import decode
 from ..chunks import Destination
 from ..files import access, discover
@@ -104,6 +105,7 @@ class Order:
 
     run: Run
     stream: Stream
+    earlier: Stream | None = None  # its last reading
 
 
 @dataclass
@@ -111,7 +113,7 @@ class Reader:
     """Reads the files that a run names, if they are its owner's, and masks their secrets."""
 
     run: Run
-    drop: tuple[str, ...]
+    masks: Masks
     where: Layout
     files: dict[tuple[str, str], File] = field(default_factory=dict)  # by role and name
     issues: dict[str, Issue] = field(default_factory=dict)
@@ -149,7 +151,7 @@ class Reader:
                     continue
                 if text is None:
                     return None
-                found = Fetched(access.printable(path), secrets.mask_file(text, self.drop))
+                found = Fetched(access.printable(path), secrets.mask_file(text, self.masks))
                 if role in ("dagman_out", "dag", "submit"):
                     self.files[role, name] = File(role, access.printable(name), found.path, found.text)
                 return found
@@ -184,10 +186,10 @@ def _real(path: str) -> str:
     return access.printable(access.without_linked_folders(path))
 
 
-def _read(order: Order, drop: tuple[str, ...], result: Manifest) -> list[File]:
+def _read(order: Order, masks: Masks, result: Manifest) -> list[File]:
     """The run's files. Its stream, cursor and issues are added to `result`."""
     run = order.run
-    reader = Reader(run, drop, layout(run.dag_path, None))
+    reader = Reader(run, masks, layout(run.dag_path, None))
     outs = [reader.fetch([path], "dagman_out") for path in run.outs]
     executions = dagman_out.parse("\n".join(out.text for out in outs if out))
     latest = executions[-1] if executions else None
@@ -259,7 +261,7 @@ class ReadDags:
     def __call__(self) -> Manifest:
         result, writer, waiting = Manifest(), PartWriter(self.to.root, "dags", self.to.writer), []
         for order in self.orders:
-            files = _read(order, self.to.drop, result)
+            files = _read(order, self.to.masks, result)
             waiting.append(as_table(files, order.stream.id))
             # A load parses one row group at a time, so a run must not be split between two.
             if sum(table.nbytes for table in waiting) > 8 * limits.MIB or order is self.orders[-1]:

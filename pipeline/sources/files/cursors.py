@@ -6,15 +6,16 @@ and whether or not it has been packed. Otherwise it is read from the start, and 
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
 import xxhash
 
-from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
+from ...lake.manifest import Cursor, Issue, Span, Stream
 from ...parsers import rotations
 from ...parsers.formats import FORMATS
+from ..harvest import Harvest
 from . import access, discover
 from .discover import Found
 
@@ -55,18 +56,28 @@ def _holds_stream(found: Found, stream: Stream, spans: Sequence[Span]) -> bool:
 
 
 class Planner:
-    def __init__(self, state: Manifest, new_stream: Callable[[str, str, float], Stream]) -> None:
-        self._new_stream = new_stream
-        self._streams = {stream.id: stream for stream in state.streams}
-        self.cursors = {cursor.path: cursor for cursor in state.cursors}
-        of_files = [cursor for cursor in state.cursors if cursor.signature and cursor.kind != "dag"]
+    def __init__(self, harvest: Harvest) -> None:
+        self._harvest = harvest
+        self.cursors = {cursor.path: cursor for cursor in harvest.state.cursors}
+        of_files = [cursor for cursor in harvest.state.cursors if cursor.signature and cursor.kind != "dag"]
         self._by_inode = {cursor.signature[0]: cursor.stream for cursor in of_files}
-        self._by_head: dict[str, list[int]] = defaultdict(list)
-        for stream in sorted(state.streams, key=lambda stream: stream.length):
-            self._by_head[stream.head].append(stream.id)
+        self._index_streams()
         self._extended: set[int] = set()
         self._still_held: set[int] = set()  # streams that some changed file holds whole
         self._overwritten: list[tuple[Found, Stream]] = []  # files that no longer hold what was read from them
+
+    def _index_streams(self) -> None:
+        self._streams = {stream.id: stream for stream in self._harvest.state.streams if not stream.origin}
+        self._by_head: dict[str, list[int]] = defaultdict(list)
+        for stream in sorted(self._streams.values(), key=lambda stream: stream.length):
+            self._by_head[stream.head].append(stream.id)
+
+    def _recall(self, changed: list[Found]) -> None:
+        """A file that was gone for long may be back, under any name."""
+        cursors = filter(None, (self.cursors.get(access.printable(found.path)) for found in changed))
+        ids = {cursor.stream or 0 for cursor in cursors} - self._streams.keys()
+        if self._harvest.recall({found.head for found in changed}, ids=ids):
+            self._index_streams()
 
     def stream_of(self, cursor: Cursor | None) -> Stream | None:
         return self._streams.get(cursor.stream) if cursor and cursor.stream else None
@@ -84,7 +95,8 @@ class Planner:
         rotated = self.cursors.get(access.printable(rotations.rotated_from(found.path)))
         ids = [own.id if own else None, self._by_inode.get(found.info.st_ino), rotated.stream if rotated else None]
         ids += self._by_head[found.head][::-1]
-        candidates = [self._streams[id_] for id_ in dict.fromkeys(ids) if id_][:_MOST_CANDIDATES] if found.form else []
+        known = [self._streams[id_] for id_ in dict.fromkeys(ids) if id_ and id_ in self._streams]
+        candidates = known[:_MOST_CANDIDATES] if found.form else []
         stream = next((stream for stream in candidates if _holds_stream(found, stream, stream.spans)), None)
         if cursor and own and stream is not own:
             self._note_if_overwritten(found, cursor, own)
@@ -101,13 +113,14 @@ class Planner:
                 if not stream.is_open_ended and stream.form == found.form:
                     return Plan(found, stream)
                 replaces = stream.id if stream.is_open_ended else None
-        fresh = self._new_stream(found.path, found.form, found.info.st_mtime)
+        fresh = self._harvest.new_stream(found.path, found.form, found.info.st_mtime)
         target = access.printable(os.path.realpath(found.path)) if os.path.islink(found.path) else None
         is_global = found.header_bytes > 0
         return Plan(found, msgspec.structs.replace(fresh, is_global=is_global, replaces=replaces, link_target=target))
 
     def plan(self, changed: list[Found]) -> list[Plan]:
         """Files known by their inode go first, so that a stream follows the original and not a copy."""
+        self._recall(changed)
         known_first = sorted(changed, key=lambda found: found.info.st_ino not in self._by_inode)
         plans = {found.path: self._plan(found) for found in known_first}
         return [plans[found.path] for found in changed]

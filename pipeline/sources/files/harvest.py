@@ -21,7 +21,7 @@ from .unrelated import Unrelated
 
 class _FileHarvest:
     def __init__(self, harvest: Harvest, unrelated: Unrelated) -> None:
-        self.harvest, self.planner = harvest, Planner(harvest.state, harvest.new_stream)
+        self.harvest, self.planner = harvest, Planner(harvest)
         root = harvest.lake.root
         self.survey = Survey(self.planner.cursors, {str(root), str(root.with_name("export"))}, unrelated)
         self.left_over = harvest.state.instalments()
@@ -95,7 +95,11 @@ class _FileHarvest:
         logs = [plan.found.path for plan in plans if plan.found.form == "events" and not plan.found.header_bytes]
         beside = {run.cursor_path: run for run in map(runs.of_log, logs) if run}
         changed = [
-            runs.Order(run, harvest.new_stream(run.dag_path, "dagman", run.modified_at))
+            runs.Order(
+                run,
+                harvest.new_stream(run.dag_path, "dagman", run.modified_at),
+                self.planner.stream_of(cursors.get(path)),
+            )
             for path, run in (beside | named).items()
             if path not in self._dags_seen and not self._is_unchanged(run, cursors.get(path))
         ]
@@ -167,5 +171,5 @@ def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
     logged_outputs.read(harvest)
     harvest.batch.issues += [*files.survey.issues, *files.links_not_followed(), *files.planner.gaps()]
     years.date_logs(harvest.state, harvest.batch, files.runs)
-    harvest.batch.streams += moves.find(harvest.state, harvest.batch)
+    harvest.batch.streams += moves.find(harvest)
     files.record_sources(searched)

@@ -18,6 +18,7 @@ from ...lake.parts import PartWriter
 from ...parsers import limits, secrets
 from ...parsers.ads.columns import Ads
 from ...parsers.dags.files import NO, SHARED, File
+from ...parsers.masks import Masks
 from ...parsers.text import decode
 from ..chunks import Destination
 from ..dags.runs import as_table
@@ -115,7 +116,7 @@ def _absent(job: str, role: str, path: str, reason: str) -> File:
     return File(NO + role, "", "" if path == os.devnull else access.printable(path), reason, job)
 
 
-def read_tail(job: str, role: str, path: str, owner: int, ran: tuple[float, float], drop: tuple[str, ...]) -> File:
+def read_tail(job: str, role: str, path: str, owner: int, ran: tuple[float, float], masks: Masks) -> File:
     """The end of a job's stdout or stderr, or why it cannot be had. It must have been written within `ran`."""
     if path == os.devnull:
         return _absent(job, role, path, "unset")
@@ -130,10 +131,10 @@ def read_tail(job: str, role: str, path: str, owner: int, ran: tuple[float, floa
         return _absent(job, role, path, "overwritten")
     if data and modified < ran[0]:
         return _absent(job, role, path, "stale")
-    return File(role, "", access.printable(path), secrets.mask_file(decode(data), drop), job)
+    return File(role, "", access.printable(path), secrets.mask_file(decode(data), masks), job)
 
 
-def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
+def _read(job: Job, role: str, masks: Masks) -> File:
     if not (name := getattr(job, role)):
         return _absent(job.global_job_id, role, os.devnull, "unresolved")
     try:
@@ -141,7 +142,7 @@ def _read(job: Job, role: str, drop: tuple[str, ...]) -> File:
     except KeyError:
         owner = -1  # who owns no file
     ran = job.started - _CLOCK_SECONDS, job.stopped + _CLOCK_SECONDS
-    file = read_tail(job.global_job_id, role, os.path.normpath(os.path.join(job.folder, name)), owner, ran, drop)
+    file = read_tail(job.global_job_id, role, os.path.normpath(os.path.join(job.folder, name)), owner, ran, masks)
     return file._replace(name=SHARED if role in job.shared else "")
 
 
@@ -165,7 +166,7 @@ class ReadOutputs:
         return f"output of {len(self.jobs)} jobs"
 
     def __call__(self) -> Manifest:
-        files = [_read(job, role, self.to.drop) for job in self.jobs for role in ("stdout", "stderr")]
+        files = [_read(job, role, self.to.masks) for job in self.jobs for role in ("stdout", "stderr")]
         return store(files, self.to, self.stream)
 
 

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from ...lake import staging
 from ...lake.manifest import Manifest, Stream
 from ...parsers.dags.files import GUESSED, SHARED, File
+from ...parsers.masks import Masks
 from ..chunks import Destination
 from ..dags.outputs import HELD_AT_EXIT
 from ..harvest import Harvest
@@ -65,10 +66,10 @@ def _failed_jobs(events: pa.Table, logs: dict[int, str]) -> Iterator[tuple[tuple
             yield (stream, cluster), job
 
 
-def _read(job: Job, role: str, named: Named, log: os.stat_result, drop: tuple[str, ...]) -> File:
+def _read(job: Job, role: str, named: Named, log: os.stat_result, masks: Masks) -> File:
     # HTCondor brings the file back before it logs the job's end, so one that is newer than the log is another job's.
     written_by = inf if named.is_of_cluster else log.st_mtime + _COPY_SECONDS if job.is_latest else -inf
-    file = job_outputs.read_tail(job.key, role, named.path, log.st_uid, (-inf, written_by), drop)
+    file = job_outputs.read_tail(job.key, role, named.path, log.st_uid, (-inf, written_by), masks)
     is_shared = not named.is_of_proc and (named.has_siblings or not job.is_alone)
     return file._replace(name=GUESSED if named.is_guessed else SHARED if is_shared else "")
 
@@ -87,7 +88,7 @@ class ReadOutputs:
         return f"output of {len(self.jobs)} logged jobs"
 
     def __call__(self) -> Manifest:
-        search, files, by_log = Search(self.to.drop), list[File](), defaultdict(list)
+        search, files, by_log = Search(self.to.masks), list[File](), defaultdict(list)
         for job in self.jobs:
             by_log[job.log].append(job)
         for path, jobs in by_log.items():
@@ -97,7 +98,7 @@ class ReadOutputs:
                 continue
             for job in jobs:
                 found = search.outputs(path, log.st_uid, job.cluster, job.proc)
-                files += (_read(job, role, named, log, self.to.drop) for role, named in found.items())
+                files += (_read(job, role, named, log, self.to.masks) for role, named in found.items())
         return job_outputs.store(files, self.to, self.stream) if files else Manifest()
 
 

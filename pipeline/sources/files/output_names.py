@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ...parsers.dags import submit_file
 from ...parsers.dags.files import layout
+from ...parsers.masks import Masks
 from ..dags.runs import Reader, Run
 
 _SUBMIT_NAME = re.compile(r"(?i)\.(?:sub|jdl|jds|job|cmd|htc|sdf|desc|condor)$|subm|^condor|^sub$")
@@ -54,8 +55,8 @@ def _submit_names(names: frozenset[str]) -> list[str]:
     return sorted([name for name in names if _SUBMIT_NAME.search(name) and not _OUTPUT_NAME.search(name)])
 
 
-def _description(path: str, owner: int, drop: tuple[str, ...]) -> submit_file.Description:
-    reader = Reader(Run(path, [], owner, (), 0), drop, layout(path, None))
+def _description(path: str, owner: int, masks: Masks) -> submit_file.Description:
+    reader = Reader(Run(path, [], owner, (), 0), masks, layout(path, None))
 
     def read(role: str, name: str) -> str:
         found = reader.fetch([name], role)
@@ -92,9 +93,9 @@ def _paths(description: submit_file.Description, cluster: int, proc: int) -> dic
 class Search:
     """Only files of the log's owner are read. Each folder and submit file is read once."""
 
-    def __init__(self, drop: tuple[str, ...]) -> None:
+    def __init__(self, masks: Masks) -> None:
         self._names, self._by_number, self._submit_names = cache(_names), cache(_by_number), cache(_submit_names)
-        self._description = cache(partial(_description, drop=drop))
+        self._description = cache(partial(_description, masks=masks))
         self._log_endings = cache(lambda path, owner: _log_endings(self._description(path, owner)))
         self._submit_files = cache(self._submit_files_near)
 

@@ -10,6 +10,7 @@ from ...errors import SourceError
 from ...lake import inbox, privacy
 from ...lake.store import Lake
 from ...parsers.formats import FORMATS
+from ...parsers.masks import Masks
 from ..chunks import read_chunks
 from .questions import ask
 
@@ -26,26 +27,26 @@ _SLOT_ATTRIBUTES = (
 )
 
 
-def _ads(root: Path, pool: Pool, drop: tuple[str, ...], question: str, **details: Any) -> list[str]:
+def _ads(root: Path, pool: Pool, masks: Masks, question: str, **details: Any) -> list[str]:
     form = FORMATS["long"]
     # The raw answer may hold secrets, so its file has no name.
     with tempfile.TemporaryFile(dir=root) as answer:
         ask(pool.label, pool.deadline_seconds, answer, question, collector=pool.collector, **details)
         answer.seek(0)
         chunks = read_chunks(answer.read, form, 0, None)
-        return [text for chunk in chunks for text in form.split(chunk.data, drop).texts.to_pylist()]
+        return [text for chunk in chunks for text in form.split(chunk.data, masks).texts.to_pylist()]
 
 
 def sample(data: Path, settings: Settings) -> tuple[list[str], list[str]]:
     """Sample every pool. Returns a message for each pool that answered, and one for each that did not."""
     lake, taken, failures = Lake(data / "lake"), [], []
     lake.root.mkdir(parents=True, exist_ok=True)
-    drop, attributes = privacy.in_force(lake, settings).drop, [*_SLOT_ATTRIBUTES, *settings.attributes.machine_site]
+    masks, attributes = privacy.in_force(lake, settings).masks, [*_SLOT_ATTRIBUTES, *settings.attributes.machine_site]
     for pool in settings.pools or (Pool(),):
         sampled_at = time.time()
         try:
-            slots = _ads(lake.root, pool, drop, "capacity", attributes=attributes)
-            shares = _ads(lake.root, pool, drop, "accounting")
+            slots = _ads(lake.root, pool, masks, "capacity", attributes=attributes)
+            shares = _ads(lake.root, pool, masks, "accounting")
         except SourceError as error:
             failures.append(str(error))
             continue
