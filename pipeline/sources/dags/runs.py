@@ -16,7 +16,6 @@ from ...lake.parts import SCHEMAS, PartWriter
 from ...parsers import limits, rotations, secrets
 from ...parsers.dags import dagman_out, evidence, language, rerun
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
-from ...parsers.formats import Refused, refuse_utf16
 from ...parsers.masks import Masks
 from ...parsers.text import decode
 from ..chunks import Destination
@@ -135,8 +134,6 @@ class Reader:
     def _text(self, path: str, role: str) -> str | None:
         if (data := self._bytes(path, role)) is None:
             return None
-        if role != "tail":  # a job's own output is only quoted, so it may be in any encoding
-            refuse_utf16(data)
         if role == "dagman_out" and not self.spans:
             self.spans = [Span(0, len(data), xxhash.xxh3_64_hexdigest(data))]
         return evidence.without_environment(decode(data)) if role == "kickstart" else decode(data)
@@ -146,7 +143,7 @@ class Reader:
             for path in filter(os.path.exists, self.where.places(name)):
                 try:
                     text = self._text(path, role)
-                except (*access.READ_ERRORS, Refused) as error:
+                except access.READ_ERRORS as error:
                     self.report(path, f"not read: {access.explain(error)}")
                     continue
                 if text is None:
