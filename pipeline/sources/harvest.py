@@ -55,6 +55,8 @@ class Harvest:
         self.state = contents.state  # as it was before tonight
         self.batch = Manifest()
         self.unchanged_issues: list[Issue] = []  # problems that persist in unchanged files, which were not opened
+        self.machine = settings.machine or socket.gethostname()
+        self.machines_read: dict[str, bool] = {}  # for each other machine among the sources, whether its lake was
         self.to = Destination(lake.root, contents.index.writer, masks, choices_of(settings))
         self._runner, self._started_at = runner, time.time()
         self._ids = itertools.count(self.state.last_stream + 1)
@@ -134,12 +136,13 @@ class Harvest:
         """Commit tonight's batch. Returns all that this run has read, including the instalments committed earlier."""
         self._set_clocks()
         batch = self.batch
-        batch.resolutions = problems.ended(self.state, batch, self.unchanged_issues, self.request.is_configured)
+        coverage = problems.Coverage(batch, self.request.is_configured, self.machines_read)
+        batch.resolutions = problems.ended(self.state, batch, self.unchanged_issues, coverage)
         batch.issues = problems.news(self.state, batch.issues)
 
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
-        run.machine = self.settings.machine or socket.gethostname()
+        run.machine = self.machine
         run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
         run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)

@@ -14,11 +14,11 @@ def news(state: Manifest, issues: list[Issue]) -> list[Issue]:
     return [new for new in issues if (new.key, new.reason) not in recorded]
 
 
-class _Coverage:
+class Coverage:
     """Which sources and folders a harvest has read."""
 
-    def __init__(self, batch: Manifest, is_configured: bool) -> None:
-        self._is_configured = is_configured
+    def __init__(self, batch: Manifest, is_configured: bool, machines_read: dict[str, bool]) -> None:
+        self._is_configured, self._machines_read = is_configured, machines_read
         self._was_read: dict[str, bool] = defaultdict(lambda: True)
         for check in batch.checks:
             real = access.without_linked_folders(check.source) if os.path.isabs(check.source) else check.source
@@ -33,6 +33,8 @@ class _Coverage:
 
         Also true if the problem no longer matters, because its file is gone or its source has left the settings.
         """
+        if issue.machine:
+            return self._machines_read.get(issue.machine, self._is_configured)
         if not os.path.isabs(issue.path):
             has_every_collector = all(own for name, own in self._was_read.items() if name.startswith("collector:"))
             return self._was_read.get(issue.path, self._is_configured and has_every_collector)
@@ -43,16 +45,18 @@ class _Coverage:
         return self._is_configured or access.is_missing(issue.path)
 
 
-def ended(state: Manifest, batch: Manifest, unchanged: list[Issue], is_configured: bool) -> list[Resolution]:
+def ended(state: Manifest, batch: Manifest, unchanged: list[Issue], coverage: Coverage) -> list[Resolution]:
     """The open problems that tonight's harvest shows to be over.
 
     `unchanged` are the problems of files that were not opened tonight because they have not changed. They go on.
     """
-    reported, coverage = {issue.key for issue in (*batch.issues, *unchanged)}, _Coverage(batch, is_configured)
+    reported = {issue.key for issue in (*batch.issues, *unchanged)}
     read = {cursor.path for cursor in batch.cursors}
     lengths = {stream.id: stream.length for stream in (*state.streams, *batch.streams)}
 
     def is_over(issue: Issue) -> bool:
+        if issue.machine:
+            return coverage.would_have_found(issue)
         was_read = issue.kind == "record" and issue.path in read
         if issue.code == "record_unfinished":
             # It may also have been finished in a file that has another name by now.

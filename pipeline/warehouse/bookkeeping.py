@@ -33,7 +33,7 @@ def tables(news: Manifest) -> dict[str, pa.Table]:
             issues, batch=_INT, kind=_TEXT, code=_TEXT, path=_TEXT, reason=_TEXT, position=_INT, stream=_INT,
         ).append_column("is_lasting", pa.array([issue.code in LASTING for issue in issues], _FLAG)),
         "resolutions": _table(news.resolutions, batch=_INT, code=_TEXT, path=_TEXT, position=_INT),
-        "checks": _table(news.checks, batch=_INT, source=_TEXT, is_configured=_FLAG, error=_TEXT),
+        "checks": _table(news.checks, batch=_INT, source=_TEXT, is_configured=_FLAG, error=_TEXT, as_of=_REAL),
         "harvests": _table(
             news.runs, batch=_INT, command=_TEXT, started_at=_REAL, ended_at=_REAL, files=_INT, ads=_INT, events=_INT,
             dags=_INT,

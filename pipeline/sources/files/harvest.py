@@ -12,6 +12,7 @@ from ...parsers import rotations
 from ...tasks import Task
 from ..dags import moves, runs, years
 from ..harvest import Harvest
+from ..lakes import harvest as lakes
 from . import access, discover, follow, job_outputs, logged_outputs, tasks
 from .cursors import Plan, Planner
 from .discover import Place, Survey
@@ -28,10 +29,11 @@ class _FileHarvest:
         self._dags_seen: set[str] = set()
         self.runs: list[runs.Run] = []  # those read tonight
 
-    def search_sources(self) -> list[Place]:
-        """Search the places that the request names. Returns those that could be searched."""
+    def search_sources(self, other_lakes: list[str]) -> list[Place]:
+        """Search the places that the request names, except lakes. Returns those that could be searched."""
         request, searched, unrecognised = self.harvest.request, list[Place](), list[Place]()
-        for place in request.places:
+        self.survey.skipped.update(map(os.path.realpath, other_lakes))
+        for place in (place for place in request.places if place.path not in other_lakes):
             try:
                 (searched if discover.search(place, self.survey) else unrecognised).append(place)
             except SourceError as error:
@@ -158,10 +160,10 @@ class _FileHarvest:
 
 
 def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
-    """Harvest all files. `unrelated_file` remembers from night to night which files are not HTCondor's."""
+    """Harvest all files and lakes. `unrelated_file` remembers from night to night which files are not HTCondor's."""
     files = _FileHarvest(harvest, unrelated := Unrelated(unrelated_file))
     files.adopt_instalments()
-    searched = files.search_sources()
+    searched = files.search_sources(other_lakes := lakes.among_sources(harvest))
     unrelated.save(keep_unseen=not harvest.request.is_configured)
     leads = files.read_found()
     leads += files.followed() if harvest.settings.follow else []
@@ -173,3 +175,4 @@ def read(harvest: Harvest, unrelated_file: Path | None = None) -> None:
     years.date_logs(harvest.state, harvest.batch, files.runs)
     harvest.batch.streams += moves.find(harvest)
     files.record_sources(searched)
+    lakes.read(harvest, other_lakes)  # last, because the files that their records name are not on this machine

@@ -28,8 +28,10 @@ def retirements(harvest: Harvest) -> list[Stream]:
     }
     names = {*pool_of, *(name for pool in pools.values() for name in pool.exclude)}
     left_out = sorted(name for name in names if name not in pool_of or not pool_of[name].takes(name))
-    last = {old.schedd: old.form for old in harvest.state.streams if old.form in ("queue", "retirement")}
-    return [_stream(harvest, SCHEDD + name, "retirement") for name in left_out if last.get(name) != "retirement"]
+    last = {old.schedd: old for old in harvest.state.streams if old.form in ("queue", "retirement")}
+    # If the last snapshot came from another machine's lake, that machine has the say.
+    done = {name for name, old in last.items() if old.form == "retirement" or old.origin}
+    return [_stream(harvest, SCHEDD + name, "retirement") for name in left_out if name not in done]
 
 
 def _locate(harvest: Harvest, pool: Pool) -> list[Cursor] | None:

@@ -33,7 +33,7 @@ create macro read_in_part_alarm(all_runs, sources) as table
     )
 
     select
-        case when source is null and path like '/%' then 3 else 1 end as urgency,
+        case when source is null and (path like '/%' or path like '%:/%') then 3 else 1 end as urgency,
         'ingest' as topic,
         case when urgency = 1 then 'harvest' else 'unread_files' end as kind,
         concat('unread part of ', source) as subject,

@@ -5,7 +5,8 @@ create macro source_health_of(checks, runs, stale_after_hours) as table
         select
             source_checks.*,
             ingest_runs.ended_at,
-            source_checks.source like '/%' as is_path,
+            -- What another machine has read counts as a path, since it is expected for as long as its lake is.
+            source_checks.source like '/%' or source_checks.as_of is not null as is_path,
             -- A source is expected if the latest run that read sources of its kind included it. So a path that was
             -- given on the command line once, or has been removed from the settings, is not expected.
             run = case
@@ -20,7 +21,7 @@ create macro source_health_of(checks, runs, stale_after_hours) as table
         select
             source,
             max(ended_at) as checked_at,
-            max(ended_at) filter (where error is null) as read_at,
+            max(coalesce(as_of, ended_at)) filter (where error is null) as read_at,
             arg_max_null(error, run) as error,
             bool_or(is_expected) is true as is_expected
         from looks

@@ -4,4 +4,4 @@
 -- export: whole
 -- column kind: event_log, history, ads or dag.
 select path, kind, records from staged_cursors
-where kind <> 'schedd'
+where kind not in ('schedd', 'lake')

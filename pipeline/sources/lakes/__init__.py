@@ -1,0 +1,1 @@
+"""Take the lakes of other machines as sources."""
