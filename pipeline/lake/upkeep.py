@@ -61,7 +61,7 @@ def _merge(lake: Lake, contents: Contents, group: list[Part]) -> Part:
 
 
 def compact(lake: Lake, contents: Contents, loaded_through: int) -> None:
-    """Merge the small files that the warehouse has loaded, and retire what is older than the last checkpoint."""
+    """Merge the small files that the warehouse has loaded, and retire what has not changed for some nights."""
     kept: list[Part] = []
     groups: dict[str, list[list[Part]]] = {}
     for part in contents.state.parts:
@@ -75,7 +75,7 @@ def compact(lake: Lake, contents: Contents, loaded_through: int) -> None:
         own[-1].append(part)
     merged = [_merge(lake, contents, group) if group[1:] else group[0] for own in groups.values() for group in own]
     state = msgspec.structs.replace(contents.state, parts=sorted(kept + merged, key=lambda part: part.batch))
-    _checkpoint(lake, contents, state, min(loaded_through, contents.first_needed - 1))
+    _checkpoint(lake, contents, state, min(loaded_through, state.batch - COMPACT_AFTER_BATCHES // 4))
 
 
 def masked(table: Table, texts: pa.StringArray, masks: Masks) -> pa.StringArray:

@@ -60,7 +60,7 @@ def as_set(stream: Stream, settings: Settings, zone_given: str | None = None) ->
 
 
 def digest(settings: Settings) -> str:
-    """Of all that `as_set` reads. While it stays the same, retired streams need not be looked at."""
+    """Of all that `as_set` reads. While it stays the same, the streams of earlier nights need not be looked at."""
     read = settings.timezone, settings.year, settings.file, settings.sources, bool(settings.pool)
     return xxhash.xxh3_64_hexdigest(repr(read).encode())
 

@@ -120,10 +120,10 @@ class Harvest:
         self._commit(Manifest(share.parts, self._with_clocks(share.streams), issues=issues))
 
     def _set_clocks(self) -> None:
+        own, others = {stream.id for stream in self.batch.streams}, []
         if (digest := clocks.digest(self.settings)) != self.state.clocks:
             self.batch.clocks, self.state = digest, retired.whole(self.lake.root, self.state)
-        own = {stream.id for stream in self.batch.streams}
-        others = clocks.corrected([old for old in self.state.streams if old.id not in own], self.settings)
+            others = clocks.corrected([old for old in self.state.streams if old.id not in own], self.settings)
         self.batch.streams = self._with_clocks(self.batch.streams) + others
 
     def commit_settings(self) -> None:
