@@ -102,6 +102,11 @@ class Stream(Entry, kw_only=True):
         return self.moved_to[-1] if self.moved_to else self.path
 
     @property
+    def identity(self) -> str:
+        """What a retired stream is found by. The readings of one DAG run share it."""
+        return self.origin.partition("#")[0] or self.head
+
+    @property
     def length(self) -> int:
         return self.spans[-1].end if self.spans else 0
 

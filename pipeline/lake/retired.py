@@ -75,7 +75,7 @@ def _write(root: Path, writer: str, leaving: Manifest, streams: dict[int, Stream
             # A cursor is found together with its stream. Issues are never searched for.
             own = entry if name == "streams" else streams.get(entry.stream) if name == "cursors" else None
             columns["stream"].append(own.id if own else 0)
-            columns["identity"].append(_number(own.origin or own.head) if own else 0)
+            columns["identity"].append(_number(own.identity) if own else 0)
             columns["dag"].append(_number(own.current_path) if own and own.form == "dagman" else 0)
             columns["list"].append(name)
             columns["text"].append(msgspec.json.encode(entry))
@@ -141,7 +141,7 @@ def recall(
 ) -> Manifest:
     """The state with some of its retired streams, and their cursors. `state` itself if there are none.
 
-    They are those whose `origin`, or else `head`, is among `identities`, the readings of the DAGs at the paths `dags`,
+    They are those with one of these `identities`, the readings of the DAGs at the paths `dags`,
     and the streams with `ids`.
     """
     asked = {"identity": identities, "dag": dags}

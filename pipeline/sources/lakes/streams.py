@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from ...lake import retired
 from ...lake.manifest import Span, Stream
 from ...parsers.formats import FORMATS
 from ..harvest import Harvest
@@ -29,8 +30,13 @@ def _grows(stream: Stream) -> bool:
     return stream.form in FORMATS
 
 
+def _is_dag_run(stream: Stream) -> bool:
+    return stream.form == "dagman" and bool(stream.head)
+
+
 def _origin(other: Other, stream: Stream) -> str:
-    return f"{other.machine}/{stream.id}/{stream.form}" + ("" if _grows(stream) else f"/{stream.modified_at}")
+    own = f"{stream.id}/{stream.form}" + ("" if _grows(stream) else f"/{stream.modified_at}")
+    return f"{other.machine}/{stream.head}#{own}" if _is_dag_run(stream) else f"{other.machine}/{own}"
 
 
 def _agree(ours: list[Span], theirs: list[Span]) -> bool:
@@ -40,13 +46,31 @@ def _agree(ours: list[Span], theirs: list[Span]) -> bool:
 
 def _copies(harvest: Harvest, origins: set[str]) -> dict[str, list[Stream]]:
     """Our streams by origin, newest first. Those from before damaged files were given up may have lost records."""
-    harvest.recall(origins)
+    harvest.recall({origin.partition("#")[0] for origin in origins})
     sound = (own for own in harvest.state.streams if own.batch > harvest.state.set_aside_at)
     latest = {own.id: own for own in (*sound, *harvest.batch.streams) if own.origin in origins}
     found = defaultdict(list)
     for id_ in sorted(latest, reverse=True):
         found[latest[id_].origin].append(latest[id_])
     return found
+
+
+def _moved(stream: Stream, path: str) -> Stream:
+    return stream if path == stream.current_path else replace(stream, batch=0, moved_to=(*stream.moved_to, path))
+
+
+def _left_behind(harvest: Harvest, other: Other, changed: list[Stream]) -> list[Stream]:
+    """Our readings of a DAG run at a path that the other lake, having been restored, does not know it by.
+
+    Each is given the path at which that machine has now read the run, so that it stays one run.
+    """
+    now_at = {own.identity: own.current_path for own in changed if _is_dag_run(own) and own.machine == other.machine}
+    ids = {own.id for own in changed}
+    earlier = (own for own in harvest.state.streams if own.identity in now_at and own.id not in ids)
+    elsewhere = [own for own in earlier if own.current_path != now_at[own.identity]]
+    theirs = retired.recall(other.root, other.state, {own.head for own in elsewhere}).streams if elsewhere else []
+    known = {(own.head, other.path_here(own.current_path)) for own in theirs}
+    return [_moved(own, now_at[own.identity]) for own in elsewhere if (own.head, own.current_path) not in known]
 
 
 def pair(harvest: Harvest, other: Other, theirs: Collection[Stream], pools: dict[str, str]) -> Pairs:
@@ -63,6 +87,7 @@ def pair(harvest: Harvest, other: Other, theirs: Collection[Stream], pools: dict
         if not ours or (more and _grows(stream)):
             pairs.starts[stream.id] = ours.length if ours else 0
             pairs.needs_old_files |= 0 < (more[0].batch if more else stream.batch) <= other.through
+        moved_to, path = tuple(map(other.path_here, stream.moved_to)), other.path_here(stream.current_path)
         copy = replace(
             stream,
             id=pairs.ids[stream.id],
@@ -70,7 +95,7 @@ def pair(harvest: Harvest, other: Other, theirs: Collection[Stream], pools: dict
             machine=stream.machine or other.machine,
             origin=origin,
             path=ours.path if ours else pools.get(stream.path) or other.path_here(stream.path),
-            moved_to=tuple(map(other.path_here, stream.moved_to)),
+            moved_to=_moved(ours, path).moved_to if ours and _is_dag_run(ours) else moved_to,
             link_target=stream.link_target and other.path_here(stream.link_target),
             spans=spans + [replace(span, batch=0) for span in more],
             # These name earlier streams, which have been paired by now.
@@ -79,4 +104,5 @@ def pair(harvest: Harvest, other: Other, theirs: Collection[Stream], pools: dict
         )
         if not ours or copy != replace(ours, batch=0):
             pairs.changed.append(copy)
+    pairs.changed += _left_behind(harvest, other, pairs.changed)
     return pairs
