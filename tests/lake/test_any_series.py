@@ -1,7 +1,5 @@
 """Random series of what happens to a data folder, and of how much of each file a night finds written."""
 
-import gzip
-import lzma
 import os
 import random
 import shutil
@@ -15,8 +13,10 @@ from condorlake.config import Settings, Source, Warehouse
 from condorlake.errors import Failure
 from condorlake.lake import upkeep
 from condorlake.warehouse import load
-from tests.helpers import DATA_RELATIONS, UTC, contents, dagman_out, finished, ingest, life, node_job, one, rows, write
+from tests.helpers import DATA_RELATIONS, UTC, contents, ingest, one, rows, write
+from tests.lake.centre import Centre
 from tests.lake.growing_files import CLOCK_CHANGES, final_files
+from tests.lake.random_files import Files
 
 pytestmark = pytest.mark.slow
 SERIES = int(os.environ.get("CONDORLAKE_FUZZ_EXAMPLES", "120")) // 30
@@ -32,65 +32,16 @@ class Truth:
         return Truth(set(self.jobs), dict(self.dags))
 
 
-class Site:
+class Site(Files):
     def __init__(self, work, rng):
-        self.rng, self.work, self.data, self.folder = rng, work, work / "data", write(work / "in", {})
-        self.counter = 0
-        self.files = {}  # the jobs in each history file and its log, by the suffix of their names
-        self.on_disk, self.committed, self.backups = Truth(), Truth(), []
-
-    def number(self):
-        self.counter += 1
-        return self.counter
-
-    def append(self, path, text):
-        with (self.folder / path).open("a") as file:
-            file.write(text)
-
-    def jobs_end(self):
-        for job in (self.number() for _ in range(self.rng.randint(1, 3))):
-            self.append("history", finished(job))
-            self.append("jobs.log", life(job, start=job))
-            self.files.setdefault("", set()).add(job)
-
-    def rotate(self):
-        if "" in self.files:
-            packed, pack = self.rng.choice([("", bytes), (".gz", gzip.compress), (".xz", lzma.compress)])
-            self.files[suffix := f".{self.number()}{packed}"] = self.files.pop("")
-            for name in ("history", "jobs.log"):
-                rotated = (self.folder / name).rename(self.folder / f"{name}{suffix}")
-                rotated.write_bytes(pack(rotated.read_bytes()))
-
-    def delete_a_rotation(self):
-        if suffixes := sorted(self.files.keys() - {""}):
-            del self.files[suffix := self.rng.choice(suffixes)]
-            for name in ("history", "jobs.log"):
-                (self.folder / f"{name}{suffix}").unlink()
-
-    def dag_starts(self):
-        cluster = self.number()
-        out = dagman_out(*node_job("A", cluster + 1000)[:2], cluster=cluster, status=None, start=cluster)
-        write(self.folder / f"run{cluster}", {"x.dag": "JOB A s\nJOB B s\nPARENT A CHILD B", "x.dag.dagman.out": out})
-        self.on_disk.dags[cluster] = (f"run{cluster}", False)
-
-    def dag_fails(self):
-        if running := [cluster for cluster, (_, has_failed) in self.on_disk.dags.items() if not has_failed]:
-            name, _ = self.on_disk.dags[cluster := self.rng.choice(running)]
-            out = dagman_out(*node_job("A", cluster + 1000, 1), cluster=cluster, start=cluster)
-            write(self.folder / name, {"x.dag.dagman.out": out})
-            self.on_disk.dags[cluster] = (name, True)
-
-    def dag_moves(self):
-        if self.on_disk.dags:
-            name, has_failed = self.on_disk.dags[cluster := self.rng.choice(sorted(self.on_disk.dags))]
-            new = self.rng.choice([f"moved{self.number()}", f"run{cluster}"])
-            (self.folder / name).rename(self.folder / new)
-            self.on_disk.dags[cluster] = (new, has_failed)
+        super().__init__(write(work / "in", {}), rng)
+        self.work, self.data = work, work / "data"
+        self.committed, self.backups = Truth(), []
 
     def night(self):
         ingest(self.data, self.folder)
-        self.committed.jobs |= set().union(*self.files.values())
-        self.committed.dags = dict(self.on_disk.dags)
+        self.committed.jobs |= self.jobs
+        self.committed.dags = dict(self.dags)
         self.check()
 
     def back_up(self):
@@ -148,6 +99,29 @@ def test_nothing_committed_is_lost_or_doubled_and_a_rebuild_gives_the_same_rows(
     }  # fmt: skip
     for step in (*rng.choices(list(weights), list(weights.values()), k=STEPS), site.night, site.rebuild):
         step()
+
+
+@pytest.mark.parametrize("seed", range(SERIES))
+def test_a_centre_of_three_access_points_has_the_rows_of_one_machine_that_reads_everything(tmp_path, monkeypatch, seed):
+    rng = random.Random(seed)
+    monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", rng.choice((1, 2, 5)))
+    centre = Centre(tmp_path, rng)
+    weights = {centre.night: 8, centre.rebuild: 1}
+    for own in centre.points:
+        for step in (own.jobs_end, own.dag_starts, own.night, own.back_up):
+            step()
+        weights |= {
+            own.night: 7, own.jobs_end: 5, own.rotate: 2, own.delete_a_rotation: 1, own.dag_starts: 1, own.dag_fails: 2,
+            own.dag_moves: 2, own.back_up: 1, own.restore: 2, own.redact: 0.3, own.send_all: 4, own.send_some: 3,
+        }  # fmt: skip
+    for step in rng.choices(list(weights), list(weights.values()), k=4 * STEPS):
+        step()
+    for own in centre.points:
+        own.night()
+        own.send_all()
+    centre.night()
+    centre.compare_with_one_machine()
+    centre.rebuild()
 
 
 @pytest.mark.parametrize("seed", range(SERIES))

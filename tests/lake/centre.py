@@ -1,0 +1,93 @@
+"""The steps of a random series on three access points and their centre. All use the same paths and job numbers."""
+
+import re
+import shutil
+
+from condorlake import repair
+from tests.helpers import DATA_RELATIONS, contents, ingest, rows, write
+from tests.lake.access_points import AccessPoint, settings_of_centre
+from tests.lake.random_files import Files
+
+
+class Point(Files):
+    def __init__(self, work, rng, name):
+        self.machine, self.work = AccessPoint(work, name), work / name
+        super().__init__(self.machine.folder, rng, name, attic=write(work / name / "attic", {}))
+        self.harvested, self.ever_harvested, self.taken = set(), set(), set()
+        self.sent = None  # the jobs in its copy, if that is whole
+        self.backups = []
+
+    def night(self):
+        self.machine.harvest()
+        self.harvested |= self.jobs
+        self.ever_harvested |= self.jobs
+
+    def delete_a_rotation(self):
+        if self.jobs <= self.taken:  # or a restore might lose them for good
+            super().delete_a_rotation()
+
+    def dag_moves(self):
+        # A restored lake cannot know that a DAG which is back in its old place was ever elsewhere.
+        super().dag_moves(may_return=False)
+
+    def back_up(self):
+        self.backups.append((shutil.copytree(self.machine.data, self.work / f"b{self.number()}"), set(self.harvested)))
+
+    def restore(self):
+        backup, jobs = self.rng.choice(self.backups)
+        shutil.rmtree(self.machine.data)
+        shutil.copytree(backup, self.machine.data)
+        self.harvested = set(jobs)
+
+    def redact(self):
+        repair.redact(self.machine.data, self.machine.settings)
+
+    def send_all(self):
+        self.machine.send(delete=self.rng.random() < 0.7)
+        self.sent = set(self.harvested)
+
+    def send_some(self):
+        self.machine.send(lambda _: self.rng.random() < 0.6, delete=self.rng.random() < 0.5)
+        self.sent = None
+
+
+class Centre:
+    def __init__(self, work, rng):
+        self.work, self.rng, self.data = work, rng, work / "centre"
+        self.points = [Point(work, rng, f"ap{number}") for number in (1, 2, 3)]
+        self.settings = settings_of_centre(own.machine for own in self.points)
+
+    def night(self):
+        outcome = ingest(self.data, *(own.machine.copy for own in self.points), settings=self.settings)
+        for own in self.points:
+            assert own.sent is None or not any(str(own.machine.copy) in failure for failure in outcome.failures)
+            jobs = [job for (job,) in self._of(own, "select cluster_id from jobs where schedd = ? order by 1")]
+            assert len(jobs) == len(set(jobs)) and own.taken | (own.sent or set()) <= set(jobs) <= own.ever_harvested
+            own.taken = set(jobs)
+            events = self._of(own, "select cluster_id, count(*) from events where schedd = ? group by 1 order by 1")
+            assert events == [(job, 3) for job in jobs]
+            dags = self._of(own, "select dagman_cluster_id from dag_runs where starts_with(dag_path, ?)")
+            assert len(dags) == len(set(dags))
+
+    def _of(self, point, query):
+        return rows(self.data, query, point.schedd)
+
+    def rebuild(self):
+        if (self.data / "lake").exists():
+            before = contents(self.data)
+            self.rng.choice([repair.rebuild, repair.redact])(self.data, self.settings)
+            assert contents(self.data) == before
+
+    def compare_with_one_machine(self):
+        """Only the paths may differ, and what tells on which machine they are."""
+        ingest(self.work / "one", *(folder for own in self.points for folder in (own.folder, own.attic)))
+        place = re.compile(rf"(ap\d):{self.work}/home|{self.work}/(ap\d)/(?:files|attic)")
+        relations = [
+            f"(select columns(lambda c: c not in ('machine', 'next_command', 'log_path')) from {name})"
+            for name in (*DATA_RELATIONS, "usage_daily")
+        ]
+        ours, theirs = (
+            {name: sorted(place.sub(r"\1\2", row).replace("'", "") for row in own) for name, own in found.items()}
+            for found in (contents(data, relations, rounded=True) for data in (self.data, self.work / "one"))
+        )
+        assert ours == theirs
