@@ -21,6 +21,8 @@ def split(spans: markup.Spans, read: Read, data: bytes, masks: Masks) -> Records
     starts, texts = [], []
     problems: list[Problem] = []
     for span in spans(data):
+        if span.start == span.stop:
+            continue
         try:
             ad = read(decode(data[span]))
         except ValueError as error:

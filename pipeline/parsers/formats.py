@@ -9,6 +9,7 @@ from typing import Literal
 from . import converted_ads, markup, recognise, userprio
 from .ads import bracketed
 from .ads import records as ad_records
+from .adstash import answers, documents
 from .events import records as event_records
 from .masks import Masks
 from .recognise import Head
@@ -18,6 +19,8 @@ DAGMAN = "dagman"  # not a key of FORMATS, because a dagman.out is read together
 
 # A closing line that lacks only its newline, which an editor may have dropped.
 _LAST_LINE = re.compile(rb"\n(?:\.\.\.|</c>|\}|\*\*\* .*CompletionDate = (?:\d{10}|0|-1)|\*\*\* .*Time ?= ?\d{10})\Z")
+# A closing line; or in JSON without line breaks, a brace before the next line or the next hit of a search.
+_CONVERTED_END = re.compile(rb'\n(?:</c>|\}|\]|,)|\}(?=\r?\n\{|,\s*\{\s*"_index")')
 
 
 class Refused(ValueError):
@@ -65,8 +68,7 @@ def _converted(
     name: str, fits: Callable[[Head], bool], spans: markup.Spans, read: converted_ads.Read, begun: bytes
 ) -> Format:
     """Ads in another syntax than `-long`, which is the one that the lake stores."""
-    end = re.compile(rb"\n(?:</c>|\}|\]|,)")
-    return Format(name, fits, partial(converted_ads.split, spans, read), end, re.compile(begun), spans)
+    return Format(name, fits, partial(converted_ads.split, spans, read), _CONVERTED_END, re.compile(begun), spans)
 
 
 _ATTRIBUTE = re.compile(rb"\w *=")
@@ -86,7 +88,7 @@ FORMATS = {
             is_log=True,
         ),
         _converted("xml", recognise.is_xml, markup.xml_spans, markup.read, rb"<c>"),
-        _converted("json", recognise.is_json, markup.json_spans, markup.read, rb"\{"),
+        _converted("json", recognise.is_json, answers.spans, documents.read, rb"\{(?!\s*\})"),
         _converted("bracketed", recognise.is_bracketed, bracketed.spans, bracketed.read, rb"\["),
         Format(
             "history",
@@ -110,20 +112,10 @@ REFUSED = {
 }
 
 
-def refuse_utf16(data: bytes) -> None:
-    if recognise.is_utf16(data):
-        raise Refused("UTF-16 text; save it as UTF-8")
-
-
 def name_of(head: Head) -> str | None:
     """A key of FORMATS, or DAGMAN; None for an unrelated file. Raises Refused."""
     if recognise.is_dagman_out(head):
-        found = DAGMAN
-    elif reason := next((reason for fits, reason in REFUSED.items() if fits(head)), None):
+        return DAGMAN
+    if reason := next((reason for fits, reason in REFUSED.items() if fits(head)), None):
         raise Refused(reason)
-    elif entry := next((entry for entry in FORMATS.values() if entry.fits(head)), None):
-        found = entry.name
-    else:
-        return None
-    refuse_utf16(head.data)
-    return found
+    return next((entry.name for entry in FORMATS.values() if entry.fits(head)), None)

@@ -15,6 +15,7 @@ from .text import decode
 _XML_TAG = re.compile(r"</?c>")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
 _XML_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_BACKSLASH_OR_BYTE = re.compile(r"\\\\|\\(?=x)")
 _JSON_DECODER = json.JSONDecoder(strict=False)
 
 Spans = Callable[[bytes], Iterator[slice]]  # gives the bytes of each top-level record that has ended
@@ -24,7 +25,8 @@ class Expression(str):
     """A value that is a ClassAd expression, not a string."""
 
 
-def _json_end(text: str, start: int) -> int | None:
+def json_end(text: str, start: int) -> int | None:
+    """Where the object that opens at `start` ends; None if it has not."""
     try:
         return _JSON_DECODER.raw_decode(text, start)[1]
     except (ValueError, RecursionError):
@@ -60,7 +62,7 @@ def xml_spans(data: bytes) -> Iterator[slice]:
 
 
 def json_spans(data: bytes) -> Iterator[slice]:
-    return _spans(data, re.compile(r'\{\s*"'), _json_end)
+    return _spans(data, re.compile(r'\{\s*"'), json_end)
 
 
 def _check_depth(depth: int) -> None:
@@ -111,8 +113,9 @@ def _json(text: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
-        # A user's attribute can put a control character or half a surrogate pair into HTCondor's JSON.
-        return _JSON_DECODER.decode(text)
+        # A user's attribute can put a control character or half a surrogate pair into HTCondor's JSON. It can also
+        # put in a byte that is not UTF-8, which `decode` has made \xNN. That is no escape of JSON's, so it gets one.
+        return _JSON_DECODER.decode(_BACKSLASH_OR_BYTE.sub(r"\\\\", text))
 
 
 def read(text: str) -> dict[str, Any]:

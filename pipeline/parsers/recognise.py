@@ -1,11 +1,11 @@
 """Recognise a file's format from its name and first bytes. `formats.py` says in which order the tests are tried."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from . import rotations
+from .adstash import answers, documents
 from .text import decode
 
 HEAD_BYTES = 128 * 1024
@@ -110,11 +110,19 @@ def is_json(head: Head) -> bool:
     opener = re.search(r'(?m)^[\s\[]*(\{)\s*"', head.start)
     if not opener or not _JSON.search(head.text):
         return False
+    data, end = head.text[opener.start(1) :].encode(), 0
+    for span in answers.spans(data):
+        if span.start < (end := span.stop):
+            return _is_ad(decode(data[span]))
+    return bool(_JSON.search(decode(data[end:])))  # the first record does not end within the head
+
+
+def _is_ad(record: str) -> bool:
     try:
-        first = json.JSONDecoder().raw_decode(head.text, opener.start(1))[0]
-    except (ValueError, RecursionError):
+        first = documents.read(record)
+    except ValueError:
         return True
-    # The first object must itself be an ad. Unrelated JSON may have one nested inside it, or mention its attributes.
+    # The first record must itself be an ad. Unrelated JSON may have one nested inside it, or mention its attributes.
     return any(re.fullmatch(_IDENTITY, name, re.IGNORECASE) for name in first)
 
 
@@ -148,7 +156,3 @@ def is_autoformat(head: Head) -> bool:
         return False
     is_one_a_line = _LABELLED.search(head.start) and _UNQUOTED.search(head.text)
     return bool(is_one_a_line or _LABELLED_ROW.search(head.start.replace(", ", " "))) and _is_mostly_attributes(head)
-
-
-def is_utf16(data: bytes) -> bool:
-    return data.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -151,10 +151,6 @@ def test_per_job_history_files_and_unrelated_files(load):
     assert one(db, "select (select count(*) from jobs), (select count(*) from ingest_issues)") == (1, 0)
 
 
-def test_utf16_is_named_as_the_cause(load):
-    assert "UTF-16" in one(load(history=THREE.encode("utf-16")), "select reason from ingest_issues")
-
-
 def test_settings_choose_labels_promote_and_drop(load):
     settings = msgspec.structs.replace(
         UTC,

@@ -78,18 +78,6 @@ def test_autoformat_output_is_refused_by_name(load, between):
     assert "-af:lrng" in one(db, "select reason from ingest_issues") and one(db, "select count(*) from jobs") == 0
 
 
-@pytest.mark.parametrize("name", ["x.dag", "s"])
-def test_a_dag_or_submit_file_in_utf16_is_named(load, name):
-    files = {
-        "x.dag": "JOB A s\nJOB B s\n",
-        "s": "error = err\nqueue\n",
-        "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1)),
-    }
-    db = load(files | {name: files[name].encode("utf-16")})
-    assert one(db, ISSUES)[0] == name and "UTF-16" in one(db, ISSUES)[1]
-    assert one(db, "select nodes from dag_runs") == (None if name == "x.dag" else 2)
-
-
 @pytest.mark.parametrize("name", ["history", "log", "x.dag.dagman.out"])
 def test_a_source_without_line_feeds_is_not_htcondors(tmp_path, name):
     text = {"history": finished(1), "log": life(1), "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1))}[name]
@@ -99,7 +87,7 @@ def test_a_source_without_line_feeds_is_not_htcondors(tmp_path, name):
 
 BROKEN = {
     "cut": gzip.compress("".join(map(finished, range(5, 900))).encode())[:-300],
-    "UTF-16": finished(5).encode("utf-16"),
+    "archive": b"PK\x03\x04" + finished(5).encode(),
 }
 
 

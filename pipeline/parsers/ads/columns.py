@@ -24,6 +24,8 @@ from . import expressions
 from . import lines as ad_lines
 
 _STRING = r'^"(?:[^"]|\\")*"$'
+# The parts of a GlobalJobId that stand in for these attributes. Old versions put the time before the job's number.
+_IN_GLOBAL_ID = {"clusterid": r"#(?P<id>\d+)\.\d+(?:#\d*)?$", "procid": r"#\d+\.(?P<id>\d+)(?:#\d*)?$"}
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
 
@@ -174,7 +176,11 @@ class Ads:
         return self._column(name, pc.if_else(matches(values, _STRING), strings, digits), _as_text)
 
     def number(self, name: str) -> pa.DoubleArray:
-        return self._cached(_as_number.__name__, name, self._number)
+        values = self._cached(_as_number.__name__, name, self._number)
+        if name in _IN_GLOBAL_ID and values.null_count and "globaljobid" in self.names:
+            ids = pc.extract_regex(self.text("globaljobid"), _IN_GLOBAL_ID[name]).flatten()[0]
+            return pc.coalesce(values, ids.cast(pa.float64()))
+        return values
 
     def text(self, name: str) -> pa.StringArray:
         return self._cached(_as_text.__name__, name, self._text)

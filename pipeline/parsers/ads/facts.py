@@ -12,6 +12,9 @@ from .columns import Ads
 from .fields import FIELDS, Field
 from .kinds import KINDS, Kind, Signs
 
+_NAMELESS = "ad names no job (ClusterId and ProcId, or GlobalJobId) or machine"
+_UNFINISHED = "document is neither of an ended job (JobStatus 3 or 4) nor of an attempt; it is kept in the lake only"
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -60,7 +63,8 @@ def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
             problems += [Problem(int(own_rows[problem.at]), problem.reason) for problem in own.problems]
     if is_unsorted.any():
         unknown = np.flatnonzero(is_unsorted & ~signs.is_kept_in_lake_only)
-        problems += [Problem(int(row), "ad names no job (ClusterId, ProcId) or machine") for row in unknown]
+        is_unfinished = signs.is_from_adstash & signs.has_cluster & signs.has_proc
+        problems += [Problem(int(row), _UNFINISHED if is_unfinished[row] else _NAMELESS) for row in unknown]
     return Sorted(rows, tables, sorted(set(problems)))
 
 

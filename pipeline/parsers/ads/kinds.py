@@ -8,10 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..adstash.documents import SOURCE
 from ..text import mask_of, matches
 from . import resources, transfers
 from .columns import Ads
 from .lines import BANNER
+
+_ADSTASH = SOURCE.lower()
+
+
+def _is_from(ads: Ads, adstash_source: str) -> np.ndarray:
+    return mask_of(pc.equal(ads.text(_ADSTASH), adstash_source))
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,10 @@ class Signs:
 
     @cached_property
     def has_cluster(self) -> np.ndarray:
-        return mask_of(self.ads.integer("clusterid").is_valid())
+        # A claimed slot has the GlobalJobId of the job that it runs, and is no job for that.
+        has = self.ads.has
+        may_be_job = has("clusterid") | ~(has("machine") | has("state") | has("activity")) | has("jobstatus")
+        return mask_of(self.ads.integer("clusterid").is_valid()) & may_be_job
 
     @cached_property
     def has_proc(self) -> np.ndarray:
@@ -42,7 +52,7 @@ class Signs:
         by_banner = self.has_banner(r"^(?:SPAWN|INPUT|OUTPUT|STARTER|CHECKPOINT|COMMON|TORN)\b")
         # A schedd's answer has no banners, and before HTCondor 24 no EpochAdType. But only an attempt has a JobStatus.
         is_partial = self.ads.has("epochwritedate") & ~self.ads.has("jobstatus") & ~self.ads.has("globaljobid")
-        return by_banner | by_type | is_partial
+        return by_banner | by_type | is_partial | _is_from(self.ads, "schedd_transfer_epoch_history")
 
     @cached_property
     def is_job(self) -> np.ndarray:
@@ -53,12 +63,19 @@ class Signs:
         has = self.ads.has
         # Only a starter writes these attributes, so the ad is from startd history.
         by_starter = has("badputcausedbydraining") | has("starterexitstatus") | (has("jobpid") & has("jobstate"))
-        return by_starter | self.has_banner("^EPOCH|RunInstanceId") | has("epochwritedate")
+        by_adstash = _is_from(self.ads, "startd_history") | _is_from(self.ads, "schedd_job_epoch_history")
+        return by_starter | by_adstash | self.has_banner("^EPOCH|RunInstanceId") | has("epochwritedate")
 
     @cached_property
     def has_left_queue(self) -> np.ndarray:
-        has_ended = matches(self.ads.written("jobstatus"), r"^[34](\.0)?$") & ~self.ads.has("servertime")
-        return has_ended | self.is_history | self.ads.has(BANNER)
+        has_ended = matches(self.ads.written("jobstatus"), r"^[34](\.0)?$")
+        has_ended &= ~self.ads.has("servertime") | self.is_from_adstash
+        return has_ended | self.is_history | self.ads.has(BANNER) | _is_from(self.ads, "schedd_history")
+
+    @cached_property
+    def is_from_adstash(self) -> np.ndarray:
+        """Such an ad is of the past, so it never stands for the queue."""
+        return self.ads.has(_ADSTASH)
 
     @cached_property
     def is_kept_in_lake_only(self) -> np.ndarray:
@@ -77,7 +94,7 @@ class Kind:
 
 def _is_queued(ad: Signs) -> np.ndarray:
     is_factory = ad.ads.has("jobmaterializenextprocid")
-    return ad.is_job & ~ad.has_left_queue & ~ad.is_attempt & (ad.has_proc | is_factory)
+    return ad.is_job & ~ad.has_left_queue & ~ad.is_attempt & ~ad.is_from_adstash & (ad.has_proc | is_factory)
 
 
 def _lists_transfers(ad: Signs) -> np.ndarray:
@@ -91,7 +108,13 @@ def _banner_time(ads: Ads) -> pa.Array:
 
 
 def _is_epoch(ads: Ads) -> pa.Array:
-    return pa.array(ads.has("epochwritedate") | matches(ads.written(BANNER), "RunInstanceId"))
+    by_adstash = _is_from(ads, "schedd_job_epoch_history")
+    return pa.array(ads.has("epochwritedate") | matches(ads.written(BANNER), "RunInstanceId") | by_adstash)
+
+
+def _attribute_count(ads: Ads) -> pa.Array:
+    """Of two ads of a job, that with more is kept. adstash's counts one short, so that it loses to its original."""
+    return pa.array(np.where(ads.has(_ADSTASH), ads.line_counts - 2, ads.line_counts - ads.has(BANNER)))
 
 
 _REQUESTS: dict[str, Callable[[Ads], pa.Array]] = {
@@ -121,7 +144,7 @@ KINDS = (
         lambda ad: ad.is_job & ad.has_proc & ad.has_left_queue,
         _REQUESTS
         | {
-            "attributes": lambda ads: pa.array(ads.line_counts - ads.has(BANNER)),
+            "attributes": _attribute_count,
             "has_repeats": lambda ads: pa.array(ads.has_repeats()),
         },
         has_extra_columns=True,

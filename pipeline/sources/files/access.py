@@ -1,6 +1,7 @@
 """Open files that other users wrote, without being led to a device, a FIFO or a third user's file."""
 
 import bz2
+import codecs
 import errno
 import gzip
 import io
@@ -13,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from ...parsers import limits
 
@@ -22,11 +23,42 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+
+class _FromUtf16(io.RawIOBase):
+    """A UTF-16 file as UTF-8. It seeks only forwards. A character that is half written is left out."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._text = codecs.getreader("utf-16")(file, "backslashreplace")
+        self._ready, self._position = io.BytesIO(), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, block: Any) -> int:
+        if not (count := self._ready.readinto(block)):
+            self._ready = io.BytesIO(self._text.read(1 << 16).encode())
+            count = self._ready.readinto(block)
+        self._position += count
+        return count
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        wanted = offset + self._position if whence == os.SEEK_CUR else offset
+        if whence == os.SEEK_END or wanted < self._position:
+            raise io.UnsupportedOperation("UTF-16 text is read only forwards")
+        while self._position < wanted and self.read(min(wanted - self._position, 1 << 16)):
+            pass
+        return self._position
+
+
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
     rb"\xfd7zXZ\x00": lzma.LZMAFile,
     rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)": bz2.BZ2File,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.ZstdFile,  # pzstd begins with a frame to skip
+    rb"\xff\xfe|\xfe\xff": lambda file: io.BufferedReader(_FromUtf16(file)),  # as PowerShell's > writes
 }
 # What reading a file can raise, a broken packed file and a limit included.
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, limits.LimitError)
@@ -64,7 +96,7 @@ def explain(error: BaseException) -> str:
 class Opened:
     file: io.BufferedIOBase  # unpacked
     info: os.stat_result
-    is_packed: bool
+    is_packed: bool  # so its size says nothing of the length of its content
     _unpack_error: BaseException | None = None
 
     def read_up_to(self, size: int) -> bytes:
@@ -105,7 +137,7 @@ def _require_regular_and_owned(info: os.stat_result, owner: int | None) -> None:
 
 @contextmanager
 def open_regular(path: str, owner: int | None) -> Iterator[Opened]:
-    """Only a regular file, and only `owner`'s if one is given. gzip, xz, bzip2 and zstd are unpacked."""
+    """Only a regular file, and only `owner`'s if one is given. gzip, xz, bzip2, zstd and UTF-16 are unpacked."""
     _require_regular_and_owned(os.stat(path), owner)  # merely opening a device can have effects
     # The path may be replaced after that check. So open it without blocking on a FIFO, and check again.
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:

@@ -41,7 +41,7 @@ def _unfinished_issue(found: Found, form: Format, rest: bytes, ending: bytes | N
     # A log that is still being written often ends inside a record, and that is no problem.
     is_settled = found.is_packed or not form.is_log or discover.is_rotation(found.path)
     is_settled |= time.time() - found.info.st_mtime > _SETTLED_SECONDS
-    if ending is None and is_settled and form.begun.search(rest):
+    if ending is None and is_settled and form.begun.search(rest.replace(b"\0", b"")):
         return "record_unfinished", "unfinished last record: the file ends inside it, so it was not read"
     return None
 

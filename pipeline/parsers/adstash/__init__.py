@@ -1,0 +1,1 @@
+"""What condor_adstash stores in Elasticsearch or OpenSearch, or writes to files."""
