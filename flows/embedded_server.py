@@ -21,31 +21,40 @@ from condorlake.errors import Failure
 _HOST = "127.0.0.1"
 _STARTUP_SECONDS = 300  # a first start compiles Prefect and creates its database
 _SHUTDOWN_SECONDS = 5
+_MOST_DATABASE_BYTES = 20 << 20  # some two months of nights
 
 
 @contextmanager
 def running(folder: Path) -> Iterator[str]:
-    """Start the server, and yield the URL of its API. Its database and its log are kept in `folder`."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Start the server, and yield the URL of its API. Its database and its latest log are kept in `folder`."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
             stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
         except filelock.Timeout:
             raise Failure(f"{folder.parent}: another condorlake run is writing here; wait for it to end") from None
+        # Prefect's own pruning deletes rows but never shrinks the file, and would have to run within every night.
+        if (database := folder / "prefect.db").exists() and database.stat().st_size > _MOST_DATABASE_BYTES:
+            _delete_database(folder)
         starting = folder / ".starting"
         was_cut_short = starting.exists()
         starting.touch()
         url = _start(folder, stack)
         if not url and was_cut_short:
-            # An interrupted start can leave a migration of Prefect's database half done, beyond repair. Deleting the
-            # database loses only Prefect's record of past runs, which nothing here reads.
-            for file in folder.glob("prefect.db*"):
-                file.unlink()
+            # An interrupted start can leave a migration of Prefect's database half done, beyond repair.
+            _delete_database(folder)
             url = _start(folder, stack)
         starting.unlink()
         if not url:
             raise Failure(f"Prefect's embedded server did not start; see {folder / 'server.log'}")
         yield url
+
+
+def _delete_database(folder: Path) -> None:
+    """This loses only Prefect's record of past runs, which nothing here reads. The server makes a new database."""
+    # The database goes last, so that a kill cannot leave its write-ahead log for a new one to take up.
+    for file in sorted(folder.glob("prefect.db*"), reverse=True):
+        file.unlink()
 
 
 def _start(folder: Path, stack: ExitStack) -> str | None:

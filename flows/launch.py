@@ -22,6 +22,7 @@ import xxhash
 from condorlake import stopping
 from condorlake.config import DEFAULT_FILE, Settings, machine_zone
 from condorlake.errors import Failure, UsageError
+from condorlake.permissions import modes, owner
 
 from . import embedded_server, scheduled_process
 
@@ -137,7 +138,8 @@ def _parameters(data: Path, config: Path | None) -> dict[str, str | None]:
 
 
 def run_once(data: Path, config: Path | None, settings: Settings) -> "Ending":
-    os.umask(settings.umask)
+    owner.require_fit_to_write(data)
+    os.umask(modes.in_force(data, settings.umask))
     with ExitStack() as stack:
         if url := _api_url():
             _check_server(url)
@@ -156,6 +158,7 @@ def run_once(data: Path, config: Path | None, settings: Settings) -> "Ending":
 def serve(
     data: Path, config: Path | None, settings: Settings, cron: str | None, zone: str | None, say: Callable[[str], None]
 ) -> None:
+    owner.require_fit_to_write(data)
     url = _api_url()
     from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
     from prefect.exceptions import TerminationSignal

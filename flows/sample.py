@@ -1,12 +1,12 @@
 """The flow that samples a pool's machines and fair shares between nights."""
 
-import os
 from pathlib import Path
 
 from prefect import flow
 from prefect.states import Completed, Failed, State
 
 from condorlake import config as configuration
+from condorlake import data_folder
 from condorlake.errors import Failure
 from condorlake.reports.formats import escape_controls
 from condorlake.sources.pool import sampling
@@ -17,8 +17,8 @@ def sample(data: str = "data", config: str | None = None) -> State:
     """Ask each collector, and leave its answer in the lake for the next run to load."""
     try:
         settings = configuration.load(Path(config) if config else None)
-        os.umask(settings.umask)
-        taken, failures = sampling.sample(Path(data).resolve(), settings)
+        data_folder.prepare(folder := Path(data).resolve(), settings)
+        taken, failures = sampling.sample(folder, settings)
     except (Failure, OSError) as error:
         taken, failures = [], [str(error)]
     return (Failed if failures else Completed)(message=escape_controls("\n".join(failures + taken)))

@@ -200,7 +200,7 @@ class Settings(Section, frozen=True):
     year: Year | None = None
     follow: bool = False
     machine: Annotated[str, msgspec.Meta(pattern=rf"^{MACHINE}\Z")] | None = None  # None: the host's name
-    umask: Annotated[int, msgspec.Meta(ge=0, le=0o077)] = 0o077
+    umask: Annotated[int, msgspec.Meta(ge=0, le=0o077)] | None = None  # None: as the data folder remembers it
     pool: Pool | tuple[Pool, ...] | None = None
     sources: tuple[Source, ...] = msgspec.field(default=(), name="source")
     attributes: Attributes = Attributes()

@@ -6,13 +6,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import filelock
-import msgspec
 
 from .config import Settings
 from .errors import Failure
 from .export import pseudonyms
 from .lake import audit, privacy, staging
 from .lake.store import Contents, Lake
+from .permissions import modes, owner
 from .reports.morning.last_run import LOCK_NAME
 from .warehouse import build_info
 
@@ -24,9 +24,15 @@ def require_lake(data: Path) -> None:
         raise Failure(f"{data}: nothing was harvested here; name another folder with --data")
 
 
-def with_lakes_umask(data: Path, settings: Settings) -> Settings:
-    """For a command that may run without the settings file: its files get the mode that the lake has."""
-    return msgspec.structs.replace(settings, umask=~(data / "lake").stat().st_mode & 0o077)
+def _begin_writing(data: Path, settings: Settings) -> None:
+    owner.require_fit_to_write(data)
+    os.umask(modes.in_force(data, settings.umask))
+
+
+def prepare(data: Path, settings: Settings) -> None:
+    """For a command that writes without the lock: refuse the wrong account, and make the setting `umask` hold."""
+    _begin_writing(data, settings)
+    modes.apply(data, settings.umask)
 
 
 @contextmanager
@@ -35,13 +41,14 @@ def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
 
     The system releases the lock when the process ends, even if it is killed.
     """
-    os.umask(settings.umask)
+    _begin_writing(data, settings)
     data.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as cleanup:
+    with owner.explained(data), ExitStack() as cleanup:
         try:
             cleanup.enter_context(filelock.FileLock(data / LOCK_NAME, timeout=_WAIT_SECONDS, thread_local=False))
         except filelock.Timeout:
             raise Failure(f"{data}: another condorlake run is writing here; wait for it to end") from None
+        modes.apply(data, settings.umask, has_lock=True)
         staging.empty(data / "lake")
         cleanup.callback(staging.empty, data / "lake")
         yield cleanup
@@ -70,4 +77,5 @@ def settle_privacy(data: Path, settings: Settings) -> privacy.Privacy:
     if in_force.pseudonymise and not privacy.remembered(lake).pseudonymise:
         pseudonyms.remove_clear_files(data / "export")
     privacy.remember(lake, in_force)
+    modes.guard_secrets(data)
     return in_force

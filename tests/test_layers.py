@@ -11,7 +11,7 @@ from tests.helpers import ROOT
 # From the bottom up. A part imports only from earlier layers, so never from another part of its own layer.
 LAYERS = [
     ("__init__", "errors", "stopping"),
-    ("config",),
+    ("config", "permissions"),
     ("parsers",),
     ("lake",),
     ("tasks",),

@@ -1,7 +1,6 @@
 """Begin, end and list silences."""
 
 import getpass
-import os
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -31,8 +30,7 @@ def _record(
     data: Path, settings: Settings, alarm_id: str, length: timedelta, reason: str
 ) -> tuple[datetime, list[str]]:
     """Gives the silence's end, and warnings. The view `attention` and the metrics follow at once if they can."""
-    settings = data_folder.with_lakes_umask(data, settings)
-    os.umask(settings.umask)
+    data_folder.prepare(data, settings)
     now = datetime.fromtimestamp(time.time(), UTC)
     Journal(data / "lake").add_silence(Silence(alarm_id, now, now + length, getpass.getuser(), secrets.mask(reason)))
     ended = last_run.read(data).last

@@ -1,6 +1,5 @@
 """Commands for hours, capacity and shares."""
 
-import os
 import re
 import sys
 from pathlib import Path
@@ -81,7 +80,7 @@ def statement(month: str, output: Path | None, form: str, section: str | None, l
     Example: condorlake statement --month 2026-11 --group bio --output bio.html
     """
     if output:
-        reporting.check_output(output)
+        reporting.check_output(output, where["data"], where["config"])
         if form != "table" or section:
             raise UsageError(
                 "--output writes the whole statement as HTML; for CSV or JSON, redirect the output instead"
@@ -125,9 +124,10 @@ def sample(data: Path, config: Path | None) -> int:
     Example: condorlake sample
     """
     settings = options.settings_from(config)
+    from .. import data_folder
     from ..sources.pool import sampling
 
-    os.umask(settings.umask)
+    data_folder.prepare(data, settings)
     taken, failures = sampling.sample(data, settings)
     if not taken:
         raise Failure("; ".join(failures))

@@ -7,6 +7,7 @@ from calendar import monthrange
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
@@ -14,6 +15,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from ..errors import UsageError
+from ..permissions import owner
 from ..reports.formats import escape_controls
 
 if TYPE_CHECKING:
@@ -38,6 +40,15 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def _explaining_permissions(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def run(**given: Any) -> Any:
+        with owner.explained(given["data"]):
+            return function(**given)
+
+    return run
+
+
 def command(*decorators: Decorator) -> Decorator:
     """A command, with the two options that all of them take."""
     return together(
@@ -50,6 +61,7 @@ def command(*decorators: Decorator) -> Decorator:
             metavar="FILE",
             help="The settings; by default ./condorlake.toml, if it exists.",
         ),
+        _explaining_permissions,
     )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import Failure, UsageError
+from ..permissions import modes
 from ..reports import formats
 from . import options
 from .options import command, complain, say
@@ -223,15 +224,19 @@ def report(output: Path, **where: Any) -> None:
     """
     from ..reports import page
 
-    check_output(output)
+    check_output(output, where["data"], where["config"])
     with database((), **where) as db:
         page.write(db, output, None if where["paths"] else where["data"])
     say(f"Wrote {output}.")
 
 
-def check_output(file: Path) -> None:
+def check_output(file: Path, data: Path, config: Path | None) -> None:
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise UsageError(f"{file}: cannot be written; --output names a file in a folder that exists")
+    if file.is_relative_to(data):
+        from .. import data_folder
+
+        data_folder.prepare(data, options.settings_from(config))
 
 
 @command(
@@ -267,8 +272,8 @@ def gather(
     from ..support import gather as gathering
     from ..support.host import Window
 
-    check_output(output)
-    os.umask(settings.umask)
+    check_output(output, data, config)
+    os.umask(modes.PRIVATE if settings.umask is None else settings.umask)
     zone = settings.timezone or machine_zone()
     window = Window(options.moment(since, zone), options.moment(until, zone, is_end=True), zone)
     collector = pool or (settings.pools[0].collector if settings.pools else None)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ..errors import UsageError
+from ..permissions import modes
 from . import options
 from .options import command, complain, say
 
@@ -182,13 +183,15 @@ def export(
     Example: condorlake export --table jobs --since 30d --output last-month
     """
     settings = options.settings_from(config)
+    from .. import data_folder
     from .. import export as exporting
     from ..config import machine_zone
 
-    os.umask(settings.umask)
+    data_folder.prepare(data, settings)
     zone = settings.timezone or machine_zone()
     names = [name for table in tables for name in table.split(",")]
     period = options.moment(since, zone), options.moment(until, zone, is_end=True)
     selection = exporting.Selection(names, *period, {name: value for name, value in people.items() if value})
     written = exporting.export(data, settings, output, selection)
+    modes.guard_secrets(data)  # the first export with pseudonyms makes their key
     say(f"Wrote {written} changed {'file' if written == 1 else 'files'} to {output or data / 'export'}.")

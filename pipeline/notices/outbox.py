@@ -107,7 +107,6 @@ def _send(drafts: list[Draft], settings: Settings, journal: Journal) -> None:
 
 def run(data: Path, settings: Settings, only_owner: str | None, is_sending: bool, group: str | None = None) -> Outcome:
     data_folder.require_lake(data)
-    settings = data_folder.with_lakes_umask(data, settings)
     journal = Journal(data / "lake")
     with data_folder.locked(data, settings):
         outcome = _write_drafts(data, settings, journal, _chosen_owners(data, only_owner, group))

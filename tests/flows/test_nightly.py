@@ -3,9 +3,10 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -68,6 +69,19 @@ def test_the_very_first_night_on_the_embedded_server(tmp_path, sample_data):
     assert contents("data") == contents(sample_data)
     assert pq.read_table(tmp_path / "data/export/jobs").num_rows == 276
     assert "Needs attention" in (tmp_path / "data/report.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_embedded_servers_database_is_begun_anew_once_it_is_large(tmp_path):
+    write(tmp_path, {"condorlake.toml": 'umask = 0o022\n[[source]]\npath = "log"', "log": life(1)})
+    database, runs = tmp_path / "data/prefect/prefect.db", []
+    for added_mib in (1, 20, 0):
+        assert cli("nightly").stderr == ""
+        with closing(sqlite3.connect(database)) as db:
+            runs += db.execute("select count(*) from flow_run").fetchone()
+            db.execute(f"create table ballast_{added_mib} as select zeroblob({added_mib << 20})")
+    assert runs == [1, 2, 1] and database.stat().st_size < 5 << 20
+    assert database.parent.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.slow

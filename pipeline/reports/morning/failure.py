@@ -15,6 +15,7 @@ from pathlib import Path
 from ... import stopping
 from ...errors import Failure
 from ...lake import disk
+from ...permissions import owner
 from . import last_run
 from .last_run import LastRun
 
@@ -43,8 +44,6 @@ def _failed_metrics(text: str, ended: LastRun) -> str:
 
 def _record_failure(data: Path, command: str, since: float, error: str) -> None:
     """Does nothing if there is no lake yet. Each file keeps its mode, since the setting `umask` may be unknown."""
-    if not (data / "lake").exists() or not last_run.is_end_unrecorded(data, since):
-        return
     ended, page, metrics = last_run.ended_now(command, "failed", [error]), data / PAGE_NAME, data / METRICS_NAME
 
     def write(file: Path, content: bytes) -> None:
@@ -52,6 +51,10 @@ def _record_failure(data: Path, command: str, since: float, error: str) -> None:
 
     # What stopped the run, such as a full disk, may stop this too; the run's own error is the one to report.
     with suppress(OSError):
+        if owner.would_be_locked_out(data) or not (data / "lake").exists():
+            return
+        if not last_run.is_end_unrecorded(data, since):
+            return
         if command == "nightly":
             write(page, _failed_page(page.read_text("utf-8") if page.exists() else _BARE_PAGE, ended).encode())
         if metrics.exists():

@@ -1,0 +1,1 @@
+"""Who owns a data folder, and who else may read it."""
