@@ -198,6 +198,11 @@ class Run(Entry, kw_only=True):
     events: int = 0
     dags: int = 0
     machine: str | None = None  # on which it ran
+    issues: int = 0  # that it recorded
+    failures: int = 0  # those of them that are of a source
+
+    def count(self, issues: list[Issue]) -> None:
+        self.issues, self.failures = len(issues), sum(issue.kind == "source" for issue in issues)
 
 
 class Manifest(Struct, omit_defaults=True):

@@ -15,6 +15,7 @@ Manifests and Parquet files are never rewritten, so a lake that began in format 
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def upgrade_manifest(manifest: Manifest) -> None:
     _add_issue_codes(manifest)
     _add_span_batches(manifest)
     _drop_process_ids(manifest)
+    _count_issues(manifest)
 
 
 def _add_issue_codes(manifest: Manifest) -> None:
@@ -69,6 +71,15 @@ def _drop_process_ids(manifest: Manifest) -> None:
     for stream in manifest.streams:
         if stream.form == "dagman":
             stream.head = stream.head.partition("/")[0]
+
+
+def _count_issues(manifest: Manifest) -> None:
+    """A run of format 1 or 2 did not count its issues. They are in the same manifest."""
+    by_batch = defaultdict(list)
+    for issue in (issue for issue in manifest.issues if not issue.is_early):
+        by_batch[issue.batch].append(issue)
+    for run in (run for run in manifest.runs if not run.issues and run.batch in by_batch):
+        run.count(by_batch[run.batch])
 
 
 def upgrade_folder(root: Path) -> None:

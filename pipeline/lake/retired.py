@@ -6,7 +6,7 @@ them whole.
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -113,11 +113,24 @@ def _before(state: Manifest, earlier: Iterable[Manifest]) -> Manifest:
     return Manifest.sum([*earlier, state], state.batch)
 
 
+def newest_first(root: Path, state: Manifest, batch: int) -> Iterator[Manifest]:
+    """At least those retired entries that are later than `batch`, a few at a time. Each is in its latest version."""
+    files = [_open(root, part, thoroughly=True) for part in reversed(state.retired) if part.batch > batch]
+    ids = {own.id for own in state.streams} if files else set()
+    paths = {_number(own.path) for own in state.cursors} if files else set()
+    for file, group in ((own, at) for own in files for at in reversed(range(own.num_row_groups))):
+        entries = _decode(file.read_row_group(group, ["list", "text"]))
+        entries.streams = [own for own in entries.streams if own.id not in ids]
+        entries.cursors = [own for own in entries.cursors if _number(own.path) not in paths]
+        ids.update(own.id for own in entries.streams)
+        paths.update(_number(own.path) for own in entries.cursors)
+        yield entries
+
+
 def since(root: Path, state: Manifest, batch: int) -> Manifest:
     """The state with at least those of its retired entries that are later than `batch`."""
-    files = [_open(root, part, thoroughly=True) for part in state.retired if part.batch > batch]
-    groups = (file.read_row_group(group, ["list", "text"]) for file in files for group in range(file.num_row_groups))
-    return _before(state, map(_decode, groups)) if files else state
+    earlier = list(newest_first(root, state, batch))
+    return _before(state, reversed(earlier)) if earlier else state
 
 
 def whole(root: Path, state: Manifest) -> Manifest:

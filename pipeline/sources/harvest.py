@@ -146,6 +146,7 @@ class Harvest:
         run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
         run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)
+        run.count(batch.issues)
         batch.runs.append(run)
         self._commit(replace(batch, parts=[part for part in batch.parts if not part.batch]))
         batch.batch = self.contents.state.batch

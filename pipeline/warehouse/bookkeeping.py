@@ -36,7 +36,7 @@ def tables(news: Manifest) -> dict[str, pa.Table]:
         "checks": _table(news.checks, batch=_INT, source=_TEXT, is_configured=_FLAG, error=_TEXT, as_of=_REAL),
         "harvests": _table(
             news.runs, batch=_INT, command=_TEXT, started_at=_REAL, ended_at=_REAL, files=_INT, ads=_INT, events=_INT,
-            dags=_INT,
+            dags=_INT, issues=_INT, failures=_INT,
         ),
         "moved_dags": pa.table({"dag_path": pa.array(sorted(moved_dags(news)), _TEXT)}),
     }  # fmt: skip

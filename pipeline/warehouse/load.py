@@ -14,7 +14,7 @@ from .. import __version__
 from ..config import Settings
 from ..errors import Failure
 from ..lake import parts, retired, staging
-from ..lake.manifest import Manifest
+from ..lake.manifest import Manifest, Stream
 from ..parsers.facts import Staged, joined
 from ..tasks import Meter, cores
 from . import bookkeeping, journal_tables, matches, rates
@@ -111,6 +111,18 @@ def set_constants(db: Connection) -> None:
             create.constant(db, file)
 
 
+def _load_entries(runner: Runner, root: Path, state: Manifest, loaded_through: int, parsed_through: int) -> Manifest:
+    """Load the manifests' new entries. Gives the state with the retired streams that parsing needs to know of."""
+    tables, needed = [bookkeeping.tables(state.after(loaded_through))], list[Stream]()
+    # As Arrow tables they take a tenth of the memory, and most are of logs, whose records speak for themselves.
+    for entries in retired.newest_first(root, state, parsed_through):
+        tables.append(bookkeeping.tables(entries.after(loaded_through)))
+        needed += (own for own in entries.streams if own.form != "events" or state.set_aside_at)
+    runner.run(joined(tables))
+    state = msgspec.structs.replace(state, streams=needed + state.streams)
+    return retired.recall(root, state, dags=bookkeeping.moved_dags(state.after(loaded_through)))
+
+
 def load(
     db: Connection,
     runner: Runner,
@@ -121,10 +133,8 @@ def load(
     emptied: Collection[str] = (),
 ) -> None:
     """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again."""
-    state = retired.since(root, state, 0 if emptied else loaded_through)
-    state = retired.recall(root, state, dags=bookkeeping.moved_dags(state.after(loaded_through)))
+    state = _load_entries(runner, root, state, loaded_through, 0 if emptied else loaded_through)
     news, extractor = state.after(loaded_through), Extractor(root, settings, state)
-    runner.run(bookkeeping.tables(news))
     again = _loaded_before(state, loaded_through, emptied)
     if "dags" not in emptied:
         again += extractor.readings_at(bookkeeping.moved_dags(news), loaded_through)

@@ -15,6 +15,7 @@ from condorlake.sources.harvest import Request
 from tests.helpers import (
     T0,
     cli,
+    cli_json,
     contents,
     dagman_out,
     execute,
@@ -79,6 +80,7 @@ def test_the_manifests_do_not_grow_and_the_warehouse_has_everything(settings):
     ingest("data", "in", settings=settings)
     assert one("data", "select (select count(*) from events), count(*) from source_files") == (90, 30)
     assert one("data", "select count(*), count(resolved_at) from ingest_issues where kind = 'record'") == (30, 29)
+    assert cli_json("status", "--section", "runs")[-1]["issues"] == 1
     before = contents("data", RELATIONS)
     repair.redact(Path("data").resolve(), settings)
     assert contents("data", RELATIONS) == before and len(state().streams) < 5

@@ -11,7 +11,7 @@ def add(db: Connection, state: Manifest | None, stale_hours: float) -> None:
     if state:
         from ...warehouse import bookkeeping  # not at the top: it loads Arrow, which most mornings do not need
 
-        harvests = Manifest(issues=state.issues, checks=state.checks, runs=state.runs)
+        harvests = Manifest(checks=state.checks, runs=state.runs)
         for name, table in bookkeeping.tables(harvests).items():
             db.register(f"staged_{name}", table)
         runs, checks = sql_files.query("ingest_runs"), sql_files.query("source_checks")

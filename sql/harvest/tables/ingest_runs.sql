@@ -6,22 +6,15 @@
 -- column started_at: When the harvest began.
 -- column ended_at: When it had read everything.
 -- column dags: DAG runs read.
-with issue_counts as (
-    select batch, count(*) as issues, count(*) filter (where kind = 'source') as failures
-    from staged_issues
-    group by batch
-)
-
 select
     batch as run,
-    harvests.command,
-    to_timestamp(harvests.started_at) as started_at,
-    to_timestamp(harvests.ended_at) as ended_at,
-    case when issue_counts.failures > 0 then 'partial' else 'done' end as status,
-    harvests.files,
-    harvests.ads,
-    harvests.events,
-    harvests.dags,
-    coalesce(issue_counts.issues, 0) as issues
-from staged_harvests as harvests
-left join issue_counts using (batch)
+    command,
+    to_timestamp(started_at) as started_at,
+    to_timestamp(ended_at) as ended_at,
+    case when failures > 0 then 'partial' else 'done' end as status,
+    files,
+    ads,
+    events,
+    dags,
+    issues
+from staged_harvests

@@ -1,4 +1,5 @@
--- One row per file or daemon, with the time of its newest record and the number of its records from the future.
+-- One row per file or daemon that has records from the future, and one with no path for all other records. Each has
+-- the time of its newest record.
 -- A record is from the future if it is dated over five minutes after the last harvest that added to its stream. Such
 -- records do not count for newest_at.
 -- write: replace all
@@ -20,34 +21,28 @@ with records as not materialized (
     where form in ('machines', 'sample')
 ),
 
-read_streams as (
+-- There may be millions of streams, so these two steps carry only numbers.
+ends as (
+    select stream, max(dated_at) as last_at from records
+    group by stream
+),
+
+future_streams as materialized (
     select
         streams.stream,
-        streams.path,
         -- The clocks of two machines may differ by a few minutes.
         epoch(coalesce(ingest_runs.ended_at, streams.modified_at)) + 300 as last_possible
     from internal.streams
-    left join internal.ingest_runs using (run)
-),
-
-ends as materialized (
-    select read_streams.*, last_records.last_at, epoch(last_records.last_at) > read_streams.last_possible as has_future
-    from (
-        select stream, max(dated_at) as last_at from records
-        group by stream
-    ) as last_records
-    inner join read_streams using (stream)
-),
-
--- For speed, single records are checked only in the few streams whose newest record is from the future.
-judged as (
-    select path, last_at as dated_at, false as is_future, last_possible from ends
-    where has_future is not true
-    union all
-    select ends.path, records.dated_at, epoch(records.dated_at) > ends.last_possible, ends.last_possible
-    from records
     inner join ends using (stream)
-    where ends.has_future
+    left join internal.ingest_runs using (run)
+    where epoch(ends.last_at) > last_possible
+),
+
+judged as (
+    select streams.path, records.dated_at, future_streams.last_possible, epoch(dated_at) > last_possible as is_future
+    from records
+    inner join future_streams using (stream)
+    inner join internal.streams using (stream)
 )
 
 select
@@ -57,3 +52,6 @@ select
     to_timestamp(min(last_possible) filter (where is_future) - 300) as future_read_at
 from judged
 group by path
+union all
+select null, max(dated_at), 0, null from records
+anti join future_streams using (stream)
