@@ -59,7 +59,7 @@ def _by_partition(reader: pa.RecordBatchReader) -> Iterator[tuple[str, pa.Record
 def write(folder: Path, schema: pa.Schema, fingerprints: dict[str, bytes], reader: pa.RecordBatchReader) -> None:
     """A file for each value of the column _partition, by which the rows are sorted. Each appears whole."""
     rows, waiting = _by_partition(reader), dict(fingerprints)
-    name, batch = next(rows, ("all", None))
+    name, batch = next(rows, (min(waiting), None))
     while name in waiting:
         current = name
         described = schema.with_metadata(schema.metadata | {_FINGERPRINT: waiting.pop(current)})

@@ -20,6 +20,7 @@ from .columns import Column
 from .receipts import Receipt
 
 _WHOLE, _UNDATED = "all", "undated"
+_IN_PARTS = "in parts by "
 
 
 def _days_of(names: Collection[str]) -> set[days.Day]:
@@ -51,6 +52,8 @@ class Relation:
     ) -> None:
         self._db, self._name, self._folder, self._key = db, name, folder, key
         header = file.header if file else {}
+        how = header.get("export", "")
+        self._parted_by = how.removeprefix(_IN_PARTS) if how.startswith(_IN_PARTS) else None
         self._is_ours, self._has_known_days = file is not None, "days from" in header
         source = f"internal.{header.get('export reads', name)}" if file else f"main.{identifier(name)}"
         own = _columns(db, name, source, self._is_ours)
@@ -64,7 +67,7 @@ class Relation:
             for column in own
         ]
         self._parameters = {"key": key} if values != list(map(columns.typed, own)) else {}
-        time = header["dated by"] if header.get("export") == "daily" else None
+        time = header["dated by"] if how == "daily" else None
         self._is_daily, partition, in_range = time is not None, f"'{_WHOLE}'", "true"
         if time:
             is_a_day = any((column.source, column.kind) == (time, "DATE") for column in own)
@@ -75,13 +78,15 @@ class Relation:
         listed = ", ".join(f"{value} as {identifier(column.name)}" for value, column in zip(values, own, strict=True))
         self._query = f"select {listed}, {partition} as _partition from {source} where {in_range}"
 
+    def _schema(self, rows: pa.Schema) -> pa.Schema:
+        described = zip((field for field in rows if field.name != "_partition"), self._descriptions, strict=True)
+        return pa.schema([field.with_metadata({"description": text}) for field, text in described], self._metadata)
+
     def _write_shown(self, or_empty: bool = False) -> dict[str, bool]:
         """Make a file hold each day that the connection shows. Gives their names, and whether each was written."""
         db, folder = self._db, self._folder
         db.execute(f"create or replace temp table _exported as {self._query}", self._parameters)
-        plain = db.sql("select * exclude (_partition) from _exported limit 0").to_arrow_table().schema
-        described = zip(plain, self._descriptions, strict=True)
-        schema = pa.schema([field.with_metadata({"description": text}) for field, text in described], self._metadata)
+        schema = self._schema(db.sql("from _exported limit 0").to_arrow_table().schema)
         layout = xxhash.xxh3_64_hexdigest(schema.serialize())
         sums = db.execute("select _partition, count(*), sum(hash(hash(r))) from _exported r group by 1").fetchall()
         sums = sums or [(_WHOLE, 0, 0)] * or_empty
@@ -111,6 +116,27 @@ class Relation:
         self._remove(receipts.listing(self._folder).keys() - held.keys())
         return sum(held.values())
 
+    def _write_changed_parts(self) -> int:
+        """The view NAME_parts gives each part's name, version and members. Only new versions are worked out."""
+        found = self._db.execute(f"select part, version, members from internal.{self._name}_parts").fetchall()
+        definition = sql_files.by_name()[self._name].code, self._query, self._metadata, self._descriptions, self._key
+        held, written = set[str](), 0
+        self._folder.mkdir(exist_ok=True)
+        for part, version, members in found or [(_WHOLE, "", [""])]:
+            # A part that is named after its member has a user's text as its name.
+            name = f"part-{sql_files.digest(part, self._key)}" if part in members else part
+            held.add(name)
+            mark = sql_files.digest(definition, version).encode()
+            if mark != files.fingerprint(self._folder / f"{name}.parquet"):
+                # DuckDB narrows a view to constants before it works out the rows.
+                own = f"{self._query} and {self._parted_by} in ({', '.join(map(literal, members))})"
+                query = f"select * replace ({literal(name)} as _partition) from ({own})"
+                rows = self._db.execute(query, self._parameters).to_arrow_reader(122_880)
+                files.write(self._folder, self._schema(rows.schema), {name: mark}, rows)
+                written += 1
+        self._remove(receipts.listing(self._folder).keys() - held)
+        return written
+
     def _write_changed_days(self, last: Receipt, changed: set[days.Day]) -> int:
         held = receipts.listing(self._folder)
         touched = [name for name in held.keys() | last.files.keys() if held.get(name) != last.files.get(name)]
@@ -135,6 +161,8 @@ class Relation:
         changed = days.changed(self._db, self._name, last.loaded_through) if last and self._is_daily else None
         if last and last.loaded_through == through and last.files == receipts.listing(self._folder):
             written = 0
+        elif self._parted_by:
+            written = self._write_changed_parts()
         elif last and changed is not None:
             written = self._write_changed_days(last, changed)
         else:

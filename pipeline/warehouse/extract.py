@@ -1,6 +1,5 @@
 """Parse the lake's records into the Arrow tables that models read as staged_<name>."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,10 +13,10 @@ from ..config import Settings
 from ..lake.manifest import Manifest, Part
 from ..parsers import facts
 from ..parsers.dags import facts as dag_facts
-from ..parsers.dags.files import File
 from ..parsers.facts import Staged
 from ..parsers.matching import facts as match_facts
 from . import bookkeeping
+from .increments.dag_readings import DagReadings
 
 
 def empty_tables(settings: Settings) -> Staged:
@@ -46,6 +45,7 @@ class Extractor:
         self._streams = {stream.id: stream for stream in state.streams}
         self._replaced = [stream.replaces for stream in state.streams if stream.replaces]
         self._history_replies = [stream.id for stream in state.streams if stream.form == "history_reply"]
+        self._dag_readings = DagReadings(root, state)
 
     def readings_at(self, dag_paths: set[str], loaded_through: int) -> list[Piece]:
         """Where the readings of these DAGs that were loaded before are."""
@@ -66,14 +66,6 @@ class Extractor:
             return {}
         return facts.of_ads(records, np.isin(records["stream"].to_numpy(), self._history_replies), self._choices)
 
-    def _dags(self, records: pa.Table) -> Staged:
-        rows = zip(*(records[name].to_pylist() for name in ("stream", *File._fields)), strict=True)
-        own_files = ((self._streams[id_], own) for id_, own in itertools.groupby(rows, key=lambda row: row[0]))
-        return dag_facts.extract(
-            dag_facts.Reading(stream.id, (stream.path, *stream.moved_to), [File(*row[1:]) for row in own])
-            for stream, own in own_files
-        )
-
     def by_row_group(self, piece: Piece) -> list[Piece]:
         groups = piece.groups or range(pq.read_metadata(self.root / piece.part.file).num_row_groups)
         return [replace(piece, groups=[group]) for group in groups]
@@ -87,5 +79,5 @@ class Extractor:
             records = records.filter(pc.is_in(records["stream"], pa.array(known, pa.int64())))
         if piece.part.table == "events":
             return facts.of_events(records, self._choices)
-        found = self._ads(records) if piece.part.table == "ads" else self._dags(records)
+        found = self._ads(records) if piece.part.table == "ads" else dag_facts.extract(self._dag_readings.of(records))
         return {name: table for name, table in found.items() if not piece.tables or name in piece.tables}

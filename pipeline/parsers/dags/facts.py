@@ -53,6 +53,9 @@ SCHEMAS: dict[str, dict[str, pa.DataType]] = {
     "former_paths": {"former_path": _TEXT},
 }  # fmt: skip
 
+# The columns whose absolute paths get the name of their machine in front. Those that go into commands do not.
+_PATHS = ("subdag_path", "node_log", "log_path", "former_path", "path")
+
 Row = Mapping[str, Any]
 
 
@@ -63,6 +66,16 @@ class Reading:
     stream: int
     paths: Sequence[str]  # of the DAG file: where it was read, then each place that it has moved to
     files: Sequence[File]
+    machine: str | None = None  # the other machine on which all these paths are
+    later: "Coverage | None" = None  # of a later reading that continues this one
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What a reading tells of its run. The same rows of earlier readings would only be replaced, so are not made."""
+
+    execution_keys: frozenset[str] = frozenset()
+    has_dag_file: bool = False
 
 
 class _Stamps:
@@ -135,25 +148,39 @@ def _quote_columns(file: File, path: str) -> dict[str, Any]:
     return asdict(found) | {"role": file.role, "path": path, "absence": None if found.quote else "empty"}
 
 
+def _executions_and_structure(reading: Reading) -> tuple[list[dagman_out.Execution], str | None, language.Dag]:
+    """Also gives, between the two, the working directory that the harvest found."""
+    files = reading.files
+    executions = dagman_out.parse("\n".join(file.text for file in files if file.role == "dagman_out"))
+    latest = executions[-1] if executions else None
+    found_home = next((file.name for file in files if file.role == "home"), None)
+    texts = {file.name: file.text for file in files if file.role == "dag"}
+    try:
+        dag = structure(layout(reading.paths[0], latest, found_home), latest, texts.get)
+    except limits.LimitError:
+        dag = language.Dag()  # reported when the files were read
+    return executions, found_home, dag
+
+
+def coverage(reading: Reading) -> Coverage:
+    executions, _, dag = _executions_and_structure(reading)
+    return Coverage(frozenset(run.key for run in executions), bool(dag.nodes))
+
+
 def _rows(reading: Reading) -> dict[str, list[Row]]:
     files = reading.files
     if files and files[0].execution and not files[0].node:  # not a DAG, but the output of plain jobs
         outputs: list[Row] = [{"job": file.execution, **_quote_columns(file, file.path)} for file in files]
         return {"job_outputs": outputs}
-    executions = dagman_out.parse("\n".join(file.text for file in files if file.role == "dagman_out"))
+    executions, found_home, dag = _executions_and_structure(reading)
     latest = executions[-1] if executions else None
-    found_home = next((file.name for file in files if file.role == "home"), None)
     when_read, now = (layout(reading.paths[end], latest, found_home) for end in (0, -1))
-    try:
-        dag = structure(when_read, latest, {file.name: file.text for file in files if file.role == "dag"}.get)
-    except limits.LimitError:
-        dag = language.Dag()  # reported when the files were read
 
     def moved(path: str) -> str:
         return now.home + path.removeprefix(when_read.home) if path.startswith(when_read.home + "/") else path
 
     links = {moved(file.name): moved(file.path) for file in files if file.role == "link"}
-    ran_at = filter(None, map(first_path, executions))
+    ran_at = list(filter(None, map(first_path, executions)))
     of_attempts = [file for file in files if file.node is not None]
     is_home_known = found_home or not (latest and latest.dag_files and posixpath.isabs(latest.dag_files[0]))
     whole = {
@@ -164,6 +191,8 @@ def _rows(reading: Reading) -> dict[str, list[Row]]:
         "declared_nodes": sum(node.kind != "service" for node in dag.nodes.values()),
         "most_join_nodes": sum(len(link.parents) > 1 and len(link.children) > 1 for link in dag.links),
     }
+    if (later := reading.later) and executions and later.execution_keys >= {run.key for run in executions}:
+        executions, dag = [], language.Dag() if later.has_dag_file else dag
     return _executions(executions) | {
         "readings": [whole],
         "nodes": [_node(node, now, links) for node in dag.nodes.values()],
@@ -184,16 +213,25 @@ def _rows(reading: Reading) -> dict[str, list[Row]]:
     }
 
 
+def _on(machine: str | None, path: str | None) -> str | None:
+    return f"{machine}:{path}" if machine and path and posixpath.isabs(path) else path
+
+
+def _located(row: Row, machine: str) -> Row:
+    return {name: _on(machine, value) if name in _PATHS else value for name, value in row.items()}
+
+
 def extract(readings: Iterable[Reading]) -> dict[str, pa.Table]:
     rows: dict[str, list[Row]] = {name: [] for name in SCHEMAS}
-    owners: dict[str, list[Reading]] = {name: [] for name in SCHEMAS}
+    owners: dict[str, list[tuple[int, str | None]]] = {name: [] for name in SCHEMAS}
     for reading in readings:
         for name, own in _rows(reading).items():
-            rows[name] += own
-            owners[name] += [reading] * len(own)
+            has_paths = any(column in SCHEMAS[name] for column in _PATHS)
+            rows[name] += [_located(row, reading.machine) for row in own] if reading.machine and has_paths else own
+            owners[name] += [(reading.stream, _on(reading.machine, reading.paths[-1]))] * len(own)
     return {
         name: pa.Table.from_pylist(rows[name], pa.schema(columns.items()))
-        .append_column("stream", pa.array([reading.stream for reading in owners[name]], _INT))
-        .append_column("dag_path", pa.array([reading.paths[-1] for reading in owners[name]], _TEXT))
+        .append_column("stream", pa.array([stream for stream, _ in owners[name]], _INT))
+        .append_column("dag_path", pa.array([dag_path for _, dag_path in owners[name]], _TEXT))
         for name, columns in SCHEMAS.items()
     }

@@ -22,7 +22,7 @@ NO = "no_"  # the roles no_stdout and no_stderr mark a file that could not be qu
 class File(NamedTuple):
     """One stored file of a run. Its role is one of:
 
-    - dagman_out, dag or submit: the text of such a file;
+    - dagman_out, dag or submit: the text of such a file. A large one is stored in pieces; see pieces.py;
     - log: only the path of an event log;
     - link: `name` leads to `path` through a symbolic link;
     - options: arguments of condor_submit_dag that dagman.out does not show, one to a line;

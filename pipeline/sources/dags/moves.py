@@ -53,7 +53,7 @@ class _KnownPaths:
             if here:  # the original is still there, so only a link to the very same file counts as a move
                 has_moved = (cursor.stream or 0) > stream.id and _is_same_file(here[0], cursor.path)
             elif stream.spans:
-                has_moved = holds(cursor.path, cursor.owner, stream.spans)
+                has_moved = holds(cursor.path, cursor.owner, stream.spans[-1:])
             else:
                 has_moved = os.path.exists(cursor.path)
             if has_moved:

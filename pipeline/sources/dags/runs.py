@@ -14,7 +14,7 @@ import xxhash
 from ...lake.manifest import Cursor, Issue, Manifest, Span, Stream
 from ...lake.parts import SCHEMAS, PartWriter
 from ...parsers import limits, rotations, secrets
-from ...parsers.dags import dagman_out, evidence, language, rerun
+from ...parsers.dags import dagman_out, evidence, language, pieces, rerun
 from ...parsers.dags.files import File, Layout, first_path, layout, structure
 from ...parsers.masks import Masks
 from ...parsers.text import decode
@@ -183,8 +183,27 @@ def _real(path: str) -> str:
     return access.printable(access.without_linked_folders(path))
 
 
-def _read(order: Order, masks: Masks, result: Manifest) -> list[File]:
-    """The run's files. Its stream, cursor and issues are added to `result`."""
+def _in_pieces(files: list[File], stream: Stream, earlier: Stream | None) -> tuple[list[File], Stream]:
+    """Leave out the text that the last reading has stored. Gives the rows to store, and the stream that holds them.
+
+    The last of a stream's spans is of its dagman.out as it lay on disk. Those before are of its large files, as stored.
+    """
+    is_same_run = earlier and stream.head and (earlier.head, earlier.current_path) == (stream.head, stream.path)
+    stored = {(span.end, span.digest) for span in earlier.spans[:-1]} if earlier and is_same_run else set()
+    rows, marks = pieces.cut(files, stored)
+    return rows, msgspec.structs.replace(
+        stream,
+        records=len(rows),
+        spans=[Span(0, *mark) for mark in marks if stream.spans] + stream.spans,
+        continues=earlier.id if earlier and any(row.role in pieces.CONTINUED for row in rows) else None,
+    )
+
+
+def _read(order: Order, masks: Masks, result: Manifest) -> tuple[list[File], int]:
+    """The rows to store, and the length of the text that they stand for.
+
+    The run's stream, cursor and issues are added to `result`.
+    """
     run = order.run
     reader = Reader(run, masks, layout(run.dag_path, None))
     outs = [reader.fetch([path], "dagman_out") for path in run.outs]
@@ -218,7 +237,10 @@ def _read(order: Order, masks: Masks, result: Manifest) -> list[File]:
     files = [*reader.files.values(), *found]
 
     head = executions[0].key if executions else ""
-    result.streams.append(msgspec.structs.replace(order.stream, records=len(files), head=head, spans=reader.spans))
+    rows, stream = _in_pieces(
+        files, msgspec.structs.replace(order.stream, head=head, spans=reader.spans), order.earlier
+    )
+    result.streams.append(stream)
     result.cursors.append(
         Cursor(
             path=run.cursor_path,
@@ -233,7 +255,7 @@ def _read(order: Order, masks: Masks, result: Manifest) -> list[File]:
         )
     )
     result.issues += reader.issues.values()
-    return files
+    return rows, sum(len(file.text) for file in files)
 
 
 def as_table(files: list[File], stream: int) -> pa.Table:
@@ -244,7 +266,7 @@ def as_table(files: list[File], stream: int) -> pa.Table:
 
 @dataclass(frozen=True)
 class ReadDags:
-    """A task that reads some DAG runs. Whenever a run has changed, it is stored whole again, as a new stream."""
+    """A task that reads some DAG runs. Whenever a run has changed, it is read again, into a new stream."""
 
     to: Destination
     orders: list[Order]
@@ -257,14 +279,18 @@ class ReadDags:
 
     def __call__(self) -> Manifest:
         result, writer, waiting = Manifest(), PartWriter(self.to.root, "dags", self.to.writer), []
+        waiting_length = whole_length = 0
         for order in self.orders:
-            files = _read(order, self.to.masks, result)
-            waiting.append(as_table(files, order.stream.id))
+            rows, length = _read(order, self.to.masks, result)
+            waiting.append(as_table(rows, order.stream.id))
+            waiting_length, whole_length = waiting_length + length, whole_length + length
             # A load parses one row group at a time, so a run must not be split between two.
-            if sum(table.nbytes for table in waiting) > 8 * limits.MIB or order is self.orders[-1]:
+            if waiting_length > 8 * limits.MIB or order is self.orders[-1]:
                 writer.write(pa.concat_tables(waiting))
-                waiting = []
+                waiting, waiting_length = [], 0
         result.parts = writer.close()
+        for part in result.parts:  # a load divides its work by this, and it parses the earlier pieces too
+            part.text_bytes = max(part.text_bytes, whole_length)
         return result
 
 

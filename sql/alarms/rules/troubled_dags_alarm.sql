@@ -41,8 +41,10 @@ select
         when 'succeeded' then 'DAGs whose FINAL node hid a failure'
         else 'DAGs ' || dag_status
     end as what,
-    concat(some_names(list(parse_filename(dag_path)), 8), '; of ' || nullif(some_names(list(owner), 12), ''))
-        as detail,
+    concat(
+        some_names(list(concat(parse_filename(dag_path), ' on ' || path_machine(dag_path))), 8),
+        '; of ' || nullif(some_names(list(owner), 12), '')
+    ) as detail,
     concat(
         'select dag_path, node, cause, cluster_id, proc_id, headline from dag_diagnoses where dag_path in (',
         string_agg(quoted(dag_path), ', ' order by dag_path), ')'

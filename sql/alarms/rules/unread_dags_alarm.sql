@@ -1,11 +1,17 @@
 -- One row for the DAGs that failed last night and are known only from the ad of DAGMan's own job.
 with unread as (
     select dagman.* from internal.counted_jobs as dagman
+    left join internal.schedd_machines on dagman.schedd = schedd_machines.schedd
     anti join internal.dag_executions as executions
         on
             executions.status <> 'running'
             and (dagman.cluster_id <> executions.dagman_cluster_id) is not true
             and executions.started_at between dagman.submitted_at - interval 5 second and dagman.ended_at
+            -- Two access points can have the same cluster at the same time.
+            and coalesce(
+                list_contains(schedd_machines.readers, coalesce(executions.machine, '')),
+                executions.machine is null or (dagman.schedd <> executions.schedd) is not true
+            )
     where
         dagman.is_dagman and dagman.dagman_cluster_id is null and dagman.status = 'completed'
         and exit_outcome(dagman.exit_code, dagman.exit_signal, dagman.success_exit_code) = 'failed'

@@ -1,6 +1,6 @@
 -- One row per parent and child in a DAG.
 -- public: yes
--- export: whole
+-- export: in parts by dag_path
 -- handed over: is_own_dag(dag_path)
 with by_parent as (
     select dag_path, is_weak, children, unnest(parents) as parent from internal.dag_links

@@ -6,6 +6,7 @@
 -- column crash: The failed assertion or signal with which DAGMan itself died.
 -- column started_at: When this execution started.
 -- column remove_reason: Why DAGMan's own job was removed, and by whom.
+-- column machine: The machine whose lake the DAG's files came from; NULL for this one.
 with numbered as (
     select
         *,
@@ -88,7 +89,8 @@ select
     dagman_jobs.owner,
     dagman_jobs.remove_reason,
     numbered.halt is not null as is_halted,
-    numbered.crash
+    numbered.crash,
+    path_machine(numbered.dag_path) as machine
 from numbered
 inner join internal.dag_structures using (dag_path)
 left join dagman_jobs using (dag_path, execution_key)

@@ -5,6 +5,7 @@
 -- column status: succeeded, failed, aborted, removed or running.
 -- column started_at: When its latest execution started.
 -- column blocked_nodes: Nodes that any failure blocked. NULL without the DAG file.
+-- column machine: The machine whose lake the DAG's files came from; NULL for this one.
 with node_counts as (
     select
         dag_path,
@@ -57,7 +58,8 @@ select
     latest.owner,
     latest.dagman_cluster_id,
     latest.version,
-    parents.parent_dag_path
+    parents.parent_dag_path,
+    latest.machine
 from internal.dag_executions as latest
 left join node_counts using (dag_path)
 left join parents using (dag_path)

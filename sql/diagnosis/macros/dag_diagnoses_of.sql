@@ -83,6 +83,7 @@ create macro dag_diagnoses_of(only_dags) as table
             advice
         ) as advice,
         remedy,
-        next_command
+        next_command,
+        path_machine(dag_path) as machine
     from with_inner_cause
     where is_dag_in_scope(last_line_at, schedd, owner, dag_path)

@@ -11,7 +11,8 @@
 -- column remedy: raise_memory, lower_memory, raise_disk, raise_time, raise_cpus, provide_input, write_output,
 --   fix_program, fix_script, fix_submit, fix_dag, fix_requirements, fix_image, free_space, renew_credentials, retry,
 --   wait, see_subdag, resume or unknown.
--- column next_command: The shell command to run once the fault is mended.
+-- column next_command: The shell command to run once the fault is mended. Run it on `machine`, if there is one.
 -- column site: The site named in the node's own files, or else the job's site, or else its grid jobmanager.
+-- column machine: The machine whose lake the DAG's files came from; NULL for this one.
 select * from dag_diagnoses_of(null)
 order by dag_path asc, blocked_nodes desc, node asc

@@ -14,7 +14,8 @@ with commands as (
             select dag_nodes.subdag_path from internal.dag_nodes
             where dag_nodes.subdag_path is not null
         ) as is_inner,
-        'rm -f ' || shell_word(dag_path || '.halt') as unhalt,
+        'rm -f ' || shell_word(local_path(dag_path) || '.halt') as unhalt,
+        concat('run', ' on ' || latest.machine) as run_words,
         concat(
             'cd ' || shell_word(logged.home) || ' && ',
             'condor_submit_dag ',
@@ -33,13 +34,13 @@ select
         when is_inner then 'submit the outer DAG again, once it has ended'
         else concat(
             case when dag_status = 'running' then 'once the DAG has ended, ' end,
-            'run', case when home is null then ', in the folder from which it was submitted' end,
+            run_words, case when home is null then ', in the folder from which it was submitted' end,
             case when contains(submit, '***') then ', with your secret in place of ***' end
         )
     end as rerun_words,
     case when not is_inner then concat(case when halt is not null then unhalt || ' && ' end, submit) end
         as rerun_command,
-    case when dag_status = 'running' then 'run' else rerun_words end as halt_words,
+    case when dag_status = 'running' then run_words else rerun_words end as halt_words,
     case
         when dag_status <> 'running' then rerun_command
         when halt = 'file' then unhalt

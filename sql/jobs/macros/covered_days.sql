@@ -19,7 +19,7 @@ create macro covered_days(since_at) as table
             sum(streams_read.jobs) as jobs
         from streams_read
         inner join internal.streams using (stream)
-        group by streams.path, streams_read.schedd, case when streams.path like '/%' then stream end
+        group by streams.path, streams_read.schedd, case when local_path(streams.path) like '/%' then stream end
     ),
 
     -- A file is probably missing where the pause between two is twenty times the usual one between their jobs.

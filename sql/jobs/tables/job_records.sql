@@ -23,10 +23,14 @@ with newest as (
         )
     from staged_jobs
     anti join outdated_ads using (stream, position)
+),
+
+homes as (
+    select schedd as dag_schedd, machine as dag_machine from internal.schedd_machines
 )
 
 select
-    * exclude (
+    newest.* exclude (
         status_code, is_signalled, exit_code, exit_signal, slot, nodes_log,
         user_cpu_seconds, system_cpu_seconds, memory_usage_mb, cpus_usage, gpus_usage
     ),
@@ -36,7 +40,7 @@ select
     case when status_code = 4 and is_signalled is not true then exit_code end as exit_code,
     case when status_code = 4 and is_signalled then exit_signal end as exit_signal,
     slot_host(slot) as execute_host,
-    nodes_log_dag(nodes_log) as dag_path,
+    path_on(homes.dag_machine, nodes_log_dag(nodes_log)) as dag_path,
     coalesce(executable like '%dagman' or executable like '%dagman.exe', false) as is_dagman,
     coalesce(status_code = 3 and usage.last_status_code = 5, false) as is_removed_while_held,
     user_cpu_seconds + coalesce(system_cpu_seconds, 0) as cpu_seconds,
@@ -45,3 +49,4 @@ select
     case when cpus_usage > 0 or memory_usage_mb > 0 then cpus_usage end as cpus_usage,
     case when gpus_usage > 0 or memory_usage_mb > 0 then gpus_usage end as gpus_usage
 from newest
+left join homes on job_id_schedd(newest.global_job_id) = homes.dag_schedd

@@ -9,10 +9,14 @@
 --   routed_from, hold_code, hold_reason, remove_reason, max_walltime_minutes, has_cms_task, request_cpus,
 --   request_memory_mb, memory_usage_mb, is_memory_request_derived, request_disk_kb, request_gpus, other_resources,
 --   unmaterialized_jobs
+with homes as (
+    select schedd, machine as dag_machine from internal.schedd_machines
+)
+
 select
     * exclude (
         global_job_id, status_code, server_time, slot, nodes_log, desired_sites, cms_task, total_procs,
-        next_proc_id, hold_code, hold_reason, memory_usage_mb, is_stray
+        next_proc_id, hold_code, hold_reason, memory_usage_mb, is_stray, dag_machine
     ),
     job_id_or_stand_in(global_job_id, cluster_id, proc_id, submitted_at) as global_job_id,
     case
@@ -25,7 +29,7 @@ select
         else 'status_' || status_code
     end as status,
     slot_host(slot) as execute_host,
-    nodes_log_dag(nodes_log) as dag_path,
+    path_on(dag_machine, nodes_log_dag(nodes_log)) as dag_path,
     list_sort(list_distinct(regexp_extract_all(desired_sites, '[^,\s](?:[^,]*[^,\s])?'))) as desired_sites,
     cms_task is not null as has_cms_task,
     case when proc_id is null or proc_id < 0 then total_procs - next_proc_id end as unmaterialized_jobs,
@@ -34,3 +38,4 @@ select
     nullif(memory_usage_mb, 0) as memory_usage_mb
 from staged_queue
 inner join queue_ad_snapshots using (stream, position)
+left join homes using (schedd)
