@@ -2,8 +2,8 @@
 
 import pytest
 
-from condorlake.export import Selection, export
 from condorlake.config import Export, Settings
+from condorlake.export import Selection, export
 from tests.helpers import UTC, dagman_out, ingest, node_job, one, rows, write
 
 EXPORTED = "'data/export/dag_edges/*.parquet'"
@@ -11,7 +11,9 @@ EXPORTED = "'data/export/dag_edges/*.parquet'"
 
 def dag(parents, children):
     above, below = [f"p{at}" for at in range(parents)], [f"c{at}" for at in range(children)]
-    return "".join(f"JOB {node} a.sub\n" for node in above + below) + f"PARENT {' '.join(above)} CHILD {' '.join(below)}\n"
+    return (
+        "".join(f"JOB {node} a.sub\n" for node in above + below) + f"PARENT {' '.join(above)} CHILD {' '.join(below)}\n"
+    )
 
 
 @pytest.mark.slow

@@ -131,7 +131,7 @@ class Relation:
                 # DuckDB narrows a view to constants before it works out the rows.
                 own = f"{self._query} and {self._parted_by} in ({', '.join(map(literal, members))})"
                 query = f"select * replace ({literal(name)} as _partition) from ({own})"
-                rows = self._db.execute(query, self._parameters).to_arrow_reader(122_880)
+                rows = self._db.sql(query, params=self._parameters or None).to_arrow_reader(122_880)
                 files.write(self._folder, self._schema(rows.schema), {name: mark}, rows)
                 written += 1
         self._remove(receipts.listing(self._folder).keys() - held)

@@ -12,8 +12,24 @@ from condorlake.sources.harvest import Request
 from condorlake.warehouse.connection import narrow, open_read_only
 from tests.databases import at, rows_of
 from tests.helpers import (
-    DATA_RELATIONS, SAMPLE, T0, UTC, cli, cli_json, contents, dagman_out, execute, finished, ingest, node_job, one,
-    queued, rows, submit, terminate, write,
+    DATA_RELATIONS,
+    SAMPLE,
+    T0,
+    UTC,
+    cli,
+    cli_json,
+    contents,
+    dagman_out,
+    execute,
+    finished,
+    ingest,
+    node_job,
+    one,
+    queued,
+    rows,
+    submit,
+    terminate,
+    write,
 )  # fmt: skip
 
 
@@ -75,7 +91,9 @@ def test_equal_paths_on_two_machines_are_two_dags_each_with_its_own_jobs(tmp_pat
         ("ap1", 1, f"ap1:{home}/a.err", "Error: trouble on east"),
         ("ap2", 2, f"ap2:{home}/a.err", "Error: trouble on west"),
     ]
-    words, command = one("data", "select rerun_words, rerun_command from internal.dag_reruns where dag_path = ?", second)
+    words, command = one(
+        "data", "select rerun_words, rerun_command from internal.dag_reruns where dag_path = ?", second
+    )
     assert (words, command) == ("run on ap2", f"cd {home} && condor_submit_dag -update_submit x.dag")
 
     with open_read_only(tmp_path / "data") as db:
@@ -92,7 +110,10 @@ def test_equal_paths_on_two_machines_are_two_dags_each_with_its_own_jobs(tmp_pat
 
 def test_a_dag_counts_as_read_only_on_its_own_machine(tmp_path):
     home = tmp_path / "home"
-    lakes = [harvest(tmp_path, "ap1", failed_dag("east", 1)), harvest(tmp_path, "ap2", {"history": finished(1, 0, "west")})]
+    lakes = [
+        harvest(tmp_path, "ap1", failed_dag("east", 1)),
+        harvest(tmp_path, "ap2", {"history": finished(1, 0, "west")}),
+    ]
     ingest("data", write(tmp_path / "ads", ads(home, "east") | ads(home, "west", 5)), *lakes)
     how_many, detail = one("data", "select how_many, detail from internal.unread_dags_alarm")
     assert how_many == 1 and "on west" in detail

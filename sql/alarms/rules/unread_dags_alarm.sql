@@ -1,8 +1,16 @@
 -- One row for the DAGs that failed last night and are known only from the ad of DAGMan's own job.
-with unread as (
+with executions as (
+    select
+        *,
+        machine is not null and (machine in (select known.machine from internal.schedd_machines as known)) is true
+            as has_known_schedds
+    from internal.dag_executions
+),
+
+unread as (
     select dagman.* from internal.counted_jobs as dagman
     left join internal.schedd_machines on dagman.schedd = schedd_machines.schedd
-    anti join internal.dag_executions as executions
+    anti join executions
         on
             executions.status <> 'running'
             and (dagman.cluster_id <> executions.dagman_cluster_id) is not true
@@ -10,7 +18,7 @@ with unread as (
             -- Two access points can have the same cluster at the same time.
             and coalesce(
                 list_contains(schedd_machines.readers, coalesce(executions.machine, '')),
-                executions.machine is null or (dagman.schedd <> executions.schedd) is not true
+                not executions.has_known_schedds
             )
     where
         dagman.is_dagman and dagman.dagman_cluster_id is null and dagman.status = 'completed'
