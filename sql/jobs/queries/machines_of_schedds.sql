@@ -9,6 +9,11 @@ with files as (
     where local_path(path) like '/%'
 ),
 
+machines as (
+    select distinct machine from files
+    where machine <> ''
+),
+
 logs as (
     select distinct schedd, log_path from internal.timelines
     where log_path is not null and (node is not null or managed_dag_path is not null)
@@ -38,8 +43,7 @@ clues as (
     union
     select schedds.schedd, machines.machine, 4 as weight
     from schedds
-    inner join (select distinct files.machine from files where files.machine <> '') as machines
-        on starts_with(lower(slot_host(schedds.schedd)) || '.', lower(machines.machine) || '.')
+    inner join machines on starts_with(lower(slot_host(schedds.schedd)) || '.', lower(machines.machine) || '.')
     union
     select job_records.schedd, files.machine, 2 as weight
     from internal.job_records
