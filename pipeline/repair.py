@@ -8,6 +8,7 @@ from pathlib import Path
 from . import data_folder, export
 from .config import Settings
 from .errors import Failure
+from .forgetting.screen import screening
 from .lake import audit, migrations, parts, upkeep
 from .lake.journal import Journal
 from .lake.manifest import Issue, Manifest
@@ -76,6 +77,7 @@ def rebuild(data: Path, settings: Settings, skip_damaged: bool = False) -> list[
         harvest = Harvest(
             lake, contents, settings, Request("rebuild"), data_folder.settle_privacy(data, settings).masks
         )
+        harvest = screening(harvest)
         harvest.batch.streams += retirements(harvest)
         harvest.commit_settings()
         return warnings + _build(data, contents.state, settings, cleanup)

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import data_folder, stopping
+from . import data_folder, forgetting, stopping
 from . import export as exporting
 from .alarms.night import Night
 from .config import Settings
 from .errors import Failure
+from .forgetting import screen
 from .lake import parts, upkeep
 from .outcome import Outcome
 from .reports.morning import last_run
@@ -48,7 +49,7 @@ def run(
             draft = step(load, data, settings, outcome, cleanup)
             draft = step(check, draft)
             outcome = step(judge, alarms, outcome, draft)
-            outcome = step(publish, outcome, draft)
+            outcome = step(publish, settings, outcome, draft)
         except Exception as error:
             if not stopping.is_requested():
                 report_failure(alarms, request.command, error)
@@ -65,8 +66,14 @@ def run(
 
 def harvest_only(data: Path, settings: Settings, request: Request) -> Outcome:
     """For a machine whose lake another one loads. No warehouse is built, and no alarm is judged or sent."""
-    with data_folder.locked(data, settings):
-        return commit(data, read_files(data, read_pool(plan(data, settings, request, run_in_threads))))
+    with data_folder.locked(data, settings) as cleanup:
+        harvest = read_files(data, read_pool(plan(data, settings, request, run_in_threads)))
+        outcome = commit(data, harvest)
+        try:
+            forgetting.after_harvest(data, settings, outcome.lake, outcome.batch, cleanup)
+        except forgetting.TotalsChanged as error:
+            outcome.errors.append(str(error))
+        return outcome
 
 
 def plan(data: Path, settings: Settings, request: Request, runner: Runner) -> Harvest:
@@ -74,7 +81,7 @@ def plan(data: Path, settings: Settings, request: Request, runner: Runner) -> Ha
     lake, contents = data_folder.open_lake(data)
     masks = data_folder.settle_privacy(data, settings).masks
     progress.info("The lake has %d batches, from %d sources", contents.state.batch, len(contents.state.cursors))
-    return Harvest(lake, contents, settings, request, masks, runner)
+    return screen.screening(Harvest(lake, contents, settings, request, masks, runner))
 
 
 def read_pool(harvest: Harvest) -> Harvest:
@@ -107,9 +114,17 @@ def commit(data: Path, harvest: Harvest) -> Outcome:
 
 
 def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack) -> Draft:
-    """Run the models over the new batches, in a copy of the warehouse: a reader would lock a writer out."""
+    """Run the models over the new batches, in a copy of the warehouse: a reader would lock a writer out.
+
+    If the copy then holds jobs that are to be forgotten, they are, and the warehouse is made anew.
+    """
     progress.info("Loading the warehouse")
-    return build.load(data, outcome.lake.state, settings, cleanup)
+    draft = build.load(data, outcome.lake.state, settings, cleanup)
+    try:
+        return forgetting.before_publishing(data, settings, outcome.lake, draft, cleanup)
+    except forgetting.TotalsChanged as error:  # the night's records must still be published
+        outcome.errors.append(str(error))
+        return build.load(data, outcome.lake.state, settings, cleanup)
 
 
 def check(draft: Draft) -> Draft:
@@ -131,10 +146,11 @@ def judge(alarms: Night, outcome: Outcome, draft: Draft) -> Outcome:
     return outcome
 
 
-def publish(outcome: Outcome, draft: Draft) -> Outcome:
+def publish(settings: Settings, outcome: Outcome, draft: Draft) -> Outcome:
     """Rename the copy into place."""
     outcome.is_published, outcome.view_issues = build.publish(draft), draft.view_issues
     progress.info("Published" if outcome.is_published else "Nothing was new, so the warehouse stays as it is")
+    forgetting.after_publishing(settings, outcome.lake, draft)
     return outcome
 
 

@@ -19,7 +19,7 @@ LAYERS = [
     ("export", "initial_settings", "scratch"),
     ("reports",),
     ("data_folder", "support"),
-    ("alarms", "notices"),
+    ("alarms", "forgetting", "notices"),
     ("outcome",),
     ("repair", "run"),
     ("flows",),

@@ -9,7 +9,7 @@ import click
 
 from .. import __version__, stopping
 from ..errors import Failure
-from . import accounting, attention, notices, querying, reporting, running
+from . import accounting, attention, forgetting, notices, querying, reporting, running
 from .options import complain
 
 
@@ -30,7 +30,7 @@ def cli(context: click.Context, **shared: str | None) -> None:
     context.default_map = dict.fromkeys(cli.commands, given)
 
 
-for module in (running, querying, reporting, accounting, attention, notices):
+for module in (running, forgetting, querying, reporting, accounting, attention, notices):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

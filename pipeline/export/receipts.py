@@ -34,6 +34,11 @@ def _all(data: Path) -> dict[str, dict[str, Receipt]]:
         return {}
 
 
+def folders(data: Path) -> list[str]:
+    """Where this data folder has been exported to."""
+    return list(_all(data))
+
+
 def read(data: Path, output: Path) -> dict[str, Receipt]:
     return _all(data).get(str(output), {})
 

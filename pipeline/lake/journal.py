@@ -7,11 +7,12 @@ while a run has the lock. `alarms/` and `notices/` have a file for each day, and
 
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from itertools import product
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -177,21 +178,37 @@ class Journal:
         kept = [mail for mail in earlier if mail.sent_at or mail.owner not in owners]
         disk.write_whole(file, msgspec.json.encode(kept + mails))
 
+    def revise(
+        self, of_entry: Callable[[Entry], None], of_mail: Callable[[Mail], None], of_silence: Callable[[Silence], None]
+    ) -> None:
+        """Rewrite the journal with functions that change its items in place. The caller holds the lock."""
+
+        def rewrite(file: Path, content: Any, edit: Callable[[Any], None]) -> None:
+            old = msgspec.json.encode(content)
+            for item in content if isinstance(content, list) else [content]:
+                edit(item)
+            if (new := msgspec.json.encode(content)) != old:
+                disk.write_whole(file, new)
+
+        for file in self.days():
+            rewrite(file, self.read_day(file), of_entry)
+        for file in self.mail_days():
+            rewrite(file, self.read_mails(file), of_mail)
+        for file, silence in self._silence_files().items():
+            rewrite(file, silence, of_silence)
+
     def mask(self, mask: Callable[[str], str]) -> None:
         """Rewrite the text that came from records or from people. The caller holds the lock."""
-        for file in self.days():
-            if entries := self.read_day(file):
-                for alarm in (alarm for entry in entries for alarm in entry.alarms):
-                    for name in ("subject", "what", "detail"):
-                        setattr(alarm, name, (text := getattr(alarm, name)) and mask(text))
-                disk.write_whole(file, msgspec.json.encode(entries))
-        for file in self.mail_days():
-            if mails := self.read_mails(file):
-                for topic in (topic for mail in mails for topic in mail.topics):
-                    topic.batch = topic.batch and mask(topic.batch)
-                disk.write_whole(file, msgspec.json.encode(mails))
-        for file, silence in self._silence_files().items():
-            disk.write_whole(file, msgspec.json.encode(msgspec.structs.replace(silence, reason=mask(silence.reason))))
+
+        def edit(items: Iterable[object], *names: str) -> None:
+            for item, name in product(items, names):
+                setattr(item, name, (text := getattr(item, name)) and mask(text))
+
+        self.revise(
+            lambda entry: edit(entry.alarms, "subject", "what", "detail"),
+            lambda mail: edit(mail.topics, "batch"),
+            lambda silence: edit([silence], "reason"),
+        )
 
     def add_silence(self, silence: Silence) -> None:
         (self.root / "silences").mkdir(exist_ok=True)

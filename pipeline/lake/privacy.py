@@ -7,9 +7,10 @@ import msgspec
 
 from ..config import Settings
 from ..errors import Failure
+from ..parsers.forgotten.orders import Orders
 from ..parsers.masks import Masks
 from . import disk, migrations
-from .store import KEY_FILE, PRIVACY_FILE, Lake
+from .store import KEY_FILE, ORDERS_FILE, PRIVACY_FILE, Lake
 
 
 class Privacy(msgspec.Struct, frozen=True):
@@ -61,3 +62,19 @@ def pseudonym_key(lake: Lake) -> str:
         raise Failure(
             f"{lake.root / KEY_FILE}: {error.strerror}; pseudonyms need it, so have the lake's owner export with them"
         ) from None
+
+
+def orders(lake: Lake) -> Orders | None:
+    """The standing orders to forget. None if there has never been one."""
+    file = lake.root / ORDERS_FILE
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=Orders)
+    except FileNotFoundError:
+        return None
+    except ValueError:
+        raise Failure(f"{file}: damaged; restore it from a backup, or what was forgotten may be read again") from None
+
+
+def store_orders(lake: Lake, new: Orders) -> None:
+    if new != orders(lake):
+        disk.write_whole(lake.root / ORDERS_FILE, msgspec.json.encode(new))

@@ -6,6 +6,7 @@ list still counts if it holds the digest of the one before it.
 """
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .manifest import FORMAT, TABLES, Index, Manifest
 
 PRIVACY_FILE = "privacy.json"
 KEY_FILE = "pseudonym-key"
+ORDERS_FILE = "forgotten.json"
 
 
 @dataclass
@@ -39,6 +41,7 @@ def _digest(data: bytes) -> str:
 @dataclass(frozen=True)
 class Lake:
     root: Path
+    screen: Callable[[Manifest], None] | None = None  # may change each manifest before it is committed
 
     @property
     def manifests(self) -> Path:
@@ -136,7 +139,7 @@ class Lake:
         return contents
 
     def _write_index(self, contents: Contents, writer: str) -> None:
-        files = [name for name in (PRIVACY_FILE, KEY_FILE) if (self.root / name).exists()]
+        files = [name for name in (PRIVACY_FILE, KEY_FILE, ORDERS_FILE) if (self.root / name).exists()]
         contents.index = Index(dict(sorted(contents.digests.items())), files, writer)
         disk.write_whole(self.root / "index.json", msgspec.json.encode(contents.index))
 
@@ -153,6 +156,8 @@ class Lake:
     def commit(self, contents: Contents, manifest: Manifest) -> None:
         """Add the next batch, on disk and in `contents`. The files that `manifest` names must be on disk already."""
         assert contents.index, "begin() comes first"
+        if self.screen:
+            self.screen(manifest)
         batch = manifest.batch = contents.state.batch + 1
         manifest.previous = contents.digests.get(batch - 1, "")
         for entries in manifest.lists():

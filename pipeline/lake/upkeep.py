@@ -4,7 +4,7 @@ New files are written first, and one checkpoint manifest then commits them all. 
 """
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
@@ -84,22 +84,28 @@ def masked(table: Table, texts: pa.StringArray, masks: Masks) -> pa.StringArray:
     return (ad_records.mask_again if table == "ads" else event_records.mask)(texts, masks)
 
 
-def _redacted(lake: Lake, contents: Contents, part: Part, masks: Masks) -> Part:
-    """Write a masked copy of a part. If masking changes nothing, the part itself is returned."""
+def rewritten(lake: Lake, contents: Contents, part: Part, edit: Callable[[pa.Table], pa.Table]) -> list[Part]:
+    """Write an edited copy of a part. Gives the part itself if nothing changed, and no part if no record is left."""
     if parts.is_damaged(lake.root, part):
         raise Failure(parts.damage_report(lake.root, part))
     file, writer, has_changed = pq.ParquetFile(lake.root / part.file), _writer(lake, contents, part.table), False
     for group in range(file.num_row_groups):
-        records = file.read_row_group(group)
-        texts = records["text"].combine_chunks()
-        new = masked(part.table, texts, masks)
-        has_changed |= not new.equals(texts)
-        writer.write(records.set_column(records.schema.get_field_index("text"), "text", new))
-    [written] = writer.close()
+        new = edit(records := file.read_row_group(group))
+        has_changed |= not new.equals(records)
+        writer.write(new)
+    written = writer.close()
     if not has_changed:
-        (lake.root / written.file).unlink()
-        return part
-    return msgspec.structs.replace(written, batch=part.batch, first_batch=part.first_batch)
+        (lake.root / writer.file).unlink(missing_ok=True)
+        return [part]
+    return [msgspec.structs.replace(new, batch=part.batch, first_batch=part.first_batch) for new in written]
+
+
+def _redacted(lake: Lake, contents: Contents, part: Part, masks: Masks) -> Part:
+    def mask(records: pa.Table) -> pa.Table:
+        texts = masked(part.table, records["text"].combine_chunks(), masks)
+        return records.set_column(records.schema.get_field_index("text"), "text", texts)
+
+    return rewritten(lake, contents, part, mask)[0]
 
 
 def redact(lake: Lake, contents: Contents, masks: Masks) -> int:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
+from msgspec.structs import replace
 
 from .. import __version__
 from ..config import Settings, machine_zone
@@ -182,12 +183,17 @@ def _plan(data: Path, state: Manifest, settings: Settings, own: dict[Path, str],
     return Draft(data, state, info, old, emptied or set())
 
 
+def _is_current(draft: Draft) -> bool:
+    old, new = draft.copied, draft.info
+    is_alike = old is not None and (old.definitions, old.inputs) == (new.definitions, new.inputs)
+    return is_alike and not draft.state.after(draft.since).has_news
+
+
 def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, from_nothing: bool = False) -> Draft:
     """The caller holds the lock; `cleanup` removes the draft if it is not published."""
     own, view_issues = own_views.read(settings.warehouse.views)
     draft = _plan(data, state, settings, own, None if from_nothing else build_info.read(data))
-    old, new = draft.copied, draft.info
-    if old and (old.definitions, old.inputs) == (new.definitions, new.inputs) and not state.after(draft.since).has_news:
+    if _is_current(draft):
         return draft
     draft.view_issues = view_issues
     try:
@@ -201,6 +207,24 @@ def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, fr
     except _Damaged:
         log.info("Rebuilding the warehouse from the lake, because it is damaged")
     return load(data, state, settings, cleanup, from_nothing=True)
+
+
+def whole(
+    data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, may_be_trimmed: bool = False
+) -> Connection:
+    """A warehouse to read, with every record of the lake. The caller holds the lock.
+
+    It is the published one if that is up to date, and keep_days has deleted nothing from it. Otherwise one is built,
+    and never published.
+    """
+    own = own_views.read(settings.warehouse.views)[0]
+    is_trimmed = bool(settings.warehouse.keep_days) and not may_be_trimmed
+    if not is_trimmed and _is_current(_plan(data, state, settings, own, build_info.read(data))):
+        return cleanup.enter_context(open_for_reports(data, settings.warehouse.memory_mb))
+    settings = replace(settings, warehouse=replace(settings.warehouse, keep_days=None))
+    draft = load(data, state, settings, cleanup, from_nothing=is_trimmed)
+    assert draft.db
+    return draft.db
 
 
 def check(draft: Draft) -> None:

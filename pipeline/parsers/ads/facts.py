@@ -48,6 +48,12 @@ def _table(ads: Ads, kind: Kind, choices: Choices) -> pa.Table:
     return pa.table(columns | {name: read(ads) for name, read in kind.columns.items()})
 
 
+def sort(ads: Ads, is_history: np.ndarray) -> np.ndarray:
+    """The name of each ad's kind, or "" if it has none."""
+    signs = Signs(ads, is_history)
+    return np.select([kind.fits(signs) for kind in KINDS], [kind.name for kind in KINDS], "")
+
+
 def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
     """A table for each kind of ad. `is_history` marks the ads that a schedd gave as its history."""
     signs, is_unsorted = Signs(ads, is_history), np.ones(ads.count, bool)

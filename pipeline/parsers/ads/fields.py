@@ -27,6 +27,20 @@ _ANY_JOB = "jobs runs queue"
 _JOB = "jobs queue"
 _ENDED = "jobs runs"
 
+# What `forget` keeps of an attempt in a log, by type. They are columns of the SQL macro attempts_in_logs.
+_FORGOTTEN: dict[Type, str] = {
+    "text": "job_key global_job_id schedd outcome execute_host site grid_site gpu_model",
+    "time": "first_event_at last_event_at logged_at job_ended_at queued_at input_started_at started_at ended_at",
+    "integer": (
+        "cluster_id proc_id attempt reason_code exit_code exit_signal input_seconds output_seconds run_cpu_seconds"
+        " total_cpu_seconds run_sent_bytes run_received_bytes total_sent_bytes total_received_bytes"
+    ),
+    "real": (
+        "request_cpus allocated_cpus request_memory_mb allocated_memory_mb memory_usage_mb request_gpus allocated_gpus"
+        " gpus_usage"
+    ),
+}
+
 FIELDS = (
     Field("global_job_id", "text", "GlobalJobId", _ANY_JOB, "The job's GlobalJobId. NULL for a job known only from a log."),
     Field("cluster_id", "integer", "ClusterId", f"{_ANY_JOB} transfers", "The job's cluster number on its schedd."),
@@ -176,4 +190,8 @@ FIELDS = (
     Field("usage.cpus_usage", "real", "CpusUsage", "queue"),
     Field("usage.time_request", "named", "MaxRuntime RequestRuntime JOB_EXPECTED_MAX_LIFETIME MaxWallTimeMins MaxRuntimeHours MaxWallTime", _JOB),
     Field("usage.stderr_file", "text", "Err", _JOB),
+    # Forgotten jobs
+    Field("usage.is_forgotten", "boolean", "IsForgotten", _ANY_JOB),
+    Field("usage.was_unmatchable", "boolean", "WasUnmatchable", "queue"),
+    *(Field(name, kind, name, "forgotten") for kind, names in _FORGOTTEN.items() for name in names.split()),
 )  # fmt: skip

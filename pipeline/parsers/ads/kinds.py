@@ -14,6 +14,7 @@ from . import resources, transfers
 from .columns import Ads
 from .lines import BANNER
 
+FORGOTTEN = "ForgottenAttempt"  # the MyType of what `forget` keeps of an attempt in a log
 _ADSTASH = SOURCE.lower()
 
 
@@ -102,7 +103,7 @@ def _lists_transfers(ad: Signs) -> np.ndarray:
     return has_list & ad.has_cluster & ad.is_other_epoch_record
 
 
-def _banner_time(ads: Ads) -> pa.Array:
+def banner_time(ads: Ads) -> pa.Array:
     written = pc.extract_regex(ads.written(BANNER), r"CurrentTime *= *(?P<at>\d{9,10})\b").flatten()[0]
     return written.cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
 
@@ -129,6 +130,7 @@ KINDS = (
         lambda ad: ad.has_type("machine|slot") | (ad.has_type("") & ad.ads.has("machine") & ~ad.has_cluster),
         {"resources": resources.of_slots},
     ),
+    Kind("forgotten", lambda ad: ad.has_type(FORGOTTEN) & ~ad.has_cluster),
     Kind("schedds", lambda ad: ad.has_type("scheduler")),
     # condor_userprio leaves the type out.
     Kind("accounting", lambda ad: ad.has_type("accounting") | (ad.has_type("") & ad.ads.has("isaccountinggroup"))),
@@ -136,7 +138,7 @@ KINDS = (
     Kind(
         "runs",
         lambda ad: ad.is_job & ad.has_proc & ad.is_attempt,
-        {"is_epoch": _is_epoch, "banner_time": _banner_time},
+        {"is_epoch": _is_epoch, "banner_time": banner_time},
         has_extra_columns=True,
     ),
     Kind(

@@ -38,5 +38,5 @@ def render(db: Connection) -> str:
     return "".join(f"{line}\n" for lines in gauges.values() for line in lines)
 
 
-def write(data: Path, settings: Settings, ended: LastRun) -> None:
+def write(data: Path, settings: Settings, ended: LastRun | None) -> None:
     disk.write_whole(data / METRICS_NAME, facts.of_folder(data, settings, render, ended).encode())

@@ -6,4 +6,6 @@ union
 select cluster_id, proc_id from internal.queue_records
 union
 select cluster_id, proc_id from internal.timelines
+union
+select cluster_id, proc_id from internal.forgotten_attempts
 order by cluster_id, proc_id

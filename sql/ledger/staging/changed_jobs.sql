@@ -9,4 +9,6 @@ where last_started_at is not null
 union
 select cluster_id, proc_id from changed_ids
 union
+select cluster_id, proc_id from staged_forgotten
+union
 select cluster_id, proc_id from staged_recomputed_ids

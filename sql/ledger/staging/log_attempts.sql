@@ -1,35 +1,106 @@
--- One row per attempt that an event log shows for a job in changed_jobs. Columns are named as in ad_attempts, so that
--- the two can be merged.
+-- One row per attempt that an event log shows, or showed until it was forgotten, for a job in changed_jobs.
 -- write: scratch
-select
-    hash(coalesce(timelines.global_job_id, timelines.job_key::varchar)) as job,
-    timelines.global_job_id,
-    timelines.schedd,
-    timelines.cluster_id,
-    timelines.proc_id,
-    timelines.submitted_at as logged_at,
-    coalesce(timelines.terminated_at, timelines.removed_at) as job_ended_at,
-    case when timelines.handed_off_at is not null then timelines.jobmanager end as grid_site,
-    logged_attempts.* exclude (resources, has_resources, end_number, is_last, queued_at),
-    case
-        when logged_attempts.queued_at = timelines.submitted_at then timelines.queued_at
-        else logged_attempts.queued_at
-    end as queued_at,
-    case
-        when logged_attempts.end_number = 9 then 'removed'
-        when logged_attempts.end_number = 12 then 'held'
-        -- With max_retries, an attempt that failed is logged as an eviction that has an exit.
-        when logged_attempts.end_number is not null
-            then coalesce(
-                exit_outcome(logged_attempts.exit_code, logged_attempts.exit_signal, timelines.success_exit_code),
-                case when logged_attempts.end_number = 5 then 'failed' end,
-                -- A real hold has its own event (012). Without one, a hold code here still means an eviction.
-                nullif(vacate_outcome(logged_attempts.reason_code, null), 'held'),
-                'evicted'
+with changed as ( -- noqa: ST03
+    select * from rows_of_jobs('internal.timelines', 'changed_jobs') as timelines
+),
+
+logged as materialized (
+    select * from attempts_in_logs('changed')
+),
+
+forgotten as materialized (
+    select * from rows_of_jobs('internal.forgotten_attempts', 'changed_jobs') as forgotten_attempts
+),
+
+-- A job's ad may have arrived only after its events were forgotten.
+late_ads as (
+    select forgotten.job_key, arg_max(ads.global_job_id, ads.submitted_at) as global_job_id
+    from forgotten
+    inner join ad_attempts as ads using (cluster_id, proc_id)
+    where
+        forgotten.global_job_id is null
+        and (
+            abs(epoch(forgotten.logged_at) - epoch(ads.submitted_at)) <= 2
+            or (
+                forgotten.schedd = ads.schedd
+                and epoch(forgotten.logged_at) between epoch(ads.submitted_at) - 5 and epoch(ads.seen_at) + 5
             )
-    end as outcome,
-    resource_named(logged_attempts.resources, 'cpus') as cpus,
-    resource_named(logged_attempts.resources, 'memory') as memory,
-    resource_named(logged_attempts.resources, 'gpus') as gpus
-from rows_of_jobs('internal.timelines', 'changed_jobs') as timelines
-inner join internal.logged_attempts using (job_key)
+        )
+    group by forgotten.job_key
+),
+
+-- A forgotten job has events again if its log was read once more, or went on. The events at hand, and each stream of
+-- forgotten attempts, are then readings of the same job, which may overlap.
+readings as (
+    select * from forgotten
+    union all by name
+    select * from logged
+    semi join forgotten using (cluster_id, proc_id)
+),
+
+identified as (
+    select
+        readings.* exclude (global_job_id),
+        coalesce(max(readings.global_job_id) over (partition by job_key), late_ads.global_job_id) as global_job_id
+    from readings
+    left join late_ads using (job_key)
+),
+
+with_job as (
+    select *, hash(coalesce(global_job_id, job_key::varchar)) as job from identified
+),
+
+-- A reading that begins with the end of an attempt continues the attempt that was running before.
+started as (
+    select
+        *,
+        coalesce(
+            started_at,
+            case
+                when attempt = 1 and logged_at is null then max(started_at) over (
+                    partition by job order by coalesce(started_at, ended_at)
+                )
+            end,
+            ended_at
+        ) as known_by
+    from with_job
+),
+
+numbered as (
+    select
+        *,
+        row_number() over (partition by job, stream, job_key, known_by order by attempt) as occurrence,
+        (ended_at is not null, last_event_at, stream is null) as fullness,
+        arg_min(job_key, (first_event_at, job_key)) over of_job as first_key,
+        max(schedd) over of_job as any_schedd,
+        min(logged_at) over of_job as first_logged_at,
+        arg_max_null(job_ended_at, last_event_at) over of_job as last_ended_at
+    from started
+    window of_job as (partition by job)
+),
+
+joined as (
+    select
+        job,
+        row_number() over (partition by job order by min((first_event_at, attempt))) as attempt,
+        any_value(first_key) as job_key,
+        any_value(any_schedd) as schedd,
+        any_value(first_logged_at) as logged_at,
+        any_value(last_ended_at) as job_ended_at,
+        arg_max(
+            columns(
+                * exclude (
+                    job, attempt, job_key, schedd, logged_at, job_ended_at, first_key, any_schedd, first_logged_at,
+                    last_ended_at, known_by, occurrence, fullness, stream
+                )
+            ),
+            fullness
+        )
+    from numbered
+    group by job, known_by, occurrence
+)
+
+select hash(coalesce(global_job_id, job_key::varchar)) as job, * from logged
+anti join forgotten using (cluster_id, proc_id)
+union all by name
+select * from joined

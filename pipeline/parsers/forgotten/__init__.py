@@ -1,0 +1,1 @@
+"""What is left of records when their jobs or people are forgotten."""
