@@ -12,19 +12,25 @@ forgotten as materialized (
     select * from rows_of_jobs('internal.forgotten_attempts', 'changed_jobs') as forgotten_attempts
 ),
 
--- A job's ad may have arrived only after its events were forgotten.
+-- A job's ad may have arrived only after its events were forgotten. Without ads, the schedd's name was a guess, so an
+-- ad of another schedd also fits if its times do.
 late_ads as (
-    select forgotten.job_key, arg_max(ads.global_job_id, ads.submitted_at) as global_job_id
+    select
+        forgotten.job_key,
+        arg_min(
+            ads.global_job_id,
+            (forgotten.schedd is distinct from ads.schedd, abs(epoch(forgotten.logged_at) - epoch(ads.submitted_at)))
+        ) as global_job_id
     from forgotten
     inner join ad_attempts as ads using (cluster_id, proc_id)
     where
         forgotten.global_job_id is null
+        and epoch(forgotten.first_event_at) between epoch(ads.submitted_at) - 5 and epoch(ads.seen_at) + 5
         and (
-            abs(epoch(forgotten.logged_at) - epoch(ads.submitted_at)) <= 2
-            or (
-                forgotten.schedd = ads.schedd
-                and epoch(forgotten.logged_at) between epoch(ads.submitted_at) - 5 and epoch(ads.seen_at) + 5
-            )
+            forgotten.schedd = ads.schedd
+            or abs(epoch(forgotten.logged_at) - epoch(ads.submitted_at)) <= 2
+            or abs(epoch(coalesce(forgotten.input_started_at, forgotten.started_at)) - epoch(ads.started_at)) <= 2
+            or abs(epoch(forgotten.ended_at) - epoch(ads.ended_at)) <= 2
         )
     group by forgotten.job_key
 ),
