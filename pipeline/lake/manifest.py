@@ -73,6 +73,7 @@ class Stream(Entry, kw_only=True):
     # - from files: a key of parsers.formats.FORMATS, dagman (a DAG run) or job_outputs (what failed jobs wrote);
     # - from daemons: queue, history_reply, epoch_reply, machines, accounting, schedds, or sample (machines, with only
     #   the attributes that give their capacity);
+    # - forgotten: what `forget` kept of the attempts in the events that it deleted;
     # - retirement: no records. It marks a schedd that the settings now exclude.
     form: str
     records: int = 0
@@ -259,7 +260,8 @@ class Manifest(Struct, omit_defaults=True):
     def instalments(self) -> "Manifest":
         """What was committed since the last finished run: the part of a backlog that a killed run had read."""
         later = self.after(max((run.batch for run in self.runs), default=0))
-        return later if later.parts else Manifest()
+        later.streams = [stream for stream in later.streams if stream.form != "forgotten"]  # no run wrote those
+        return later if later.parts and later.streams else Manifest()
 
     def open_issues(self) -> list[Issue]:
         """The latest report of each lasting problem that has not ended."""

@@ -102,4 +102,6 @@ def test_fourteen_months_cost_each_group_what_they_did():
     named = one(data, "select count(*) from jobs where owner not like 'forgotten-%'")
     assert named == sum(job.user != "hana" and job.attempts[-1][1] >= middle for job in jobs)
     truth = sum(own for (_, group, what), own in months.truth(jobs).items() if (group, what) == ("bio.lab", "cost"))
-    assert one(data, "select sum(cost)::double from charges where acct_group = 'bio.lab'") == pytest.approx(float(truth))
+    assert one(data, "select sum(cost)::double from charges where acct_group = 'bio.lab'") == pytest.approx(
+        float(truth)
+    )

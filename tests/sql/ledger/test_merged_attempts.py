@@ -9,9 +9,9 @@ def merged(columns, log, ad):
 
 
 def test_cores_are_what_the_slot_had_and_only_failing_that_what_was_asked_for():
-    assert merged("cores", {"cpus": {"allocated": 8.0, "requested": 1.0}}, {"cores": 4}) == 8
-    assert merged("cores", {"cpus": {"allocated": 0.0, "requested": 1.0}}, {"cores": 4}) == 4
-    assert merged("cores", {"cpus": {"allocated": 0.0, "requested": 1.0}}, None) == 1
+    assert merged("cores", {"allocated_cpus": 8.0, "request_cpus": 1.0}, {"cores": 4}) == 8
+    assert merged("cores", {"allocated_cpus": 0.0, "request_cpus": 1.0}, {"cores": 4}) == 4
+    assert merged("cores", {"allocated_cpus": 0.0, "request_cpus": 1.0}, None) == 1
 
 
 def test_a_cpu_time_that_was_reset_in_the_log_comes_from_the_ad():
