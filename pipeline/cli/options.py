@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
-PATH = click.Path(path_type=Path, resolve_path=True)
+# Click would only say that a path is not readable. `owner.explained` also says why, and what to do.
+PATH = click.Path(path_type=Path, resolve_path=True, readable=False)
 EXISTING = click.Path(path_type=Path, exists=True)
 _TIME_HELP = "A time such as 2026-03, 2026-03-01, '2026-03-01 14:00', yesterday or 7d (that long ago; also h, m)."
 _UNITS = {"d": "days", "h": "hours", "m": "minutes"}

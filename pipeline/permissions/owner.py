@@ -76,6 +76,13 @@ def require_fit_to_write(data: Path) -> None:
     _require_not_locked_out(data)
 
 
+def _is_denied(data: Path, error: Exception) -> bool:
+    if isinstance(error, PermissionError):
+        return Path(str(error.filename)).is_relative_to(data)
+    # DuckDB's errors do not have a type for it.
+    return any(os.path.exists(path) and not os.access(path, os.R_OK) for path in (data, data / "lake"))
+
+
 @contextmanager
 def explained(data: Path) -> Iterator[None]:
     """If the block fails because of who owns what in the data folder, say that instead."""
@@ -86,10 +93,9 @@ def explained(data: Path) -> Iterator[None]:
     except (Failure, OSError) as error:
         _require_not_locked_out(data)
         owner, me = of(data), os.geteuid()
-        denied = error.filename if isinstance(error, PermissionError) else None
-        if isinstance(denied, str) and Path(denied).is_relative_to(data) and owner is not None and owner != me:
+        if owner is not None and owner != me and _is_denied(data, error):
             raise Failure(
-                f"{denied}: permission denied, because {data} belongs to {_name(owner)}; {_run_as(owner)},"
+                f"{data}: permission denied, because its files belong to {_name(owner)}; {_run_as(owner)},"
                 f" or if the folder should be yours, take it with {_chown(data, me)}"
             ) from None
         raise

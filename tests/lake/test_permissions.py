@@ -112,6 +112,7 @@ def test_root_is_refused_before_it_writes_anything(owned):
     alarm = re.search(r"\w+-[0-9a-f]{8}", cli("attention", "--format", "csv").stdout)[0]
     before = state(owned)
     commands = ["nightly", "schedule", "ingest history", "ingest history --no-load", "rebuild", "redact", "export"]
+    commands += ["forget --owner alice --yes"]
     commands += ["export --output mine", "sample", f"silence {alarm} --for 1d --reason x", "notices"]
     commands += ["report --output data/report.html", "statement --month 2026-03 --output data/march.html"]
     for command in commands:
@@ -135,11 +136,11 @@ def test_root_does_not_begin_a_lake_in_anothers_empty_folder_but_goes_on_with_it
 
 def as_owner(function, *arguments, **more):
     """In this process, since that account may not be able to read this Python."""
-    os.seteuid(OWNER)
+    os.setresuid(OWNER, OWNER, 0)
     try:
         return function(*arguments, **more)
     finally:
-        os.seteuid(0)
+        os.setresuid(0, 0, 0)
 
 
 @needs_root
@@ -151,13 +152,14 @@ def as_owner(function, *arguments, **more):
         ("lake/manifests/00000001.json", "rebuild"),
         ("warehouse.duckdb", "sql select(1)"),
         (".", "ingest history"),
+        ("lake warehouse.duckdb", "sql select(1)"),
     ],
 )
 def test_an_owner_who_is_locked_out_is_given_a_command_that_mends_it(owned, taken, command):
     cli(*command.split(), status=1 if command.startswith(("ingest", "rebuild")) else 0)  # imports what it needs
-    subprocess.run(["chown", "-R", "root", owned / taken], check=True)
+    subprocess.run(["chown", "-R", "root", *taken.split()], cwd=owned, check=True)
     error = as_owner(cli, *command.split(), status=1).stderr
-    assert "belongs to root" in error and f"`sudo chown -R {OWNER} {owned}`" in error
+    assert re.search("belongs? to root", error) and f"`sudo chown -R {OWNER} {owned}`" in error
     subprocess.run(re.search(r"`sudo (chown .*)`", error)[1], shell=True, check=True)
     as_owner(owner.require_fit_to_write, owned)
     assert {uid for uid, _, _ in state(owned).values()} == {OWNER}
