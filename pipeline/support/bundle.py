@@ -69,10 +69,12 @@ class Bundle:
 
         With `whatever_the_name`, a long value counts as secret even if its name does not suggest that.
         """
+        masked, kept = (re.compile(secrets.name_pattern(names)) for names in (self.masks.mask, self.masks.keep))
         for name, value in values.items():
             is_suspect = _SECRET_NAME.search(name) or (whatever_the_name and len(value) >= 8)
             is_choice = re.search(r"(?i)^SEC_.*(?:METHODS|NAME|ISSUER_KEY|_LIST|KEYS)$|DOMAIN$", name)
-            if is_suspect and len(value) >= 4 and not is_choice and not _NO_SECRET.fullmatch(value):
+            is_secret = masked.fullmatch(name) or (is_suspect and not is_choice and not _NO_SECRET.fullmatch(value))
+            if is_secret and len(value) >= 4 and not kept.fullmatch(name):
                 self._values.add(value)
 
     def masked(self, text: str) -> str:
@@ -84,7 +86,7 @@ class Bundle:
             )
         return secrets.mask_file(text, self.masks)
 
-    def add(self, name: str, origin: str, get: Callable[[], str]) -> bool:
+    def add(self, name: str, origin: str, get: Callable[[], str], holds_ads: bool = False) -> bool:
         """Add the file `name` with the text from `get`, unless it is there already. Returns whether it now is.
 
         `origin` says in the manifest where the text came from. If `get` fails, another origin can be tried.
@@ -97,7 +99,8 @@ class Bundle:
                 self.missing[name] = f"{earlier}{origin}: {access.explain(error)}"
                 return False
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(self.masked(text), "utf-8")
+            masked = self.masked(text)
+            (self.folder / name).write_text(secrets.keep_valid(text, masked) if holds_ads else masked, "utf-8")
             self.included[name] = origin
             self.missing.pop(name, None)
         return True

@@ -81,6 +81,11 @@ def _texts(known: _Known, query: str) -> str:
     return text
 
 
+def _stored_ad(known: _Known, masks: Masks) -> _Ad:
+    """The settings may have changed since the ad was stored."""
+    return _Ad(ad_records.mask_again(pa.array([_texts(known, "job_ad_text")]), masks)[0].as_py())
+
+
 def _laid_out(known: _Known, only_diagnosis: bool = False) -> str:
     found = sections.fetch(known.db, "job", parameters=known.parameters)
     if only_diagnosis and not (found["diagnosis"].rows or found["cause"].rows):
@@ -129,7 +134,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
         warehouse = _Known(db, jobs.choose(db, (ad and ad.get("GlobalJobId")) or job_id, order.schedd))
         databases["the lake"] = warehouse
         with suppress(Unavailable):
-            ad = ad or _Ad(_texts(warehouse, "job_ad_text"))
+            ad = ad or _stored_ad(warehouse, bundle.masks)
     except UsageError:
         raise
     except (Failure, duckdb.Error) as error:
@@ -140,7 +145,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
 
     if ad:
         origin = f"the {'queue' if live.is_queued else 'history'} of {live.schedd}" if live else "the lake"
-        bundle.add("job/ad.txt", origin, partial(str, ad.text))
+        bundle.add("job/ad.txt", origin, partial(str, ad.text), holds_ads=True)
         for name, attribute in (("stdout", "Out"), ("stderr", "Err")):
             bundle.add(f"job/{name}.txt", f"the end of the job's {attribute}", partial(ad.tail, attribute))
         if current := _from_files(stack, ad, bundle.folder.parent, settings):
@@ -158,7 +163,7 @@ def _add_job(bundle: Bundle, order: Order, job_id: str, data: Path, settings: Se
         bundle.missing["job/analysis.txt"] = "the job was not found in a live pool"
     for origin, known in databases.items():
         bundle.add("job/queue.txt", origin, partial(_texts, known, "job_queue_line"))
-        bundle.add("job/events.log", origin, partial(_texts, known, "job_event_texts"))
+        bundle.add("job/events.log", origin, partial(_texts, known, "job_event_texts"), holds_ads=True)
     # A job that has ended has no newer state, and its files may be gone since the lake read them.
     is_queued = bool(live and live.is_queued)
     for origin, known in sorted(databases.items(), key=lambda own: not is_queued and not _quotes_the_job(own[1])):

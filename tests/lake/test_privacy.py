@@ -80,7 +80,8 @@ def test_redact_rewrites_a_lake_with_todays_masks_and_nothing_else(tmp_path, mon
         "x.dag": "JOB A s", "s": "error = err\nqueue", "err": leak, "x.dag.dagman.out": dagman_out(*node_job("A", 1, 1)),
     }  # fmt: skip
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(secrets, "mask_column", lambda texts, among=None: texts)
+        for function in ("mask_ads", "mask_file"):
+            earlier_release.setattr(secrets, function, lambda texts, *_: texts)
         ingest("data", write(tmp_path / "in", files))
     cli("export", "--table", "job_ads,events,dag_diagnoses")
     cli("report", "--output", "data/report.html")

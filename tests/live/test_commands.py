@@ -61,7 +61,7 @@ def test_a_throttled_dag_reruns_with_its_options(new_pool):
         "a.sh": "#!/bin/sh\nexit 1\n",
     }
     options = "-maxjobs", 1, "-maxidle", 3, "-maxpre", 4, "-config", "my.conf", "-priority", 7, "-AlwaysRunPost"
-    options += "-batch-name", "my run", "-append", '+Project = "a b"', "-insert_env", "A=b"
+    options += "-batch-name", "my run", "-append", '+Project = "a b"'
     pool.run("condor_submit_dag", *options, "x.dag", cwd=(folder := pool.workdir(files)))
     log = folder / "x.dag.dagman.out"
     wait_until(lambda: log.exists() and "EXITING WITH STATUS 1" in log.read_text(), "the DAG to fail")

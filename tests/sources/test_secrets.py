@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from condorlake.parsers import secret_patterns, secrets
+from condorlake.parsers import secrets
 from condorlake.parsers.masks import Masks
+from condorlake.parsers.secrets import search
 from condorlake.parsers.text import matches
 from tests.helpers import SAMPLE, ad, dagman_out, event, finished, ingest, node_job, one, submit, write
 
@@ -107,6 +108,27 @@ curl --user 'ann:«two words»' https://example.org
 smbclient -U ann%«hunter2» //host/share
 mysql -h db -p«hunter2» jobs
 -u ann -p«Hunter2» jobs
+-u alice -p «swordfish» -h db.example.org
+--user=alice -p '«two words»' in.dat
+-U sa -S db -P «hunter2»
+-p «hunter2» --username alice
+python -u run.py -u alice -p «swordfish»
+['run', '-u', 'alice', '-p', '«swordfish»']
+--password_db «swordfish» -n 1
+--dbPasswordRo=«swordfish»
+--api_key_openai=«swordfish»
+--access-token-github «swordfish»
+DB_PASS_READER=«swordfish» RABBIT_PASS=«hunter2»
+--wandb_token «abc123def»
+--pass «S3cr3t!x»
+export CHAT_TOKEN=«swordfish» --secret_db «swordfish» --token_github «hunter2»
+sent with token «RANDOM» to https://example.org/key=«RANDOM»
+-u $(user) -p «swordfish»
+-append environment=«A=1;B=hunter2» x.dag
+user=ann pass=«swordfish»
+condor_submit_dag -insert_env «A=hunter2;B=two' 'words» -maxjobs 2 x.dag
+condor_submit_dag -insert_env «"A=two words"» x.dag
+['condor_submit_dag', '-insert_env', '«A=two words»', 'x.dag']
 sshpass -p «swordfish» ssh -p 22 host
 docker login -u ann -p «hunter2» example.org
 redis-cli -h db -a «hunter2» ping
@@ -152,6 +174,9 @@ SEVERAL_LINES = [
     "password: |\n  «two words»\nuser: ann",
     "- name: DB_PASSWORD\n  value: «hunter2»",
     "run --password \\\n  «hunter2»",
+    '03/01/26 12:00:00 argv[7] == "-insert_env"\n03/01/26 12:00:00 argv[8] == "«|A=two words|B=a"hunter2»"\n',
+    'File "a.py", line 3, in main\n    connect(host, password="«hunter2»")',
+    "File \"a.py\", line 3, in main\n    system('tool --db password=«hunter2»')",
 ]
 ORDINARY = r"""
 --tokenizer bert-base
@@ -186,6 +211,26 @@ GOOGLE_APPLICATION_CREDENTIALS=/home/ann/key.json
 PWD=/home/x OLDPWD=/tmp SSH_ASKPASS=/usr/bin/askpass
 bypass=cache first_pass=fast pass=2
 PASS: test_one
+period=22o pass=apass4
+user=alice pass=cpass0 RECO_PASS=apass4 --pass Run2024B
+/home/alice/reco/pass=apass4/run=5 /data/token=abc/secret=top1a2/part-0
+ProductionPass = 2024
+RecoPass = "lhc22o_prompt_v2"
+--class_token dog --instance_token sks --placeholder_token <cat-toy> --token_budget 4096
+--password_length 16 --password-policy strict --api_key_name main
+env = make_env(cfg)
+    env = gym.make("CartPole-v1", render_mode="human")
+    Popen(command, env=env, cwd=folder)
+capability = torch.cuda.get_device_capability()
+conda_environment = analysis
+{"env": "CartPole-v1", "environment": "production"}
+GPUs_GPU_1 = [ Capability = 8.0; DeviceName = "A100" ]
+-u alice -p 5432 -h db
+-u alice -p params.yaml
+-u 0.5 -p alpha1x
+python -u train.py -p resnet50
+squeue -u alice -p standard
+the -insert_env option is unknown
 19:08:59 CRED: CredD says we have everything: scitokens
 Failed to read password: inappropriate ioctl for device
 self.token = token
@@ -260,6 +305,15 @@ def test_only_the_secret_is_masked_and_only_once(marked):
     assert secrets.mask_file(masked(marked)) == masked(marked)
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["token = tok", "user, password = url.login", 'opts["password"] = given', "def f(token: Token, secret=None):"],
+)
+def test_the_source_in_a_traceback_stays(line):
+    text = f'  File "/home/ann/a.py", line 3, in main\n    {line}\nKeyError: 1'
+    assert secrets.mask_file(text) == text
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert secrets.mask_file(text) == text
@@ -278,23 +332,24 @@ FORMS = {
 def test_a_string_in_a_record_is_masked_as_its_text_would_be(form):
     # An ad's string does not escape backslashes, so one before a quote can be read in two ways.
     texts = [text for text in SECRETS + ORDINARY if form != "ad" or '\\"' not in text]
-    found = secrets.mask_column(pa.array([FORMS[form](plain(text)) for text in texts]))
+    found = secrets.mask_ads(pa.array([FORMS[form](plain(text)) for text in texts]), Masks())
     assert found.to_pylist() == [FORMS[form](masked(text)) for text in texts]
 
 
 def test_each_rule_is_used_and_has_its_hint_wherever_it_finds_a_secret():
-    texts = [plain(text) for text in (*SECRETS, *SEVERAL_LINES, CLAIM, TOKEN)]
+    texts = [plain(text) for text in (*SECRETS, *SEVERAL_LINES, CLAIM, TOKEN, "env = A=1")]
     texts += [write_as(text) for text in texts for write_as in FORMS.values()]
-    for rule in secret_patterns.RULES:
-        found = pa.array([text for text in texts if secrets._spans(text, [rule])], pa.string())
-        assert len(found), rule.name
-        assert found.filter(~(matches(found, rule.hint) & matches(found, secrets.HINT))).to_pylist() == [], rule.name
+    for rule in search.rules_of(Masks()).masking:
+        found = pa.array([text for text in texts if search._spans(text, search.Rules([rule]))], pa.string())
+        assert len(found), rule.hint
+        assert found.filter(~matches(found, rule.hint)).to_pylist() == [], rule.hint
 
 
 def test_the_hint_is_rare_in_ordinary_records():
     for pattern in ("history/*/history*", "eventlog/**/*"):
         lines = [line for path in SAMPLE.glob(pattern) if path.is_file() for line in path.read_text().splitlines()]
-        assert matches(pa.array(lines), secrets.HINT).mean() < 0.001
+        lines = [line for line in lines if not line.startswith("Environment = ")]  # left out before any search
+        assert matches(pa.array(lines), secrets.hint(Masks())).mean() < 0.001
 
 
 PIECES = [*"\"'\\=:,;&<>{}[]@ \n", "password", "--token ", "x1", "Bearer ", "Authorization: ", "Cookie: a=", "://a:"]
@@ -338,15 +393,21 @@ def test_a_long_file_is_masked_as_its_parts_are():
 
 
 @pytest.mark.parametrize(
-    "piece", ["key=", "password='", ' "\\', "://a:", "eyJ", "mysql ", "-u a:-", "Cookie:", END, "SG."]
+    "piece",
+    [
+        *("key=", "password='", ' "\\', "://a:", "eyJ", "mysql ", "-u a:-", "Cookie:", END, "SG.", "password_", "a"),
+        *("-u a -p ", "-insert_env '", "env=", '"pin":[', "Bearer ", "Authorization:a=", "pin = ", "'", " ", "hf_"),
+    ],
 )
 def test_repetitive_text_takes_linear_time(piece):
     def seconds(count):
         started = time.process_time()
-        secrets.mask_file("token=x " + piece * count)
+        text = "token=x pin=1 env=A=1 Bearer x1y2z3 -u a -p b " + piece * count
+        secrets.mask_file(text, Masks(mask=("*p*n",), keep=("*lab*l",)))
         return time.process_time() - started
 
-    assert seconds(8000) < 20 * seconds(1000) + 0.1
+    seconds(1)  # compiles the rules
+    assert seconds(4000) < 20 * seconds(500) + 0.1
 
 
 def test_no_secret_reaches_the_lake_from_any_kind_of_file(tmp_path):

@@ -25,7 +25,11 @@ EVERYTHING = None
         ("pipeline/parsers/events/fields.py", ('"""', '"""Now '), set()),
         ("pipeline/parsers/ads/columns.py", COMMENT, set()),
         ("pipeline/parsers/ads/fields.py", ("The job's owner.", "Its owner."), set()),
-        ("pipeline/parsers/secrets.py", CODE, set()),  # the lake is masked when it is written, not when it is loaded
+        (
+            "pipeline/parsers/secrets/search.py",
+            CODE,
+            set(),
+        ),  # the lake is masked when it is written, not when it is loaded
         ("sql/ledger/tables/attempts.sql", ("-- One shadow", "-- A shadow"), set()),
         ("sql/common/tables/thresholds.sql", ("max_starts bigint,", "max_starts bigint, new double,"), set()),
         ("sql/harvest/tables/newest_records.sql", ("+ 300", "+ 301"), set()),

@@ -24,6 +24,7 @@ TORN = "*** TORN\n"  # closes a record whose own banner never came
 
 _NAME = r"^(?:[a-z_][\w.]*|\*\*\*|\n)$"
 _BANNER = r"^\*\*\*(?: .*=|\s*$)"
+_SECRET_WORD = "pass|pw|secret|token|key|cred"
 _UNTIDY = re.compile(r"(?:\\x..|[^\w#*])*(?:([A-Za-z_][\w.]*)[ \t]*=(?!=)[ \t]*(.*)|(\*\*\*.*))", re.ASCII)
 _DECORATION = re.compile(r"\s*(?:-- (?:Schedd|Submitter|Quill)|$)")
 
@@ -35,7 +36,16 @@ def _tidy(line: str) -> str:
     return "\n" if _DECORATION.match(line) else line
 
 
-def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
+def _is_dropped(parsed: AdLines, masks: Masks) -> np.ndarray:
+    return parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(masks)}$"))
+
+
+def _mask(lines: pa.StringArray, among: np.ndarray, masks: Masks) -> pa.StringArray:
+    """`drop` names attributes of the ad, which are left out whole, and not words inside other attributes."""
+    return secrets.mask_ads(lines, masks._replace(drop=()), np.flatnonzero(among))
+
+
+def _parse(lines: pa.StringArray, masks: Masks) -> tuple[AdLines, bool]:
     """Tidy, mask and parse the lines. Also returns whether tidying or masking changed any."""
     parsed = ad_lines.parse(lines)
     odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
@@ -45,9 +55,9 @@ def _parse(lines: pa.StringArray) -> tuple[AdLines, bool]:
     ends = np.frombuffer(distinct.buffers()[2], np.uint8)[offsets_of(distinct)[1:] - 2]
     starts = np.frombuffer(parsed.distinct.buffers()[2], np.uint8).take(parsed.value_starts, mode="clip")
     may_hold_text = (np.minimum(starts, ends) < ord("0")) | (np.maximum(starts, ends) > ord("9"))
-    may_hold_text |= parsed.having(matches(parsed.names, "pass|pwd|secret|token"))
+    may_hold_text |= parsed.having(matches(parsed.names, f"{_SECRET_WORD}|^{secrets.name_pattern(masks.mask)}$"))
     may_hold_text[odd] = True
-    distinct = secrets.mask_column(distinct, np.flatnonzero(may_hold_text))
+    distinct = _mask(distinct, may_hold_text & ~_is_dropped(parsed, masks), masks)
     if distinct is parsed.distinct:
         return parsed, False
     return ad_lines.parse_distinct(parsed.line_ids, distinct), True
@@ -77,7 +87,7 @@ def _starts_of_merged_ads(parsed: AdLines, ends: np.ndarray) -> list[int]:
 def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
     """Cut `data`, which ends where a record does, into ads. Each ad keeps its banner as its last line."""
     lines, positions = split_lines(data)
-    parsed, is_changed = _parse(lines)
+    parsed, is_changed = _parse(lines, masks)
     distinct, line_ids = parsed.distinct, parsed.line_ids
 
     is_blank = parsed.having(mask_of(pc.equal(parsed.names, "\n")))
@@ -85,7 +95,7 @@ def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
     is_banner[is_banner] = matches(distinct.filter(is_banner), _BANNER)
     is_attribute = parsed.having(matches(parsed.names, r"^[a-z_][\w.]*$"))
     is_long = np.diff(offsets_of(distinct)) > limits.LINE_BYTES
-    is_secret = parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(masks.drop)}$"))
+    is_secret = _is_dropped(parsed, masks)
 
     problems: list[Problem] = []
     is_junk = ~(is_attribute | is_banner | is_blank) | is_long
@@ -122,6 +132,9 @@ def mask_again(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
     """Apply today's masks, and `drop`, to ads that are already in the lake."""
     lines, firsts = lines_of(texts)
     parsed = ad_lines.parse(lines)
-    is_kept = ~parsed.having(matches(parsed.names, f"^{secrets.attribute_pattern(masks.drop)}$"))[parsed.line_ids]
-    kept = secrets.mask_column(parsed.distinct).take(parsed.line_ids[is_kept])
+    is_value = ~_is_dropped(parsed, masks)
+    is_kept = is_value[parsed.line_ids]
+    # Earlier releases masked a number without quotes, which HTCondor cannot parse.
+    distinct = pc.replace_substring_regex(parsed.distinct, r"^([\w.]+ = )\*\*\*\n", '\\1"***"\n')
+    kept = _mask(distinct, is_value, masks).take(parsed.line_ids[is_kept])
     return between(kept.buffers()[2], offsets_of(kept)[np.concatenate([[0], np.cumsum(is_kept)])[firsts]])

@@ -46,13 +46,13 @@ class _Piece(NamedTuple):
     problem: str | None = None
 
 
-def _repair(data: bytes) -> Iterator[_Piece]:
+def _repair(data: bytes, masks: Masks) -> Iterator[_Piece]:
     """Separate the events from the junk in bytes that are not simply one well-formed text event."""
     starts = _starts(data)
     done = 0
     for start, limit in zip([*starts, len(data)], [*starts[1:], len(data), len(data)], strict=False):
         if not _FILLER.fullmatch(data, done, start):
-            quoted = secrets.mask(data[done:start].strip()[:200].decode(errors="ignore").partition("=")[0])
+            quoted = secrets.mask(data[done:start].strip()[:200].decode(errors="ignore").partition("=")[0], masks)
             yield _Piece(done, problem=f"not an event: {quoted}")
         if start == len(data):
             return
@@ -67,14 +67,12 @@ def _repair(data: bytes) -> Iterator[_Piece]:
         if end:
             yield _Piece(start, piece[:end].rstrip() + b"\n")
         else:
-            quoted = secrets.mask(piece[:400].decode(errors="ignore").partition("\n")[0])
+            quoted = secrets.mask(piece[:400].decode(errors="ignore").partition("\n")[0], masks)
             yield _Piece(start, problem=f"event cut short: {quoted}")
 
 
 def mask(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
-    names = secrets.attribute_pattern(masks.drop)
-    # An attribute is known by the first "=" on its line, and masking a value may cover an earlier one.
-    return secrets.mask_attributes(secrets.mask_column(secrets.mask_attributes(texts, names)), names)
+    return secrets.mask_ads(texts, masks)
 
 
 def split(data: bytes, masks: Masks) -> Records:
@@ -86,11 +84,10 @@ def split(data: bytes, masks: Masks) -> Records:
     firsts = np.concatenate([[0], ends[ends < len(lines)], [len(lines)]])
     texts, positions = between(buffer, offsets[firsts]), line_positions[firsts[:-1]].astype(np.int64)
 
-    names = secrets.attribute_pattern(masks.drop)
     is_odd = ~matches(texts, f"^{HEADER}")
     is_odd[-1] |= not len(ends) or ends[-1] != len(lines)
     # One pass finds the few events that need a closer look.
-    inner = rf"(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.HINT}|{names} *="
+    inner = rf"(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.hint(masks)}"
     is_odd |= matches(texts, inner)
     if not is_odd.any():
         return Records(positions, texts, [])
@@ -100,7 +97,7 @@ def split(data: bytes, masks: Masks) -> Records:
     for index in np.flatnonzero(is_odd):
         stretch = texts[index].as_buffer().to_pybytes()
         own_lines = line_offsets(stretch)
-        for offset, event, problem in _repair(stretch):
+        for offset, event, problem in _repair(stretch, masks):
             line = np.searchsorted(own_lines, offset, "right") - 1
             position = int(line_positions[firsts[index] + line] + offset - own_lines[line])
             if problem:

@@ -22,7 +22,10 @@ with commands as (
             -- Without a rescue file, condor_submit_dag refuses to write over the last execution's files.
             case when not (logged.wrote_rescue or logged.has_rescue) then '-update_submit ' end,
             array_to_string(list_transform(logged.submit_arguments, lambda word: shell_word(word)), ' ')
-        ) as submit
+        ) as submit,
+        concat(case when logged.halt is not null then unhalt || ' && ' end, submit) as rerun,
+        -- Such a command would hand DAGMan *** as a value, so it is only described.
+        contains(submit, '***') as has_masks
     from internal.dag_executions as latest
     inner join internal.dagman_executions as logged using (dag_path, execution_key)
     where latest.is_latest
@@ -35,11 +38,10 @@ select
         else concat(
             case when dag_status = 'running' then 'once the DAG has ended, ' end,
             run_words, case when home is null then ', in the folder from which it was submitted' end,
-            case when contains(submit, '***') then ', with your secret in place of ***' end
+            case when has_masks then ', with the original values in place of ***, `' || rerun || '`' end
         )
     end as rerun_words,
-    case when not is_inner then concat(case when halt is not null then unhalt || ' && ' end, submit) end
-        as rerun_command,
+    case when not (is_inner or has_masks) then rerun end as rerun_command,
     case when dag_status = 'running' then run_words else rerun_words end as halt_words,
     case
         when dag_status <> 'running' then rerun_command
