@@ -49,6 +49,7 @@ def locked(data: Path, settings: Settings) -> Iterator[ExitStack]:
         except filelock.Timeout:
             raise Failure(f"{data}: another condorlake run is writing here; wait for it to end") from None
         modes.apply(data, settings.umask, has_lock=True)
+        cleanup.callback(modes.guard_secrets, data)  # the run may write a key
         staging.empty(data / "lake")
         cleanup.callback(staging.empty, data / "lake")
         yield cleanup
@@ -77,5 +78,4 @@ def settle_privacy(data: Path, settings: Settings) -> privacy.Privacy:
     if in_force.pseudonymise and not privacy.remembered(lake).pseudonymise:
         pseudonyms.remove_clear_files(data / "export")
     privacy.remember(lake, in_force)
-    modes.guard_secrets(data)
     return in_force

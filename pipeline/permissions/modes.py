@@ -14,7 +14,7 @@ PRIVATE = 0o077
 
 _FILE_NAME = ".umask"
 _APPLIED = "applied"  # follows the number in that file once everything has its mode
-_KEY_SUFFIX = "-key"
+_KEYS = ("lake/pseudonym-key", "lake/forgotten.json")  # with these, a guessed name can be tested against a stand-in
 _NOT_FOR_OTHERS = 0o007
 
 
@@ -57,7 +57,7 @@ def _set(path: str | Path, info: os.stat_result, umask: int) -> None:
 
 def guard_secrets(data: Path) -> None:
     """Whatever the umask, Prefect's folder is only for the owner, and the lake's keys at most also for the group."""
-    keys = dict.fromkeys(data.glob(f"lake/*{_KEY_SUFFIX}"), _NOT_FOR_OTHERS)
+    keys = dict.fromkeys((data / name for name in _KEYS), _NOT_FOR_OTHERS)
     for path, umask in (keys | {data / entries.PREFECT: PRIVATE}).items():
         with suppress(OSError):
             if (mode := path.stat().st_mode) & umask:
@@ -73,7 +73,7 @@ def _apply(data: Path, umask: int, has_lock: bool) -> None:
     (data / _FILE_NAME).write_text(f"{umask:03o}\n")
     for top in entries.at_top(data):
         for path, info in entries.walk(top) if top.name != entries.PREFECT else ():
-            _set(path, info, umask | _NOT_FOR_OTHERS if path.endswith(_KEY_SUFFIX) else umask)
+            _set(path, info, umask | _NOT_FOR_OTHERS if path.endswith(_KEYS) else umask)
     _set(data, data.stat(), umask)
     # Without the lock, a run that began under the old umask may still be writing.
     if has_lock:

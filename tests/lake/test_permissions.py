@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from condorlake import config, data_folder, run
+from condorlake.lake import store
 from condorlake.permissions import entries, owner
 from condorlake.sources.harvest import Request
 from tests.helpers import cli, finished, ingest, write
@@ -79,6 +80,13 @@ def test_the_folder_is_searched_only_after_a_change_a_kill_or_a_restore(monkeypa
     assert lock() == 0o600
     (data / "lake").chmod(0o2755)
     assert lock() == 0o640 and modes()["lake"] == 0o2750
+
+
+def test_keys_that_a_run_writes_are_never_for_everyone():
+    with data_folder.locked(data := Path("data"), set_umask(0o022)):
+        write(data / "lake", {store.KEY_FILE: "", store.ORDERS_FILE: "", store.PRIVACY_FILE: ""})
+    found = [modes()[f"lake/{name}"] for name in (store.KEY_FILE, store.ORDERS_FILE, store.PRIVACY_FILE)]
+    assert found == [0o640, 0o640, 0o644]
 
 
 @pytest.mark.parametrize(("of_lake", "of_file", "new"), [(0o750, 0o640, 0o640), (0o755, 0o600, 0o600)])
