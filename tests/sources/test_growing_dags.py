@@ -12,7 +12,8 @@ from condorlake.lake import upkeep
 from condorlake.lake.store import Lake
 from condorlake.parsers.dags import pieces
 from condorlake.parsers.dags.files import File
-from tests.helpers import UTC, contents, dagman_out, ingest, node_job, one, rows, write
+from tests.helpers import T0, UTC, contents, dagman_out, ingest, node_job, one, rows, write
+from tests.lake.access_points import AccessPoint
 
 RELATIONS = ["dag_runs", "dag_executions", "dag_nodes", "dag_edges", "dag_attempts", "dag_critical_path"]
 DAG = "".join(f"JOB node{at} node.sub\nPARENT node{at} CHILD node{at + 1}\n" for at in range(199)) + "JOB node199 n\n"
@@ -39,6 +40,7 @@ def compact(tmp_path):
     upkeep.compact(lake, held, held.state.batch)
 
 
+@pytest.mark.slow
 def test_each_line_is_stored_about_once_and_all_ways_to_load_give_the_rows_of_one_reading(tmp_path):
     whole = out(200, status=0)
     for text, done in ((out(40), 40), (out(80)[:-30], 79), (out(80), 80), (out(120), 120)):
@@ -89,6 +91,7 @@ def test_no_cut_is_made_within_a_message_or_between_arguments(last):
     assert (first.text, end.text) == (before, message + last)
 
 
+@pytest.mark.slow
 def test_pieces_still_fit_after_redact_has_changed_their_lengths(tmp_path):
     def text(nodes):
         return out(nodes).replace("STARTING UP\n", "STARTING UP\nInternal = a long and private remark\n")
@@ -102,6 +105,7 @@ def test_pieces_still_fit_after_redact_has_changed_their_lengths(tmp_path):
     assert one("data", DONE) == 120 and "private remark" not in stored(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_run_whose_first_piece_is_lost_is_unknown_until_it_is_read_again(tmp_path):
     night(tmp_path, out(40))
     [first] = (tmp_path / "data/lake/dags").iterdir()
@@ -115,3 +119,23 @@ def test_a_run_whose_first_piece_is_lost_is_unknown_until_it_is_read_again(tmp_p
     assert rows("data", "from dag_runs") == rows("data", "from dag_attempts") == []
     ingest("data", tmp_path / "run")
     assert one("data", DONE) == 90
+
+
+def test_a_run_that_goes_on_after_weeks_is_stored_whole_again(tmp_path):
+    for nodes, day in ((40, 1), (80, 2), (120, 30)):
+        ingest("data", write(tmp_path / "run", {"x.dag": DAG, "x.dag.dagman.out": out(nodes)}, T0 + day * 86400))
+    assert stored(tmp_path).count("Node node7 job proc") == 2
+
+
+@pytest.mark.slow
+def test_a_centre_puts_together_the_pieces_of_an_access_point(tmp_path):
+    points = [AccessPoint(tmp_path, name) for name in ("ap1", "ap2")]
+    for nodes in (40, 80, 120):
+        for more, point in enumerate(points):
+            point.report({"x.dag": DAG, "x.dag.dagman.out": out(nodes + more)})
+        ingest("data", *(point.copy for point in points))
+        assert rows("data", "select machine, done_nodes from dag_runs order by 1") == [
+            ("ap1", nodes),
+            ("ap2", nodes + 1),
+        ]
+    assert stored(tmp_path).count("Node node7 job proc") == 2

@@ -24,6 +24,7 @@ from . import elsewhere
 from .outputs import Fetched, Outputs
 
 _RUNS_PER_TASK = 50
+_LONGEST_PAUSE_SECONDS = 8 * 86400
 _OUT_SUFFIX = re.compile(rf"(?:\.rescue)*\.dagman\.out(?:{rotations.PACKED_SUFFIX})?$")
 _OUT_ENDINGS = [f".dagman.out{packed}" for packed in ("", *rotations.PACKED_ENDINGS)]
 # By a file's role, the most bytes that are read: of the whole file, or from its end.
@@ -183,13 +184,20 @@ def _real(path: str) -> str:
     return access.printable(access.without_linked_folders(path))
 
 
+def _can_continue(earlier: Stream, stream: Stream) -> bool:
+    """A reading that was forgotten has no records. One from long ago may have been, in a lake that copies this one."""
+    is_same_run = stream.head and (earlier.head, earlier.current_path) == (stream.head, stream.path)
+    return bool(is_same_run and earlier.records and stream.modified_at - earlier.modified_at < _LONGEST_PAUSE_SECONDS)
+
+
 def _in_pieces(files: list[File], stream: Stream, earlier: Stream | None) -> tuple[list[File], Stream]:
     """Leave out the text that the last reading has stored. Gives the rows to store, and the stream that holds them.
 
     The last of a stream's spans is of its dagman.out as it lay on disk. Those before are of its large files, as stored.
     """
-    is_same_run = earlier and stream.head and (earlier.head, earlier.current_path) == (stream.head, stream.path)
-    stored = {(span.end, span.digest) for span in earlier.spans[:-1]} if earlier and is_same_run else set()
+    stored = (
+        {(span.end, span.digest) for span in earlier.spans[:-1]} if earlier and _can_continue(earlier, stream) else ()
+    )
     rows, marks = pieces.cut(files, stored)
     return rows, msgspec.structs.replace(
         stream,
