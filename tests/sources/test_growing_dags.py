@@ -12,7 +12,7 @@ from condorlake.lake import upkeep
 from condorlake.lake.store import Lake
 from condorlake.parsers.dags import pieces
 from condorlake.parsers.dags.files import File
-from tests.helpers import T0, UTC, contents, dagman_out, ingest, node_job, one, rows, write
+from tests.helpers import T0, UTC, cli, contents, dagman_out, ingest, node_job, one, rows, write
 from tests.lake.access_points import AccessPoint
 
 RELATIONS = ["dag_runs", "dag_executions", "dag_nodes", "dag_edges", "dag_attempts", "dag_critical_path"]
@@ -139,3 +139,12 @@ def test_a_centre_puts_together_the_pieces_of_an_access_point(tmp_path):
             ("ap2", nodes + 1),
         ]
     assert stored(tmp_path).count("Node node7 job proc") == 2
+
+
+@pytest.mark.slow
+def test_a_run_that_goes_on_after_it_was_forgotten_is_stored_whole_again(tmp_path):
+    night(tmp_path, out(40, status=1))
+    cli("forget", "--before", "2026-03-05", "--yes", "--data", "data", "--config", write(tmp_path, {"s": ""}) / "s")
+    assert rows("data", "from dag_runs") == []
+    night(tmp_path, out(40, status=1) + out(30, cluster=10, start=10 * 86400))
+    assert one("data", "select dagman_cluster_id, done_nodes from dag_runs") == (10, 30)
