@@ -51,6 +51,11 @@ class Point(Files):
         self.sent = None
 
 
+def _without_place(row, place):
+    row = re.sub(r"run on (ap\d): cd ", r"run: cd \1:", row)
+    return place.sub(r"\1\2", row).replace("'", "")
+
+
 class Centre:
     def __init__(self, work, rng):
         self.work, self.rng, self.data = work, rng, work / "centre"
@@ -87,7 +92,7 @@ class Centre:
             for name in (*DATA_RELATIONS, "usage_daily")
         ]
         ours, theirs = (
-            {name: sorted(place.sub(r"\1\2", row).replace("'", "") for row in own) for name, own in found.items()}
+            {name: sorted(_without_place(row, place) for row in own) for name, own in found.items()}
             for found in (contents(data, relations, rounded=True) for data in (self.data, self.work / "one"))
         )
         assert ours == theirs
