@@ -11,7 +11,7 @@ from . import export as exporting
 from .alarms.night import Night
 from .config import Settings
 from .errors import Failure
-from .forgetting import screen
+from .forgetting import logs, screen
 from .lake import parts, upkeep
 from .outcome import Outcome
 from .reports.morning import last_run
@@ -41,6 +41,7 @@ def run(
         alarms.journal.is_read_only = True  # until the lake is known not to be in the middle of a restore
         try:
             last_run.record_start(data, request.command)
+            runner = cleanup.enter_context(logs.without_names(data, runner))
             harvest = step(plan, data, settings, request, runner)
             alarms.journal.is_read_only = False
             harvest = step(read_pool, harvest)

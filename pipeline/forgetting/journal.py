@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from ..lake.journal import Alarm, Entry, Journal, Mail, Silence
 from ..parsers.forgotten.orders import Orders, replacer
@@ -14,6 +15,9 @@ class _Editor:
     # stand-ins of the waits that are forgotten, and keep the names of those that are not.
     due_owners: set[str]
     staying_since: dict[str, datetime]
+
+    def __post_init__(self) -> None:
+        self._without_names = cache(self.orders.without_names)  # a lasting alarm says the same each night
 
     def _is_due(self, name: str, at: datetime) -> bool:
         person = self.orders.person(name)
@@ -35,9 +39,11 @@ class _Editor:
             hits |= {"workflow": None} if hits else {}
 
         def edit(text: str | None) -> str | None:
-            return text and replacer(due)(self.orders.without_names(text))
+            return text and replacer(due)(self._without_names(text))
 
-        alarm.subject, alarm.what, alarm.detail = map(edit, (alarm.subject, alarm.what, alarm.detail))
+        alarm.subject, alarm.what = edit(alarm.subject), edit(alarm.what)
+        # A detail that names a person goes on to quote their jobs.
+        alarm.detail = None if owners and edit(alarm.detail) != alarm.detail else edit(alarm.detail)
         hits |= {key: edit(hits[key]) for key in ("owner", "workflow") if key in hits}
         if whom.get("dag_paths"):
             whom["dag_paths"] = list(filter(None, map(edit, whom["dag_paths"] or [])))
@@ -53,16 +59,16 @@ class _Editor:
         for alarm in entry.alarms:
             self._alarm(alarm, entry.data_at or entry.seen_at)
         for delivery in entry.deliveries:
-            delivery.error = delivery.error and self.orders.without_names(delivery.error)
+            delivery.error = delivery.error and self._without_names(delivery.error)
 
     def mail(self, mail: Mail) -> None:
         is_due = self._is_due(mail.owner, mail.data_at)
         mail.owner = self.orders.stand_in(mail.owner) if is_due else mail.owner
         for topic in mail.topics:
-            topic.batch = None if is_due else topic.batch and self.orders.without_names(topic.batch)
+            topic.batch = None if is_due else topic.batch and self._without_names(topic.batch)
 
     def silence(self, silence: Silence) -> None:
-        silence.set_by, silence.reason = map(self.orders.without_names, (silence.set_by, silence.reason))
+        silence.set_by, silence.reason = map(self._without_names, (silence.set_by, silence.reason))
 
 
 def forget(journal: Journal, orders: Orders, waits: list[tuple[str, bool, datetime]]) -> None:

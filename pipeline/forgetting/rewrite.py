@@ -146,4 +146,4 @@ class Rewriter:
             state.streams.append(msgspec.structs.replace(clocks.as_set(stream, self._settings), batch=batch))
             state.last_stream = stream.id
         entries.replace_names(state, self._orders)
-        return msgspec.structs.replace(state, batch=batch, revised_at=batch)
+        return msgspec.structs.replace(Manifest.sum([state], batch), revised_at=batch)

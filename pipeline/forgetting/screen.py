@@ -93,6 +93,6 @@ def screening(harvest: Harvest) -> Harvest:
     """Make a harvest that has not begun keep to the lake's orders."""
     if orders := orders_in_force(harvest.lake, harvest.settings):
         harvest.lake = Lake(harvest.lake.root, Screen(harvest.lake.root, orders, harvest.settings))
-        sources = (*harvest.request.places, *harvest.settings.sources)
-        harvest.state = entries.with_names(harvest.state, orders, (source.path for source in sources))
+        sources = [own.path for own in harvest.request.places] + [own.path for own in harvest.settings.sources]
+        harvest.state = entries.with_names(harvest.state, orders, sources)
     return harvest

@@ -1,5 +1,7 @@
 """Search every byte of a data folder, and the decoded content of each file that is packed."""
 
+import re
+
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,12 +23,12 @@ def _decoded(file):
                 yield repr(db.sql(f"from {listing} where database_name = 'found'").fetchall()).encode()
 
 
-def files_with(data, text):
-    """The paths, relative to the data folder, of the files that hold the text or have it in their name."""
-    wanted = text.encode()
+def files_with(data, pattern):
+    """The paths, relative to the data folder, of the files whose name or content has this pattern of bytes."""
+    search = re.compile(pattern).search
     return sorted(
         str(file.relative_to(data))
         for file in data.rglob("*")
-        if text in str(file.relative_to(data))
-        or (file.is_file() and any(wanted in content for content in (file.read_bytes(), *_decoded(file))))
+        if search(bytes(file.relative_to(data)))
+        or (file.is_file() and any(map(search, (file.read_bytes(), *_decoded(file)))))
     )

@@ -37,14 +37,14 @@ def test_the_sample_keeps_its_totals_and_loses_the_name(tmp_path, owner):
     ingest(data, folder, settings=SETTINGS)
     expected, name = totals(data), owner or "pooluser"
     events = one(data, "select count(*) from events")
-    assert files_with(data, name)
+    assert files_with(data, name.encode())
 
     report = forget(data, SETTINGS, owner, None if owner else datetime.now(UTC))
     assert report.due.jobs
     assert totals(data) == expected
     assert one(data, "select count(*) from events") < events
     if owner:
-        assert files_with(data, name) == []
+        assert files_with(data, name.encode()) == []
     if owner == "pooluser":
         assert one(data, "select count(*) from dag_runs") == 0
         assert one(data, "select count(*) from events where cluster_id > 0") == 0
@@ -58,7 +58,7 @@ def test_the_sample_keeps_its_totals_and_loses_the_name(tmp_path, owner):
     assert totals(data) == expected
     assert one(data, "select count(*) from jobs where ? in (owner, acct_user)", name) == 0
     if owner:
-        assert files_with(data, name) == []
+        assert files_with(data, name.encode()) == []
     if owner == "pooluser":
         assert one(data, "select count(*) from dag_runs") == 0
 

@@ -7,8 +7,10 @@ with own as (
     union
     select batch.place, due_jobs.global_job_id from batch
     inner join due_jobs using (cluster_id, proc_id)
+    left join internal.transfer_streams using (stream)
     where
         batch.global_job_id is null and (batch.owner <> due_jobs.owner) is not true
+        and (transfer_streams.schedd <> job_id_schedd(due_jobs.global_job_id)) is not true
         and coalesce(
             batch.submitted_at = due_jobs.submitted_at,
             batch.written_at between due_jobs.submitted_at and due_jobs.seen_at + interval 1 minute,

@@ -3,7 +3,7 @@
 -- name. A sub-DAG goes with its parent.
 -- column is_by_name: Whether it goes because of whose it is, rather than for its age.
 with recursive latest as materialized (
-    select dag_path, owner, started_at, last_line_at, status <> 'running' as has_ended, execution_key, dagman_cluster_id
+    select dag_path, owner, started_at, last_line_at, status <> 'running' as has_ended, execution_key
     from internal.dag_executions
     where is_latest
     union all by name
@@ -31,7 +31,11 @@ named as (
     left join by_nodes using (dag_path)
     where
         by_nodes.is_by_name
-        or latest.execution_key in (select ordered_executions.execution_key from ordered_executions)
+        -- A copy of a forgotten DAG has no owner any more, since the events of its jobs have gone.
+        or (
+            latest.owner is null and by_nodes.dag_path is null
+            and latest.execution_key in (select ordered_executions.execution_key from ordered_executions)
+        )
         or exists (
             select 1 from ordered_names
             where
