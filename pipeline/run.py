@@ -148,10 +148,13 @@ def judge(alarms: Night, outcome: Outcome, draft: Draft) -> Outcome:
 
 
 def publish(settings: Settings, outcome: Outcome, draft: Draft) -> Outcome:
-    """Rename the copy into place."""
+    """Rename the copy into place. If jobs were forgotten, then delete or renew the files that still hold them."""
     outcome.is_published, outcome.view_issues = build.publish(draft), draft.view_issues
     progress.info("Published" if outcome.is_published else "Nothing was new, so the warehouse stays as it is")
-    forgetting.after_publishing(settings, outcome.lake, draft)
+    try:
+        forgetting.after_publishing(settings, outcome.lake, draft)
+    except (Failure, OSError) as error:
+        outcome.errors.append(f"forgetting is unfinished, and the next run tries again: {error}")
     return outcome
 
 

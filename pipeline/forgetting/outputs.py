@@ -1,5 +1,6 @@
 """Forget in the files of a data folder that are made from the lake, and name those that are out of reach."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..config import Settings
 from ..errors import Failure
 from ..export import receipts
 from ..lake import disk, migrations
+from ..lake.journal import Journal
 from ..parsers.forgotten.orders import Orders
 from ..reports.morning import last_run, metrics
 
@@ -37,18 +39,31 @@ def _edit_last_run(file: Path, orders: Orders) -> None:
         disk.write_whole(file, msgspec.json.encode(msgspec.structs.replace(runs, last=last)))
 
 
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+def _delete_leftovers(data: Path) -> None:
+    """What killed commands have left behind: drafts, and the rows that a large query spilled."""
+    for pattern in (".*.draft", "outbox/.*.draft", "lake/.*.draft", "lake/*/.*.draft"):
+        for file in data.glob(pattern):
+            file.unlink(missing_ok=True)
+    for folder in data.glob(".spill-[0-9]*"):
+        if not _is_running(int(folder.name.removeprefix(".spill-"))):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def renew(data: Path, settings: Settings, orders: Orders, has_warehouse: bool) -> None:
     """The caller holds the lock, and has published the warehouse."""
     from ..reports import page  # not at the top: most runs forget nothing, and would start more slowly
 
-    # A command that was killed leaves its drafts behind.
-    drafts = (
-        file for folder in ("", "lake", "lake/*", "outbox") for file in data.glob(f"{folder}/.*.draft".lstrip("/"))
-    )
-    for file in (*drafts, *data.glob("outbox/*.eml"), data / receipts.FILE_NAME):
+    for file in (*data.glob("outbox/*.eml"), data / receipts.FILE_NAME):
         file.unlink(missing_ok=True)
-    for folder in (*data.glob(".spill-*"), *data.glob(".open-*")):
-        shutil.rmtree(folder, ignore_errors=True)
+    _delete_leftovers(data)
     _edit_last_run(data / last_run.FILE_NAME, orders)
     if not has_warehouse:
         return
@@ -63,6 +78,9 @@ def out_of_reach(data: Path) -> list[str]:
     """A warning for each file or folder that is known of, may hold what is forgotten, and is not rewritten."""
     lake = data / "lake"
     aside = [lake / "set-aside", migrations.old_set_aside_folder(lake), *data.glob("set-aside*")]
+    journal = Journal(lake)
+    journal.revise(*[lambda _: None] * 3)  # only to learn which of its files cannot be read
+    aside += journal.unreadable
     exports = [Path(folder) for folder in receipts.folders(data) if Path(folder) != data / "export"]
     reason = "not rewritten, and may still hold what is forgotten; delete it if it is not needed"
     return [f"{path}: {reason}" for path in aside + exports if path.exists()]

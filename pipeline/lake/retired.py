@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 import xxhash
 
 from ..errors import Failure
+from ..parsers.forgotten.orders import PREFIX
 from . import migrations, parts
 from .manifest import DAEMONS_AND_LAKES, Cursor, Manifest, Part, Stream
 
@@ -31,6 +32,9 @@ def _number(text: str) -> int:
 def _is_gone(cursor: Cursor) -> bool:
     """A path on another machine counts as gone, since no harvest here looks at it."""
     if cursor.kind in DAEMONS_AND_LAKES:
+        return False
+    # A path with a forgotten name cannot be looked up, and such a DAG would be read and forgotten all over again.
+    if cursor.kind == "dag" and PREFIX in cursor.path:
         return False
     try:
         return not (os.path.isabs(cursor.path) and os.lstat(cursor.path))

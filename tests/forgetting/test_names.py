@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from condorlake import config, run
+from condorlake import config, repair, run
 from condorlake.forgetting import forget
-from condorlake.lake import inbox
+from condorlake.lake import inbox, upkeep
 from condorlake.lake.store import Lake
 from condorlake.sources.files.discover import Place
 from condorlake.sources.harvest import Request
@@ -127,6 +127,25 @@ def test_copies_of_her_files_bring_nothing_back(pool, data, tmp_path):
     assert (read.ads, read.dags) == (7, 1) and read.events > 10
     assert traces(data) == {}
     assert totals(data) == expected
+
+
+def test_an_old_lake_forgets_in_its_retired_entries_and_is_not_rebuilt_again(pool, data, monkeypatch):
+    monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", 1)
+    ingest(data, pool)
+    shutil.rmtree(pool / "zelda/two")
+    for _ in range(4):
+        ingest(data, pool)
+    assert any(file.startswith("lake/retired/") for file in files_with(data, NAME))
+    write(data, {"lake/alarms/2020-01-01.json": "[{"})
+    [warning] = forget(data, UTC, "zelda").warnings
+    assert "2020-01-01.json: not rewritten" in warning
+
+    built, expected = build_info.read(data).build_id, totals(data)
+    for _ in range(5):
+        assert ingest(data, pool).batch.runs[0].dags == 0
+    assert build_info.read(data).build_id == built
+    repair.rebuild(data, UTC)
+    assert traces(data) == {} and totals(data) == expected
 
 
 def test_a_later_user_of_the_same_name_keeps_it(pool, data):

@@ -51,7 +51,7 @@ def test_the_sample_keeps_its_totals_and_loses_the_name(tmp_path, owner):
     after = contents(data, rounded=True)
 
     assert not ingest(data, folder, settings=SETTINGS).is_published
-    repair.rebuild(data, SETTINGS)
+    repair.redact(data, SETTINGS)  # which also rebuilds
     assert contents(data, rounded=True) == after
 
     read_again(data, folder)

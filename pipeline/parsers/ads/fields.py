@@ -29,7 +29,7 @@ _ENDED = "jobs runs"
 
 # What `forget` keeps of an attempt in a log, by type. They are columns of the SQL macro attempts_in_logs.
 _FORGOTTEN: dict[Type, str] = {
-    "text": "job_key global_job_id schedd outcome execute_host site grid_site gpu_model",
+    "text": "global_job_id schedd outcome execute_host site grid_site gpu_model",
     "time": "first_event_at last_event_at logged_at job_ended_at queued_at input_started_at started_at ended_at",
     "integer": (
         "cluster_id proc_id attempt reason_code exit_code exit_signal input_seconds output_seconds run_cpu_seconds"
@@ -193,5 +193,6 @@ FIELDS = (
     # Forgotten jobs
     Field("usage.is_forgotten", "boolean", "IsForgotten", _ANY_JOB),
     Field("usage.was_unmatchable", "boolean", "WasUnmatchable", "queue"),
+    Field("job_key", "text", "logged_job", "forgotten"),  # an attribute named like a key might be masked as a secret
     *(Field(name, kind, name, "forgotten") for kind, names in _FORGOTTEN.items() for name in names.split()),
 )  # fmt: skip
