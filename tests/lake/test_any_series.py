@@ -106,13 +106,14 @@ def test_a_centre_of_three_access_points_has_the_rows_of_one_machine_that_reads_
     rng = random.Random(seed)
     monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", rng.choice((1, 2, 5)))
     centre = Centre(tmp_path, rng)
-    weights = {centre.night: 8, centre.rebuild: 1}
+    weights = {centre.night: 8, centre.rebuild: 1, centre.forget: 2 * (seed % 2)}
     for own in centre.points:
         for step in (own.jobs_end, own.dag_starts, own.night, own.back_up):
             step()
         weights |= {
             own.night: 7, own.jobs_end: 5, own.rotate: 2, own.delete_a_rotation: 1, own.dag_starts: 1, own.dag_fails: 2,
             own.dag_moves: 2, own.back_up: 1, own.restore: 2, own.redact: 0.3, own.send_all: 4, own.send_some: 3,
+            own.forget: 0.5 * (seed % 4 > 1),
         }  # fmt: skip
     for step in rng.choices(list(weights), list(weights.values()), k=4 * STEPS):
         step()

@@ -52,6 +52,37 @@ def test_nightly_has_what_condor_q_and_condor_history_have(new_pool, on_shared_p
     assert rows("data", "from ingest_issues") == []
 
 
+def test_a_centre_counts_once_what_both_the_network_and_an_access_points_lake_give(new_pool, tmp_path):
+    pool = new_pool()
+    for schedd in SCHEDDS:
+        pool.submit("", NEVER, schedd=schedd)
+        pool.finish("echo no such table >&2; exit 3", schedd=schedd)
+    wait_until(lambda: len(pool.ids("condor_history")) == 2, "history")
+    settings = {
+        "ap.toml": f'follow = true\nmachine = "ap1"\n[pool]\nname = "as ap1 calls it"\ninclude = ["{AP1}"]',
+        "condorlake.toml": '[pool]\n[[source]]\npath = "ap/lake"',
+    }
+    write(tmp_path, settings)
+    for _ in range(2):
+        pool.cli("ingest", "--no-load", "--data", "ap", "--config", "ap.toml")
+        pool.cli("ingest")
+        pool.cli("status")
+        assert ids("jobs") == pool.ids("condor_history") and ids("queue") == pool.ids("condor_q", "-allusers")
+        counts = "select (select count(*) from jobs), (select count(*) from queue), count(*) from job_attempts"
+        assert one("data", counts) == (2, 2, 2)
+        assert rows("data", "select distinct pool from pool_samples") == [("default",)]
+        assert rows("data", "select schedd from job_diagnoses where evidence like '%no such table%'") == [(AP1,)]
+        assert rows("data", "select distinct schedd from events") == [(AP1,)]
+
+    # The centre may no longer ask that schedd, whose queue still comes with its lake.
+    write(tmp_path, {"condorlake.toml": f'[pool]\nexclude = ["{AP1}"]\n[[source]]\npath = "ap/lake"'})
+    pool.cli("ingest", "--no-load", "--data", "ap", "--config", "ap.toml")
+    for _ in range(2):
+        pool.cli("ingest")
+        assert ids("queue") == pool.ids("condor_q", "-allusers")
+    assert rows("data", "from ingest_issues") == []
+
+
 @pytest.mark.timed
 def test_a_frozen_or_dead_schedd_costs_only_itself(new_pool, tmp_path):
     pool = new_pool("MASTER_BACKOFF_CONSTANT = 3600")
