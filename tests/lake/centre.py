@@ -109,7 +109,7 @@ class Centre:
             forgetting.forget(self.work / "one", UTC, owner=LEAVER)
         place = re.compile(rf"(ap\d):{self.work}/home|{self.work}/(ap\d)/(?:files|attic)|{PREFIX}\w+")
         relations = [
-            f"(select columns(lambda c: c not in ('machine', 'next_command', 'log_path')) from {name})"
+            f"(select columns(lambda c: c not in ('machine', 'next_command', 'advice', 'log_path')) from {name})"
             for name in (*DATA_RELATIONS, "usage_daily")
         ]
         ours, theirs = (

@@ -80,7 +80,7 @@ def _take(harvest: Harvest, root: Path) -> Manifest | None:
         [part for result in results if result for part in result.parts],
         pairs.changed,
         cursors,
-        list(problems.as_ours(other, issues, pairs)),
+        list(problems.as_ours(other, issues, pairs, harvest.to.masks)),
         checks + problems.checks(other, pools),
     )
 

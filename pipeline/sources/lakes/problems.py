@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ...lake.manifest import LASTING, Check, Issue, Manifest
 from ...parsers import secrets
+from ...parsers.masks import Masks
 from .other import Other
 from .streams import Pairs
 
@@ -17,7 +18,7 @@ def to_take(other: Other, news: Manifest) -> list[Issue]:
     return losses + [own for own in other.state.open_issues() if own.code != "source_failed"]
 
 
-def as_ours(other: Other, issues: list[Issue], pairs: Pairs) -> Iterator[Issue]:
+def as_ours(other: Other, issues: list[Issue], pairs: Pairs, masks: Masks) -> Iterator[Issue]:
     for issue in issues:
         # After a restore, that machine reads again, and reports again, what has been taken from it before.
         start = pairs.starts.get(issue.stream or 0)
@@ -28,7 +29,7 @@ def as_ours(other: Other, issues: list[Issue], pairs: Pairs) -> Iterator[Issue]:
             batch=0,
             machine=other.machine,
             path=other.path_here(issue.path),
-            reason=secrets.mask(issue.reason),
+            reason=secrets.mask(issue.reason, masks),
             stream=pairs.ids.get(issue.stream or 0),
             account=None,
         )
