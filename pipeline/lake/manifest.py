@@ -81,6 +81,7 @@ class Stream(Entry, kw_only=True):
     # What recognises it under another name: a digest of the file's first bytes, the id in a global EventLog's header,
     # the key of a DAG run's first execution, or the name of a sample's file in the inbox.
     head: str = ""
+    # Of a DAG run, the last span is of its dagman.out, and those before it are of its large files as stored.
     spans: list[Span] = []
     is_global: bool = False  # it is a pool's global EventLog
     is_open_ended: bool = False  # its last ad was taken without its closing line, so may have been incomplete

@@ -21,6 +21,7 @@ from . import bookkeeping, journal_tables, matches, rates
 from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
+from .increments import machines
 from .runner import Runner
 from .schema import create, sql_files
 
@@ -147,6 +148,7 @@ def load(
             meter.advance(1, f"Loading the warehouse: wave {number} of {len(waves)}, {records} records")
     if {"ledger", "dags"}.intersection(emptied):
         _recompute_every_job(db, runner)
+    machines.update(db)
     if (news.streams or news.parts or emptied) and "job_matches" in runner.wanted:
         matches.update(db, runner, root, state)
     if settings.warehouse.keep_days:

@@ -101,7 +101,7 @@ def test_a_subject_that_is_made_again_has_the_rows_of_a_rebuild(edit, parsed, tm
 def test_a_changed_view_or_description_is_only_defined_again(edit, parsed):
     ingest("data", folder := write(Path("in").resolve(), {"history": finished(1), "log": life(1)}))
     edit("sql/events/views/event_names.sql", "'submit execute", "'sent execute")
-    edit("sql/harvest/tables/source_files.sql", "per file read", "per file that was read")
+    edit("sql/harvest/views/source_files.sql", "per file read", "per file that was read")
     edit("sql/events/views/jobmanager_summary_daily.sql", "count(*) as submitted", "7::bigint as submitted")
     assert ingest("data", folder).is_published and not parsed
     assert one("data", "select event_name from events where event_number = 0") == "sent"

@@ -11,7 +11,7 @@ from datetime import date
 from ..connection import Connection
 from ..schema import sql_files
 from ..schema.sql_files import SqlFile
-from . import days, machines
+from . import days
 
 MACROS = ["asks_for_whole_days", "is_day_in_period"]  # those that `choice` calls
 
@@ -49,7 +49,6 @@ def update(db: Connection, outdated: Collection[str], after_run: int) -> None:
 
     `db` is in the warehouse's time zone.
     """
-    machines.update(db)  # it may change any day
     cuts: list[date] | None = None
     for view in _in_order():
         stored = f"internal.{table(view)}"

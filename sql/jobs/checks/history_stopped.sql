@@ -8,7 +8,9 @@ with histories as materialized (
 
 -- Find the last successful reading of each history. A job that left the queue after that is not missing from it.
 looked_at as materialized (
-    select histories.schedd, histories.last_at, streams.path, max(ingest_runs.ended_at) as read_at
+    select
+        histories.schedd, histories.last_at, streams.path,
+        max(coalesce(source_checks.as_of, ingest_runs.ended_at)) as read_at
     from histories
     inner join internal.streams using (stream)
     inner join internal.source_checks on starts_with(streams.path, source_checks.source)

@@ -47,7 +47,8 @@ create macro covered_days(since_at) as table
     ),
 
     readings as (
-        select source_checks.source, max(ingest_runs.ended_at) as read_at from internal.source_checks
+        select source_checks.source, max(coalesce(source_checks.as_of, ingest_runs.ended_at)) as read_at
+        from internal.source_checks
         inner join internal.ingest_runs using (run)
         where source_checks.error is null
         group by source_checks.source
