@@ -53,7 +53,7 @@ def export(data: Path, settings: Settings, output: Path | None = None, selection
             key = privacy.pseudonym_key(lake) if in_force.pseudonymise else None
             if key:
                 for folder in {output, *filter(lambda own: os.access(own, os.W_OK), [data / "export"])}:
-                    pseudonyms.remove_clear_files(folder)
+                    pseudonyms.remove_clear_files(folder, receipts.read(data, folder))
                 earlier = [name for name in earlier if name != "job_ads"]
             narrow(db, since=selection.since, until=selection.until, **selection.people)
             written, held = 0, receipts.read(data, output)

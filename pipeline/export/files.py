@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,9 +38,10 @@ def fingerprint(path: Path) -> bytes | None:
     return metadata(path).get(_FINGERPRINT)
 
 
-def exported(output: Path) -> list[Path]:
-    """Our files under `output`, with any that a killed export left unfinished."""
-    return [*filter(fingerprint, output.glob("*/*.parquet")), *output.glob(f"*/{_DRAFT}")]
+def exported(output: Path, but: Collection[str] = ()) -> list[Path]:
+    """Our files under `output`, with any that a killed export left unfinished. `but` has tables to leave out."""
+    paths = (path for folder in output.glob("*/") if folder.name not in but for path in folder.glob("*.parquet"))
+    return [*filter(fingerprint, paths), *output.glob(f"*/{_DRAFT}")]
 
 
 def remove(paths: Iterable[Path]) -> None:

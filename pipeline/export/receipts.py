@@ -20,10 +20,14 @@ class Receipt(msgspec.Struct, frozen=True):
     fingerprint: str  # of how the relation is defined, its columns and the key of pseudonyms
     loaded_through: int
     files: dict[str, tuple[int, int]]  # the size and time of each, by its name less .parquet
+    has_pseudonyms: bool = False
 
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:
-    infos = {path.stem: path.stat() for path in folder.glob("*.parquet")}
+    if not folder.is_dir():
+        return {}
+    with os.scandir(folder) as entries:  # several times as fast as pathlib, on years of files
+        infos = {own.name.removesuffix(".parquet"): own.stat() for own in entries if own.name.endswith(".parquet")}
     return {name: (info.st_size, info.st_mtime_ns) for name, info in infos.items()}
 
 

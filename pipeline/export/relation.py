@@ -168,4 +168,4 @@ class Relation:
         else:
             # Only a `days from` line promises that the relation can be worked out a few days at a time.
             written = self.write(days.cuts(self._db) if self._is_daily and self._has_known_days else None)
-        return written, Receipt(fingerprint, through, receipts.listing(self._folder))
+        return written, Receipt(fingerprint, through, receipts.listing(self._folder), bool(self._key))

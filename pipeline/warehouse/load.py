@@ -134,7 +134,9 @@ def load(
     emptied: Collection[str] = (),
 ) -> None:
     """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again."""
-    state = _load_entries(runner, root, state, loaded_through, 0 if emptied else loaded_through)
+    parsed_through = 0 if emptied else loaded_through
+    db.execute("update internal.state set loaded_before = ?", [parsed_through])
+    state = _load_entries(runner, root, state, loaded_through, parsed_through)
     news, extractor = state.after(loaded_through), Extractor(root, settings, state)
     again = _loaded_before(state, loaded_through, emptied)
     if "dags" not in emptied:

@@ -3,7 +3,13 @@ from tests.helpers import life, one, rows
 
 WORDINGS = ("faults", "fault_rules")  # written out, so never empty
 VIEWS = [file.name for file in sql_files.of_kind("views") if file.name not in WORDINGS]
-ALWAYS_FILLED = {"event_names": 48, "hold_codes": 50, "jobmanager_totals": 1, "source_health": 1}
+ALWAYS_FILLED = {
+    "source_files_parts": 1,
+    "event_names": 48,
+    "hold_codes": 50,
+    "jobmanager_totals": 1,
+    "source_health": 1,
+}
 
 
 def test_every_view_works_on_an_empty_warehouse(load):

@@ -32,7 +32,7 @@ create macro job_troubles(only_cluster) as table
             and (only_cluster is null or cluster_id = only_cluster::bigint)
     ),
 
-    logged as (
+    logged as not materialized (
         select * from internal.timelines
         where only_cluster is null or cluster_id = only_cluster::bigint
     ),

@@ -3,11 +3,12 @@
 select
     'value' as kind,
     'records_from_the_future' as code,
-    future_read_at as first_seen_at,
+    min(future_read_at) as first_seen_at,
     path,
     printf(
         'records dated after they were read: %d; they do not move "last night". Check the clock and the time zone',
-        future_records
+        sum(future_records)::bigint
     ) as reason
 from internal.newest_records
 where future_records > 0
+group by path

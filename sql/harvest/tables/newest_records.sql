@@ -1,8 +1,8 @@
--- One row per file or daemon that has records from the future, and one with no path for all other records. Each has
--- the time of its newest record.
+-- One row per stream that has records from the future, and one for all other records, with the time of the newest.
 -- A record is from the future if it is dated over five minutes after the last harvest that added to its stream. Such
 -- records do not count for newest_at.
 -- write: replace all
+-- read back: stream bigint
 with records as not materialized (
     select stream, ended_at as dated_at from internal.job_records
     union all
@@ -21,37 +21,46 @@ with records as not materialized (
     where form in ('machines', 'sample')
 ),
 
--- There may be millions of streams, so these two steps carry only numbers.
+-- There may be millions of streams. Only those that this load adds to can have got records from the future.
+suspects as materialized (
+    select
+        streams.stream,
+        streams.path,
+        -- The clocks of two machines may differ by a few minutes.
+        epoch(coalesce(ingest_runs.ended_at, streams.modified_at)) + 300 as last_possible
+    from internal.streams
+    left join internal.ingest_runs using (run)
+    where
+        streams.run > coalesce((select state.loaded_before from internal.state), 0)
+        or streams.stream in (select earlier.stream from internal.newest_records as earlier)
+),
+
 ends as (
     select stream, max(dated_at) as last_at from records
+    semi join suspects using (stream)
     group by stream
 ),
 
 future_streams as materialized (
-    select
-        streams.stream,
-        -- The clocks of two machines may differ by a few minutes.
-        epoch(coalesce(ingest_runs.ended_at, streams.modified_at)) + 300 as last_possible
-    from internal.streams
+    select suspects.* from suspects
     inner join ends using (stream)
-    left join internal.ingest_runs using (run)
-    where epoch(ends.last_at) > last_possible
+    where epoch(ends.last_at) > suspects.last_possible
 ),
 
 judged as (
-    select streams.path, records.dated_at, future_streams.last_possible, epoch(dated_at) > last_possible as is_future
+    select future_streams.*, records.dated_at, epoch(records.dated_at) > future_streams.last_possible as is_future
     from records
     inner join future_streams using (stream)
-    inner join internal.streams using (stream)
 )
 
 select
+    stream,
     path,
     max(dated_at) filter (where not is_future) as newest_at,
     count(*) filter (where is_future) as future_records,
-    to_timestamp(min(last_possible) filter (where is_future) - 300) as future_read_at
+    to_timestamp(min(last_possible) - 300) as future_read_at
 from judged
-group by path
+group by stream, path
 union all
-select null, max(dated_at), 0, null from records
+select null, null, max(dated_at), 0, null from records
 anti join future_streams using (stream)
