@@ -32,11 +32,6 @@ create macro job_troubles(only_cluster) as table
             and (only_cluster is null or cluster_id = only_cluster::bigint)
     ),
 
-    logged as not materialized (
-        select * from internal.timelines
-        where only_cluster is null or cluster_id = only_cluster::bigint
-    ),
-
     holds as (
         select job_key, max(event_at) filter (where event_number = 12) as held_at
         from internal.event_copies
@@ -76,11 +71,12 @@ create macro job_troubles(only_cluster) as table
             timelines.last_event_at as known_at,
             'log' as source,
             cause = 'held' and timelines.removed_at is null as is_queued
-        from logged as timelines
+        from internal.timelines
         left join holds using (job_key)
         left join internal.node_jobs using (job_key)
         where
-            (timelines.managed_dag_path is null or cause = 'held')
+            (only_cluster is null or timelines.cluster_id = only_cluster::bigint)
+            and (timelines.managed_dag_path is null or cause = 'held')
             and (cause is not null or timelines.hold_reason is not null)
             and in_scope(
                 timelines.last_event_at, timelines.schedd, timelines.owner, timelines.acct_user, timelines.acct_group,
@@ -113,4 +109,7 @@ create macro job_troubles(only_cluster) as table
 
     select troubles.* replace (coalesce(troubles.job_key, timelines.job_key) as job_key)
     from troubles
-    left join logged as timelines on troubles.global_job_id = timelines.global_job_id and troubles.job_key is null
+    left join internal.timelines
+        on
+            troubles.global_job_id = timelines.global_job_id and troubles.job_key is null
+            and (only_cluster is null or timelines.cluster_id = only_cluster::bigint)
