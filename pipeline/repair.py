@@ -88,8 +88,8 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
     _existing_lake(data)
     with data_folder.locked(data, settings) as cleanup:
         lake, contents = data_folder.open_lake(data)
-        rewritten = upkeep.redact(lake, contents, data_folder.settle_privacy(data, settings).masks)
-        Journal(lake.root).mask(secrets.mask)
+        rewritten = upkeep.redact(lake, contents, masks := data_folder.settle_privacy(data, settings).masks)
+        Journal(lake.root).mask(lambda text: secrets.mask(text, masks))
         for mail in data.glob("outbox/*.eml"):
             mail.unlink()
         warnings = _build(data, contents.state, settings, cleanup)

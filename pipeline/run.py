@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,7 @@ def run(
 
 def harvest_only(data: Path, settings: Settings, request: Request) -> Outcome:
     """For a machine whose lake another one loads. No warehouse is built, and no alarm is judged or sent."""
+    request = replace(request, is_harvest_only=True)
     with data_folder.locked(data, settings) as cleanup:
         harvest = read_files(data, read_pool(plan(data, settings, request, run_in_threads)))
         outcome = commit(data, harvest)

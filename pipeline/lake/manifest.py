@@ -21,6 +21,7 @@ LASTING = {
     "line_unfinished": "record",
     "file_unrelated": "record",
     "link_not_followed": "record",
+    "lake_not_read": "record",
     "no_epoch_history": "note",
     "no_remote_history": "note",
 }
@@ -200,6 +201,7 @@ class Run(Entry, kw_only=True):
     events: int = 0
     dags: int = 0
     machine: str | None = None  # on which it ran
+    is_harvest_only: bool = False  # it was told not to load
     issues: int = 0  # that it recorded
     failures: int = 0  # those of them that are of a source
 

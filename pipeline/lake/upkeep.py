@@ -112,7 +112,7 @@ def redact(lake: Lake, contents: Contents, masks: Masks) -> int:
     """Apply today's masks, and `drop`, to everything stored. Gives the number of files that were rewritten."""
     state = retired.whole(lake.root, contents.state)
     redacted = [_redacted(lake, contents, part, masks) for part in state.parts]
-    issues = [msgspec.structs.replace(issue, reason=secrets.mask(issue.reason)) for issue in state.issues]
+    issues = [msgspec.structs.replace(issue, reason=secrets.mask(issue.reason, masks)) for issue in state.issues]
     revise(lake, contents, msgspec.structs.replace(state, parts=redacted, issues=issues))
     return sum(new is not old for new, old in zip(redacted, state.parts, strict=True))
 

@@ -31,6 +31,7 @@ class Request:
     pools: tuple[Pool, ...] = ()
     timezone: str | None = None  # from the command line
     is_configured: bool = False  # the sources are those of the settings, so they are expected every night
+    is_harvest_only: bool = False
 
     @classmethod
     def configured(cls, command: str, settings: Settings, timezone: str | None = None) -> "Request":
@@ -142,7 +143,7 @@ class Harvest:
 
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
-        run.machine = self.machine
+        run.machine, run.is_harvest_only = self.machine, self.request.is_harvest_only
         run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
         run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)

@@ -14,6 +14,8 @@ from ..lake import disk
 from ..lake.manifest import Manifest
 from .connection import FILE_NAME, open_read_only
 
+_UNLOADED_RUNS = 30
+
 
 class BuildInfo(msgspec.Struct, frozen=True):
     loaded_through: int  # the last batch
@@ -74,8 +76,15 @@ def loaded_through(data: Path) -> int:
 
 
 def settled_through(data: Path, state: Manifest) -> int:
-    """The last batch whose files may be merged, and then deleted. Without a warehouse, no view reads any of them."""
-    return loaded_through(data) if (data / FILE_NAME).exists() else state.batch
+    """The last batch whose files may be merged, and then deleted, because no view of the warehouse reads them.
+
+    A folder that only harvests may have been left a warehouse by `rebuild` or `redact`, which must not count for ever.
+    """
+    if not (data / FILE_NAME).exists():
+        return state.batch
+    through = loaded_through(data)
+    is_abandoned = sum(run.is_harvest_only for run in state.runs if run.batch > through) >= _UNLOADED_RUNS
+    return state.batch if is_abandoned else through
 
 
 def mismatch(data: Path, state: Manifest) -> str | None:

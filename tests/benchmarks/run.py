@@ -15,7 +15,7 @@ from pathlib import Path
 
 import duckdb
 
-from tests.benchmarks import archive, statement, workload
+from tests.benchmarks import archive, decade, statement, workload
 from tests.benchmarks.quick import COUNT_EVENTS
 from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
 from tests.helpers import COMMAND, one, rows, wait_until, write
@@ -172,6 +172,9 @@ class Benchmark:
         report("Its memory", "under 2,000 MB", load.peak_mb < 2000, f"{load.peak_mb:,.0f} MB")
         file.unlink()
 
+    def ten_years(self):
+        decade.measure(self.archives, 3650 * self.jobs // 100_000, self.runs)
+
     def unrelated_files(self):
         count, text = self.jobs // 5, "".join(f"step {n}: loss = {1 / (n + 1)}\n" for n in range(300))
         strangers = {f"{n % 100}/train{n}.{('out', 'log', 'py', 'csv')[n % 4]}": text for n in range(count)}
@@ -207,7 +210,7 @@ class Benchmark:
         report("Its memory", "under 1,000 MB", measured[1].peak_mb < 1000, f"{measured[1].peak_mb:,.0f} MB")
 
 
-PARTS = ("small_archives", "large_archives", "statement", "large_history", "large_log", "unrelated_files")
+PARTS = ("small_archives", "large_archives", "statement", "ten_years", "large_history", "large_log", "unrelated_files")
 MORE_PARTS = ("history_files", "event_logs", "live_queue", "start_up", "large_dag")
 
 if __name__ == "__main__":

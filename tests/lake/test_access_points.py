@@ -102,6 +102,21 @@ def test_only_new_records_are_taken_after_a_compaction_a_redaction_and_a_restore
     assert rows("data", "select cluster_id from jobs order by 1") == [(job,) for job in range(1, 12)]
 
 
+def test_a_lake_inside_a_source_folder_is_not_passed_over_in_silence(ap):
+    ap.report({"history": finished(1)})
+    assert f"{ap.copy}: a lake inside a source folder" in cli("ingest", ap.copy.parent).stderr
+
+
+def test_a_warehouse_that_is_left_on_an_access_point_does_not_keep_its_lake_from_being_merged(ap):
+    ap.harvest({"history": finished(1)})
+    repair.rebuild(ap.data, ap.settings)
+    for job in range(2, 34):
+        ap.harvest({f"history.{job}": finished(job)})
+    assert len(list(ap.data.glob("lake/*/*.parquet"))) < 5 and len(Lake(ap.data / "lake").batches()) < 10
+    ingest(ap.data, ap.folder)
+    assert one(ap.data, "select count(*) from job_ads") == 33
+
+
 def test_old_files_are_not_opened_again(ap):
     ap.report({"history": finished(1)})
     take(ap)

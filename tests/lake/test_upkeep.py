@@ -186,6 +186,20 @@ def test_a_lake_of_format_1_opens_whole(tmp_path):
     assert (*counts, one("data", "select kind from ingest_issues")) == (1, 1, 1, 2, "record")
 
 
+def test_a_lake_of_format_3_opens_whole(tmp_path):
+    """Never regenerate this fixture. A centre took six jobs of an hour from ap1, and then forgot the owner of the second.
+
+    It has retired entries, and a dagman.out that was stored in two pieces.
+    """
+    shutil.copytree(FIXTURES / "lake-format-3", tmp_path / "data" / "lake")
+    cli("rebuild")
+    assert rows("data", "select acct_group, sum(core_hours) from usage_daily group by 1") == [("bio", 6)]
+    assert rows("data", "select cluster_id from jobs where owner like 'forgotten-%'") == [(2,)]
+    assert rows("data", "select distinct cluster_id from events order by 1") == [(1,), (3,), (4,), (5,), (6,)]
+    assert one("data", "select dag_path, node, exit_code from dag_diagnoses") == ("ap1:/srv/made-up/home/x.dag", "A", 3)
+    assert one("data", "select count(*) from source_files") == 13
+
+
 def test_a_lake_of_a_later_format_is_refused(tmp_path, folder):
     (tmp_path / "data/lake/FORMAT").write_text("99\n")
     assert "upgrade condorlake" in cli("ingest", folder, status=1).stderr
