@@ -98,7 +98,7 @@ def _walk(folder: str, survey: Survey) -> Iterator[str]:
             survey.issues.append(Issue(code="folder_unreadable", path=access.printable(error.filename), reason=reason))
 
     for parent, folders, names in os.walk(folder, onerror=report):
-        if "FORMAT" in names and {"manifests", "ads", "events"}.issubset(folders):
+        if "FORMAT" in names and "manifests" in folders:
             reason = "a lake inside a source folder, which is not read; if it is another machine's, make it a source"
             survey.issues.append(Issue(code="lake_not_read", path=access.printable(parent), reason=reason))
         inner = {name: os.path.join(parent, name) for name in sorted(folders) if name != ".git"}
