@@ -26,12 +26,21 @@ class Health:
     problems: list[str]  # what is wrong enough for monitoring to hear of
 
 
+def _only_harvests(state: Manifest) -> bool:
+    """After `ingest --no-load`, no warehouse is expected to match the lake."""
+    return bool(state.runs) and state.runs[-1].is_harvest_only
+
+
 def _lake_problems(data: Path, lake: Lake, contents: Contents, thoroughly: bool) -> list[str]:
     state = contents.state
     problems = parts.damage_reports(lake.root, state.files, thoroughly)
     if reason := audit.complaint(lake, contents, audit.examine(lake, contents)) or build_info.mismatch(data, state):
         problems.append(reason)
-    elif (published := build_info.read(data)) and state.after(published.loaded_through).has_news:
+    elif (
+        not _only_harvests(state)
+        and (published := build_info.read(data))
+        and state.after(published.loaded_through).has_news
+    ):
         problems.append("the warehouse is behind the lake: a run is under way, or the last one did not publish")
     return problems
 
@@ -53,6 +62,8 @@ def examine(data: Path, settings: Settings, most: int | None, thoroughly: bool) 
 
     stale = (row for row in found["sources"].rows if row["is_stale"])
     problems = [f"{row['source']}: stale" + f" ({row['error']})" * bool(row["error"]) for row in stale] + of_lake
+    if _only_harvests(contents.state):
+        return Health(found, problems)
     try:
         with open_for_reports(data) as db:
             found |= sections.fetch(db, "status", most, [n for n in sections.names("status") if n not in _FROM_LAKE])

@@ -56,7 +56,6 @@ class Harvest:
         self.state = contents.state  # as it was before tonight
         self.batch = Manifest()
         self.unchanged_issues: list[Issue] = []  # problems that persist in unchanged files, which were not opened
-        self.machine = settings.machine or socket.gethostname()
         self.machines_read: dict[str, bool] = {}  # for each other machine among the sources, whether its lake was
         self.to = Destination(lake.root, contents.index.writer, masks, choices_of(settings))
         self._runner, self._started_at = runner, time.time()
@@ -143,7 +142,7 @@ class Harvest:
 
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
-        run.machine, run.is_harvest_only = self.machine, self.request.is_harvest_only
+        run.machine, run.is_harvest_only = self.settings.machine or socket.gethostname(), self.request.is_harvest_only
         run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
         run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)

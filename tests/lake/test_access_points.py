@@ -64,6 +64,7 @@ def test_no_load_makes_only_a_lake_and_its_data_folder_or_lake_is_a_source(tmp_p
     said = cli("ingest", "in", "--no-load", "--data", "ap", "--config", "ap.toml").stdout
     assert said == f"Read 1 ads, 3 events and 0 DAG runs from 2 new or changed files.\nLake:      {tmp_path}/ap/lake\n"
     assert [path.name for path in Path("ap").iterdir() if not path.name.startswith(".")] == ["lake"]
+    assert f"ok     {tmp_path}/in" in cli("status", "--data", "ap", "--verify").stdout
     assert "1 ads, 3 events" in cli("ingest", "ap/lake").stdout
     assert "0 ads, 0 events" in cli("ingest", "ap").stdout
     assert rows("data", "select cluster_id, total_seconds from jobs join job_delays using (cluster_id)") == [(1, 110)]
@@ -252,6 +253,13 @@ def test_records_do_not_go_round_between_two_lakes(ap, tmp_path):
         take(ap)
         ap.report()
     assert len(stored("events")) == sum(part.rows for part in Lake(ap.copy).read().state.parts) == 3
+
+
+def test_a_lake_may_pass_on_what_it_has_taken_also_under_the_same_host_name(ap):
+    ap.report({"job.log": life(1)})
+    for data, source in (("middle", ap.copy), ("top", Path("middle/lake").resolve())):
+        ingest(data, source, settings=ap.settings)
+    assert one("top", "select (select count(*) from events), path from source_files") == (3, f"ap1:{ap.home}/job.log")
 
 
 def test_what_the_centre_gives_up_is_taken_again(ap):

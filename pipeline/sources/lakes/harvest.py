@@ -48,7 +48,8 @@ def _streams(harvest: Harvest, other: Other, news: Manifest, issues: list[Issue]
     asked = {own.path for own in other.state.cursors if own.kind == "schedd"}
     wanted = (own for own in found.values() if own.batch > other.through or own.id in named)
     # If two lakes take each other as sources, our own records must not come back.
-    return [own for own in wanted if own.machine != harvest.machine and (own.form != "retirement" or own.path in asked)]
+    ours = other.names_of(harvest.state)
+    return [own for own in wanted if own.machine not in ours and (own.form != "retirement" or own.path in asked)]
 
 
 def _take(harvest: Harvest, root: Path) -> Manifest | None:

@@ -54,6 +54,11 @@ class Other:
         """A file's path as scp writes it. The name of a daemon is the same on every machine."""
         return f"{self.machine}:{path}" if path.startswith("/") else path
 
+    def names_of(self, lake: Manifest) -> set[str]:
+        """What it calls the machine of that lake, if it takes that as a source."""
+        first_run = _mark(lake.runs[0]) if lake.runs else None
+        return {own.machine for own in self.state.cursors if own.machine and own.first_run == first_run}
+
     def require_whole(self, needed: list[Part]) -> None:
         # A manifest may not name a file outside its lake.
         if lacking := [
