@@ -95,6 +95,11 @@ class Attributes(Section, frozen=True):
     mask: tuple[_Name, ...] | None = None
     keep: tuple[_Name, ...] | None = None
 
+    @property
+    def are_usual(self) -> bool:
+        """Whether each column is filled from the default attributes."""
+        return msgspec.structs.replace(self, drop=None, mask=None, keep=None) == Attributes()
+
 
 class Column(Section, frozen=True):
     attribute: str

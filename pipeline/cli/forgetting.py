@@ -43,6 +43,10 @@ def forget(owner: str | None, before: str | None, yes: bool, data: Path, config:
         report = forgetting.forget(data, settings, owner, options.moment(before, zone), is_dry_run=not yes)
     if queued := report.due.queued_jobs:
         report.warnings.append(f"{queued:,} of these jobs are still in a queue, and can no longer be diagnosed")
+        if owner:
+            report.warnings.append(
+                "a job that is submitted later, as by a running DAG, brings the name back; forget again after the last"
+            )
     for warning in report.warnings:
         complain(warning, "warning")
     counts = _counts(report.due, ZoneInfo(zone))

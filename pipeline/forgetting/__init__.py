@@ -115,12 +115,10 @@ def after_publishing(settings: Settings, contents: Contents, draft: Draft) -> No
 
 
 def after_harvest(data: Path, settings: Settings, contents: Contents, batch: Manifest, cleanup: ExitStack) -> None:
-    """For a run that loads nothing. It builds a warehouse only if `batch` may hold events or DAGs that are due."""
+    """For a run that loads nothing. Only a warehouse can tell whose the events, DAGs and output in `batch` are."""
     if not (orders := privacy.orders(Lake(data / "lake"))):
         return
-    ordered_at = max([orders.before or 0, *(person.until for person in orders.people)])
-    logs = (stream for stream in batch.streams if stream.form in ("events", "dagman")) if batch.parts else ()
-    if orders.is_unfinished or settings.forget.after_days or any(own.modified_at <= ordered_at for own in logs):
+    if orders.is_unfinished or settings.forget.after_days or any(part.table != "ads" for part in batch.parts):
         db = build.whole(data, contents.state, settings, cleanup)
         if due.find(db, orders) or orders.is_unfinished:
             _publish(data, settings, contents, orders, _reduce(data, settings, contents, orders, db, cleanup))
@@ -135,8 +133,10 @@ def _check_request(owner: str | None, before: datetime | None) -> None:
         raise UsageError(f"--owner {owner}: give a user's own name, which begins and ends with a letter or a digit")
 
 
-def _check_settings(data: Path, settings: Settings) -> None:
+def _check_settings(data: Path, settings: Settings, state: Manifest) -> None:
     """They say which attributes hold a job's group, project and site. Any other attribute would go for good."""
+    if not settings.file and settings.attributes.are_usual and state.runs and state.runs[-1].has_own_attributes:
+        raise UsageError(f"{data}: its last run had its own [attributes]; name those settings with --config")
     info = build_info.read(data)
     built_with = info.subjects.get("harvest") if info else None
     if not settings.file and built_with not in (None, upgrade.subject_digests(settings)["harvest"]):
@@ -154,9 +154,10 @@ def _order_for(db: Connection, orders: Orders, owner: str, data: Path) -> Report
     person = orders.add(owner, max(time.time(), people.get(owner) or 0))
     orders.spare(owner, (name for _, name, _ in names))
     report = Report(due.find(db, orders, [owner]), person.stand_in)
-    if not (is_known or db.execute("from internal.streams where contains(path, ?) limit 1", [f"/{owner}/"]).fetchall()):
-        alike = difflib.get_close_matches(owner.lower(), [name for name in people if not name.startswith(PREFIX)], 1)
-        hint = f"did you mean {alike[0]}?" if alike else "`condorlake usage --by user` lists the users"
+    if not (is_known or db.execute(sql_files.query("traces_of_name"), {"name": owner}).fetchall()):
+        users = [name for name in people if not name.startswith(PREFIX)]
+        alike = difflib.get_close_matches(owner.lower(), users, 1)
+        hint = f"did you mean {alike[0]}?" if alike else f"its users are {audit.some(users) or 'not known'}"
         raise UsageError(f"--owner {owner}: no job in {data} has that owner or accounting user; {hint}")
     pattern = words([owner])
     staying = [
@@ -182,7 +183,7 @@ def forget(
     _check_request(owner, before)
     data_folder.require_lake(data)
     with data_folder.locked(data, settings) as cleanup:
-        _check_settings(data, settings)
+        _check_settings(data, settings, Lake(data / "lake").read().state)
         lake, contents = _read_lake(data) if is_dry_run else data_folder.open_lake(data)
         earlier, orders = privacy.orders(lake), orders_in_force(lake, settings) or new_orders()
         db = build.whole(data, contents.state, settings, cleanup)

@@ -202,6 +202,7 @@ class Run(Entry, kw_only=True):
     dags: int = 0
     machine: str | None = None  # on which it ran
     is_harvest_only: bool = False  # it was told not to load
+    has_own_attributes: bool = False  # its settings said which attributes hold a job's group, project and so on
     issues: int = 0  # that it recorded
     failures: int = 0  # those of them that are of a source
 

@@ -14,6 +14,7 @@ from ..config import Settings
 from ..errors import Failure
 from ..lake import disk
 from ..lake.journal import Journal, Mail
+from ..parsers.forgotten.orders import PREFIX as STAND_IN
 from ..reports import sections
 from ..reports.sections import Row
 from ..warehouse import build, connection, journal_tables
@@ -65,7 +66,8 @@ def _write_drafts(data: Path, settings: Settings, journal: Journal, chosen: set[
     periods, rows = _news(data, journal)
     by_owner, outcome, outbox = defaultdict(list), Outcome(), data / "outbox"
     for row in rows:
-        if row["owner"] not in settings.notices.exempt and (chosen is None or row["owner"] in chosen):
+        is_exempt = row["owner"] in settings.notices.exempt or row["owner"].startswith(STAND_IN)
+        if not is_exempt and (chosen is None or row["owner"] in chosen):
             by_owner[row["owner"]].append(row)
     outbox.mkdir(exist_ok=True)
     for old in outbox.glob("*.eml"):

@@ -143,6 +143,7 @@ class Harvest:
         rows = {table: sum(part.rows for part in batch.parts if part.table == table) for table in ("ads", "events")}
         run = Run(command=self.request.command, started_at=self._started_at, ended_at=time.time())
         run.machine, run.is_harvest_only = self.settings.machine or socket.gethostname(), self.request.is_harvest_only
+        run.has_own_attributes = not self.settings.attributes.are_usual
         run.files = sum(cursor.kind not in DAEMONS_AND_LAKES for cursor in batch.cursors)
         run.ads, run.events = rows["ads"], rows["events"]
         run.dags = sum(cursor.kind == "dag" and cursor.records > 0 for cursor in batch.cursors)

@@ -22,12 +22,14 @@ from tests.helpers import (
     cli,
     cli_json,
     contents,
+    event,
     finished,
     ingest,
     life,
     one,
     queued,
     rows,
+    submit,
     terminate,
     write,
 )
@@ -205,6 +207,47 @@ def test_an_access_point_and_its_centre(pool, data, tmp_path, keep_days):
     forget(data, settings, "zelda")
     ingest(data, point / "lake", settings=settings)
     assert traces(data) == {} and totals(data) == expected
+
+
+def test_an_access_point_forgets_again_in_a_fresh_copy_of_her_files(pool, tmp_path):
+    point = tmp_path / "point"
+    run.harvest_only(point, UTC, Request("ingest", (Place(str(pool)),)))
+    forget(point, UTC, "zelda")
+    copy = shutil.copytree(pool, tmp_path / "restored", copy_function=shutil.copy)
+    run.harvest_only(point, UTC, Request("ingest", (Place(str(copy)),)))
+    assert traces(point) == {}
+
+
+def test_an_access_point_does_not_forget_without_the_attributes_that_it_harvests_with(pool):
+    write(Path(), {"ap.toml": '[attributes]\nproject = ["Campaign"]'})
+    cli("ingest", pool, "--no-load", "--config", "ap.toml")
+    assert "its own [attributes]" in cli("forget", "--owner", "zelda", "--yes", status=2).stderr
+
+
+def test_a_name_that_only_a_log_has_can_be_forgotten(tmp_path, data):
+    removal = event(9, 1, 5, "Job was aborted.", "\tvia condor_rm (by user zelda)")
+    ingest(data, write(tmp_path / "in", {"job.log": submit(1, 0) + removal}))
+    forget(data, UTC, "zelda")
+    assert files_with(data, NAME) == []
+
+
+def test_what_is_forgotten_raises_no_alarm_gets_no_mail_and_is_said_to_be_forgotten(tmp_path, data):
+    dagman = finished(1, Owner="zelda", Cmd="/usr/bin/condor_dagman", JobUniverse=7, ExitCode=1)
+    held = "".join(
+        queued(2, proc, Owner="zelda", JobStatus=5, HoldReason="no input", HoldReasonCode=13) for proc in range(3)
+    )
+    write(tmp_path, {"condorlake.toml": '[notices]\ndomains = ["example.org"]', "in/history": dagman, "in/queue": held})
+
+    def told():
+        cli("notices")
+        unread = [row for row in cli_json("attention") if row["what"].startswith("DAGs failed whose")]
+        return len(unread), len(list(data.glob("outbox/*.eml")))
+
+    cli("ingest", "in")
+    assert told() == (1, 1)
+    assert "brings the name back" in cli("forget", "--owner", "zelda", "--yes").stderr
+    assert told() == (0, 0)
+    assert one(data, "select distinct headline from job_diagnoses").startswith("Held; the job has been forgotten")
 
 
 def test_without_yes_or_with_a_wrong_request_nothing_changes(pool, data):

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..text import offsets_of
 
-PREFIX = "forgotten-"  # of every stand-in; sql/forgetting/ knows it too
+PREFIX = "forgotten-"  # of every stand-in; the macro is_stand_in knows it too
 
 # A name is found where no such character stands before or after it: in alice_run and /home/alice, but not in alice2.
 LETTER = r"[A-Za-z0-9\x80-\U0010ffff]"

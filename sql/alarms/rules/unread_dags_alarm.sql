@@ -23,6 +23,7 @@ unread as (
     where
         dagman.is_dagman and dagman.dagman_cluster_id is null and dagman.status = 'completed'
         and exit_outcome(dagman.exit_code, dagman.exit_signal, dagman.success_exit_code) = 'failed'
+        and not is_stand_in(dagman.owner)
         and dagman.ended_at >= (select last_night.began_at from internal.last_night)
 )
 

@@ -66,13 +66,15 @@ create macro job_diagnoses_of(only_cluster) as table
     with_verdict as (
         select
             *,
+            case when is_stand_in(owner) then 'the job has been forgotten, and its reasons with it' end as forgotten,
             case cause
                 when 'job_exit' then 'Job failed with status ' || exit_code
                 when 'job_signal' then 'Job died on signal ' || exit_signal
-                when 'held' then coalesce(own_reason, 'Held; the files give no reason')
-                else coalesce(own_reason, 'Removed; the files do not say by whom')
+                when 'held' then coalesce(own_reason, 'Held; ' || forgotten, 'Held; the files give no reason')
+                else coalesce(own_reason, 'Removed; ' || forgotten, 'Removed; the files do not say by whom')
             end as verdict,
             coalesce(
+                case when is_stand_in(owner) then 'The job has been forgotten, and its output with it.' end,
                 silence,
                 case when is_stderr_unset then absence_words('error', 'unset', null) end,
                 'Its error file ' || stderr_file || ' was not read.',

@@ -14,7 +14,7 @@ due as (
     select global_job_id from ads
     semi join covered_ids using (global_job_id)
     -- A user can give a job any attribute, but not an owner.
-    where is_forgotten is not true or owner not like 'forgotten-%'
+    where is_forgotten is not true or (owner is not null and not is_stand_in(owner))
     union
     select global_job_id from due_timelines
     union

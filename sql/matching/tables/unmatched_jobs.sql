@@ -10,7 +10,7 @@ with sampled as (
 
 -- A forgotten job has no Requirements, but its ad has the verdict that they gave.
 idle as (
-    select *, case when owner like 'forgotten-%' then usage.was_unmatchable end as was_unmatchable from queued_now
+    select *, case when is_stand_in(owner) then usage.was_unmatchable end as was_unmatchable from queued_now
     where status = 'idle'
 )
 
