@@ -53,8 +53,10 @@ def remove(paths: Iterable[Path]) -> None:
 
 def _by_partition(reader: pa.RecordBatchReader) -> Iterator[tuple[str, pa.RecordBatch]]:
     for batch in reader:
-        for name in batch["_partition"].unique().to_pylist():
-            yield name, batch.filter(pc.equal(batch["_partition"], name)).drop_columns("_partition")
+        start = 0
+        for run in pc.value_counts(batch["_partition"]).to_pylist():  # in the order of the rows, which are sorted
+            yield run["values"], batch.slice(start, run["counts"]).drop_columns("_partition")
+            start += run["counts"]
 
 
 def write(folder: Path, schema: pa.Schema, fingerprints: dict[str, bytes], reader: pa.RecordBatchReader) -> None:

@@ -1,7 +1,19 @@
 -- One row per copy of an event, stored or new, whose job id is in touched_ids, with the time of the event.
 -- write: scratch
 -- runs before: event_copies
-with gathered as not materialized (
+with stored as materialized (
+    select stream, position, cluster_id, proc_id, subproc_id, event_number, submitted_from, content, logged_at, later_at
+    from rows_of_jobs('internal.event_copies', 'touched_ids') as event_copies
+    anti join instants using (stream, position)
+),
+
+-- Picked out first, or DuckDB would hold all streams in memory for the join.
+their_streams as (
+    select stream, log_key, file_key from internal.streams
+    where stream in (select stored.stream from stored)
+),
+
+gathered as not materialized (
     select * exclude (wall_time, is_utc, utc_hint) from instants
     where is_new and event_number is not null
     union all by name
@@ -9,12 +21,8 @@ with gathered as not materialized (
     semi join touched_ids using (cluster_id, proc_id)
     where not is_new
     union all by name
-    select
-        stream, position, cluster_id, proc_id, subproc_id, event_number, submitted_from, content, logged_at, later_at,
-        streams.log_key, streams.file_key, false as is_new
-    from rows_of_jobs('internal.event_copies', 'touched_ids') as event_copies
-    anti join instants using (stream, position)
-    inner join internal.streams using (stream)
+    select *, false as is_new from stored
+    inner join their_streams using (stream)
 ),
 
 -- A log with few events may not show that the clocks have gone back. If another log has the same event in the second of
