@@ -211,7 +211,7 @@ def test_rebuild_keeps_the_files_of_a_copy_that_missed_its_last_manifest(backup)
     assert {path.name for path in DATA.glob("lake/*/*.parquet")} == records
 
 
-@pytest.mark.parametrize(("name", "content"), [("FORMAT", "2"), ("privacy.json", "{}")])
+@pytest.mark.parametrize(("name", "content"), [("FORMAT", "3"), ("privacy.json", "{}")])
 def test_an_emptied_small_file_has_a_way_out_that_needs_no_backup(name, content):
     night(1)
     write(DATA / "lake", {name: ""})
