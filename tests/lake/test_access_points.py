@@ -64,7 +64,8 @@ def test_no_load_makes_only_a_lake_and_its_data_folder_or_lake_is_a_source(tmp_p
     said = cli("ingest", "in", "--no-load", "--data", "ap", "--config", "ap.toml").stdout
     assert said == f"Read 1 ads, 3 events and 0 DAG runs from 2 new or changed files.\nLake:      {tmp_path}/ap/lake\n"
     assert [path.name for path in Path("ap").iterdir() if not path.name.startswith(".")] == ["lake"]
-    assert f"ok     {tmp_path}/in" in cli("status", "--data", "ap", "--verify").stdout
+    [source] = cli_json("status", "--data", "ap", "--verify", "--section", "sources")
+    assert (source["source"], source["error"]) == (f"{tmp_path}/in", None)
     assert "1 ads, 3 events" in cli("ingest", "ap/lake").stdout
     assert "0 ads, 0 events" in cli("ingest", "ap").stdout
     assert rows("data", "select cluster_id, total_seconds from jobs join job_delays using (cluster_id)") == [(1, 110)]
