@@ -96,9 +96,13 @@ class Attributes(Section, frozen=True):
     keep: tuple[_Name, ...] | None = None
 
     @property
+    def without_masks(self) -> "Attributes":
+        return msgspec.structs.replace(self, drop=None, mask=None, keep=None)
+
+    @property
     def are_usual(self) -> bool:
         """Whether each column is filled from the default attributes."""
-        return msgspec.structs.replace(self, drop=None, mask=None, keep=None) == Attributes()
+        return self.without_masks == Attributes()
 
 
 class Column(Section, frozen=True):

@@ -9,7 +9,7 @@ from . import data_folder, export
 from .config import Settings
 from .errors import Failure
 from .forgetting.screen import screening
-from .lake import audit, migrations, parts, upkeep
+from .lake import audit, parts, upkeep
 from .lake.journal import Journal
 from .lake.manifest import Issue, Manifest
 from .lake.store import Contents, Lake
@@ -97,6 +97,5 @@ def redact(data: Path, settings: Settings) -> tuple[int, list[str]]:
         export.refresh(data, settings)
         if (data / page.FILE_NAME).exists():
             page.write_nightly(data, settings)
-    untouched = [lake.root / "set-aside", migrations.old_set_aside_folder(lake.root), *data.glob("set-aside*")]
     reason = "not rewritten, and may still hold the text; delete it if it is not needed"
-    return rewritten, warnings + [f"{path}: {reason}" for path in untouched if path.exists()]
+    return rewritten, warnings + [f"{path}: {reason}" for path in upkeep.set_aside(lake)]

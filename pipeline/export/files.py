@@ -38,6 +38,13 @@ def fingerprint(path: Path) -> bytes | None:
     return metadata(path).get(_FINGERPRINT)
 
 
+def one_of_each_table(output: Path) -> Iterator[Path]:
+    """All of a table's files are written for the same readers, so one tells of the rest."""
+    for folder in output.glob("*/"):
+        if first := next(filter(fingerprint, folder.glob("*.parquet")), None):
+            yield first
+
+
 def exported(output: Path, but: Collection[str] = ()) -> list[Path]:
     """Our files under `output`, with any that a killed export left unfinished. `but` has tables to leave out."""
     paths = (path for folder in output.glob("*/") if folder.name not in but for path in folder.glob("*.parquet"))

@@ -10,9 +10,7 @@ MARK = "condorlake.pseudonymised"  # in the metadata of each file that is
 
 
 def has_files(output: Path) -> bool:
-    """It looks at one file of each table, since all are written alike."""
-    firsts = (next(filter(files.fingerprint, folder.glob("*.parquet")), None) for folder in output.glob("*/"))
-    return any(MARK.encode() in files.metadata(path) for path in firsts if path)
+    return any(MARK.encode() in files.metadata(path) for path in files.one_of_each_table(output))
 
 
 def remove_clear_files(output: Path, held: Mapping[str, Receipt] | None = None) -> None:

@@ -18,9 +18,8 @@ def metadata(people: Mapping[str, str]) -> dict[str, str]:
 def check_folder(output: Path, people: Mapping[str, str]) -> None:
     """Tables that an export does not write stay in its folder, so it must not have been made for other readers."""
     wanted = metadata(people).get(_MARK, "").encode()
-    for folder in filter(Path.is_dir, output.iterdir()):
-        first = next(filter(files.fingerprint, folder.glob("*.parquet")), None)
-        if first and files.metadata(first).get(_MARK.encode(), b"") != wanted:
+    for path in files.one_of_each_table(output):
+        if files.metadata(path).get(_MARK.encode(), b"") != wanted:
             raise UsageError(f"{output}: holds an export with another --group or --owner; name another folder")
 
 

@@ -11,8 +11,9 @@ from .. import export
 from ..config import Settings
 from ..errors import Failure
 from ..export import receipts
-from ..lake import disk, migrations
+from ..lake import disk, upkeep
 from ..lake.journal import Journal
+from ..lake.store import Lake
 from ..parsers.forgotten.orders import Orders
 from ..reports.morning import last_run, metrics
 
@@ -76,9 +77,8 @@ def renew(data: Path, settings: Settings, orders: Orders, has_warehouse: bool) -
 
 def out_of_reach(data: Path) -> list[str]:
     """A warning for each file or folder that is known of, may hold what is forgotten, and is not rewritten."""
-    lake = data / "lake"
-    aside = [lake / "set-aside", migrations.old_set_aside_folder(lake), *data.glob("set-aside*")]
-    journal = Journal(lake)
+    aside = upkeep.set_aside(lake := Lake(data / "lake"))
+    journal = Journal(lake.root)
     journal.revise(*[lambda _: None] * 3)  # only to learn which of its files cannot be read
     aside += journal.unreadable
     exports = [Path(folder) for folder in receipts.folders(data) if Path(folder) != data / "export"]

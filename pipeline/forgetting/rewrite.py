@@ -16,7 +16,7 @@ from ..parsers.ads import facts, kinds
 from ..parsers.ads.columns import Ads
 from ..parsers.ads.fields import FIELDS
 from ..parsers.facts import choices_of
-from ..parsers.forgotten import records
+from ..parsers.forgotten import records, reduced
 from ..parsers.forgotten.orders import Orders
 from ..parsers.text import mask_of, patch
 from ..sources import clocks
@@ -35,7 +35,7 @@ def _line(name: str, kind: str, values: pa.Array) -> pa.StringArray:
     if kind == "time":
         values = values.cast(pa.timestamp("s", "UTC"), safe=False).cast(pa.int64())
     elif kind == "text":
-        values = pc.binary_join_element_wise('"', pc.replace_substring(values.cast(pa.string()), '"', '\\"'), '"', "")
+        values = reduced.quoted(values.cast(pa.string()))
     return pc.binary_join_element_wise(f"{name} = ", values.cast(pa.string()), "\n", "")
 
 

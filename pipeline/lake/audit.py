@@ -89,7 +89,7 @@ def require_sound(lake: Lake, contents: Contents, audit: Audit) -> None:
 def delete_spare(lake: Lake, contents: Contents, audit: Audit, loaded_through: int) -> None:
     """Delete the abandoned and the superseded files. `loaded_through` is from `build_info.settled_through`.
 
-    Superseded files stay while that warehouse's views may read them, or while a file that replaced them is damaged.
+    Superseded files stay while the warehouse's views may read them, or while a file that replaced them is damaged.
     """
     successors = (part for part in contents.state.files if part.file in audit.successors)
     is_safe = loaded_through >= contents.first_needed and not any(parts.is_damaged(lake.root, p) for p in successors)

@@ -158,8 +158,8 @@ def recall(
 ) -> Manifest:
     """The state with some of its retired streams, and their cursors. `state` itself if there are none.
 
-    They are those with one of these `identities`, the readings of the DAGs at the paths `dags`,
-    and the streams with `ids`.
+    They are those with one of these `identities`, the readings of the DAGs at the paths `dags`, and the streams with
+    `ids`.
     """
     asked = {"identity": identities, "dag": dags}
     wanted: dict[str, Collection[int]] = {name: set(map(_number, own)) - {0} for name, own in asked.items() if any(own)}

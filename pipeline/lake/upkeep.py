@@ -16,7 +16,7 @@ from ..parsers import secrets
 from ..parsers.ads import records as ad_records
 from ..parsers.events import records as event_records
 from ..parsers.masks import Masks
-from . import parts, retired
+from . import migrations, parts, retired
 from .manifest import Issue, Manifest, Part, Table
 from .store import Contents, Lake
 
@@ -124,6 +124,12 @@ def move_aside(lake: Lake, files: Iterable[Path]) -> None:
         folder.mkdir(exist_ok=True)
         is_taken = (folder / path.name).exists()
         path.replace(folder / (f"{uuid.uuid4().hex[:8]}-{path.name}" if is_taken else path.name))
+
+
+def set_aside(lake: Lake) -> list[Path]:
+    """What has been set aside in and beside the lake. Nothing rewrites it."""
+    paths = [lake.root / "set-aside", migrations.old_set_aside_folder(lake.root), *lake.root.parent.glob("set-aside*")]
+    return list(filter(Path.exists, paths))
 
 
 def give_up(lake: Lake, contents: Contents, damaged: list[Part], losses: list[Issue]) -> None:

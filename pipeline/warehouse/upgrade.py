@@ -113,7 +113,7 @@ def subject_digests(settings: Settings) -> dict[str, str]:
         found["harvest"],
         [(field.name, field.type, field.attributes, field.kinds) for field in FIELDS],
         sorted(LASTING),
-        msgspec.structs.replace(settings.attributes, drop=None, mask=None, keep=None),
+        settings.attributes.without_masks,
         [(name, column.attribute, column.type) for name, column in settings.columns.items()],
         keep_days and (keep_days, _meaning(sql_files.by_name()["keep_days"])),
     )

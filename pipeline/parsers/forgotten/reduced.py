@@ -40,7 +40,7 @@ IDS_AND_HOSTS = (
 KEPT_LABELS = ("site", "project", "gpu_model", "acct_group")
 
 
-def _quoted(texts: pa.StringArray) -> pa.StringArray:
+def quoted(texts: pa.StringArray) -> pa.StringArray:
     return pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '\\"'), '"', "")
 
 
@@ -111,7 +111,7 @@ def reduce(texts: pa.StringArray, orders: Orders, choices: Choices) -> pa.String
     values = {name: (name, _literal(ads, name)) for name in ads.names if _CUSTOM_RESOURCE.fullmatch(name)}
     values |= {name: (shown, _number(ads, name)) for name, shown in _NUMBERS.items() if name in ads.names}
     values["requestmemory"] = "RequestMemory", _requested_memory(ads)
-    values |= {name: (shown, _quoted(own)) for name, (shown, own) in _texts(ads, orders, choices).items()}
+    values |= {name: (shown, quoted(own)) for name, (shown, own) in _texts(ads, orders, choices).items()}
     values["isforgotten"] = "IsForgotten", pa.repeat("true", ads.count)
     lines = [pc.binary_join_element_wise(f"{shown} = ", own, "\n", "") for _, (shown, own) in sorted(values.items())]
     banner = pc.replace_substring_regex(ads.written(BANNER), r' *\w+ ?= ?"[^"]*"', "")
