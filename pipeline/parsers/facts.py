@@ -12,10 +12,10 @@ from .ads.columns import Ads
 from .ads.facts import Choices
 from .ads.fields import EXTRA, Field
 from .ads.labels import is_stand_in
-from .ads.lines import ParsedAds
 from .dags import facts as dag_facts
 from .events import facts as event_facts
 from .masks import Masks
+from .scanner.lines import RecordLines
 from .text import Problem
 
 Staged = dict[str, pa.Table]  # tonight's rows; models read each table as staged_<name>
@@ -58,10 +58,10 @@ def _parse_isolating(records: pa.Table, parse: Callable[[slice], Staged], report
     return joined([_parse_isolating(records, parse, report_in, half) for half in halves])
 
 
-def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, already: ParsedAds | None = None) -> Staged:
+def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, lines: RecordLines | None = None) -> Staged:
     def parse(rows: slice) -> Staged:
         texts, places = _texts(records[rows]), records[rows].drop_columns("text")
-        ads = Ads(texts, already if len(texts) == len(records) else None)
+        ads = Ads(texts, lines if len(texts) == len(records) else None)
         found = ad_facts.extract(ads, is_history[rows], choices)
         placed = {kind: _placed(table, places.take(found.rows[kind])) for kind, table in found.tables.items()}
         return placed | {"ad_problems": _problems(found.problems, places)}
@@ -69,15 +69,15 @@ def of_ads(records: pa.Table, is_history: np.ndarray, choices: Choices, already:
     return _parse_isolating(records, parse, "ad_problems", range(len(records)))
 
 
-def of_events(records: pa.Table, choices: Choices) -> Staged:
+def of_events(records: pa.Table, choices: Choices, lines: RecordLines | None = None) -> Staged:
     sites = {
         number: [name for name in choices.labels[label] if not is_stand_in(name)]
         for number, label in ((1, "machine_site"), (28, "site"))
     }
 
     def parse(rows: slice) -> Staged:
-        places = records[rows].drop_columns("text")
-        table, problems = event_facts.extract(_texts(records[rows]), sites)
+        texts, places = _texts(records[rows]), records[rows].drop_columns("text")
+        table, problems = event_facts.extract(texts, sites, lines if len(texts) == len(records) else None)
         return {"events": _placed(table, places), "event_problems": _problems(problems, places)}
 
     return _parse_isolating(records, parse, "event_problems", range(len(records)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from .ads.lines import ParsedAds
+from .scanner.lines import RecordLines
 from .text import Problem
 
 
@@ -16,4 +16,4 @@ class Records:
     positions: np.ndarray
     texts: pa.StringArray
     problems: list[Problem]
-    parsed: ParsedAds | None = None  # cutting ads also parses their lines, which need not be done again
+    lines: RecordLines | None = None  # cutting also finds the lines, which need not be done again

@@ -47,23 +47,6 @@ def offsets_of(strings: pa.StringArray) -> np.ndarray:
     return np.frombuffer(strings.buffers()[1], np.int32, len(strings) + 1, 4 * strings.offset)
 
 
-def split_lines(data: bytes) -> tuple[pa.StringArray, np.ndarray]:
-    """The decoded lines, each with its newline, and their offsets in `data`."""
-    positions = line_offsets(data)
-    if data.isascii() and b"\r" not in data and b"\0" not in data:
-        return between(data, positions), positions
-    clean = decode(data).encode()
-    return between(clean, line_offsets(clean)), positions
-
-
-def lines_of(records: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
-    """The lines of newline-terminated records, and the index of each record's first line, then the end."""
-    edges = offsets_of(records)
-    buffer = records.buffers()[2][edges[0] : edges[-1]]
-    offsets = line_offsets(buffer)
-    return between(buffer, offsets), np.searchsorted(offsets, edges - edges[0])
-
-
 def owners(firsts: np.ndarray) -> np.ndarray:
     """For each item, the index of its group. `firsts` has each group's first item: [0, 2, 3] gives [0, 0, 1]."""
     return np.repeat(np.arange(len(firsts) - 1, dtype=np.int32), np.diff(firsts))

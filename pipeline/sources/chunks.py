@@ -120,9 +120,9 @@ class Sink:
     def _write(self, rows: pa.Table, cut: Records) -> None:
         self._writer.write(rows)
         if self._table == "events":
-            found = facts.of_events(rows, self.to.choices)
+            found = facts.of_events(rows, self.to.choices, cut.lines)
         else:
-            found = facts.of_ads(rows, np.full(rows.num_rows, self.is_history), self.to.choices, cut.parsed)
+            found = facts.of_ads(rows, np.full(rows.num_rows, self.is_history), self.to.choices, cut.lines)
         staging.write(self.to.root, self._writer.file, self.records.total(), found)
         if self._writer.text_bytes > _PART_BYTES:
             self._parts += self._writer.close()

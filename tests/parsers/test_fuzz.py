@@ -77,7 +77,7 @@ def test_logs_and_ads(form, data, edits):
         event_facts.extract(cut.texts, {1: ["GLIDEIN_Site"]})[0].validate(full=True)
     elif len(cut.texts):
         for table in ad_facts.extract(
-            Ads(cut.texts, cut.parsed), np.zeros(len(cut.texts), bool), CHOICES
+            Ads(cut.texts, cut.lines), np.zeros(len(cut.texts), bool), CHOICES
         ).tables.values():
             table.validate(full=True)
 

@@ -7,19 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..text import (
-    Problem,
-    integers,
-    lines_of,
-    mask_of,
-    matches,
-    numbers,
-    offsets_of,
-    owners,
-    patch,
-    pick,
-    slices,
-)
+from ..scanner.lines import RecordLines, by_name, lines_of
+from ..text import Problem, integers, mask_of, matches, numbers, offsets_of, patch, pick, slices
 from . import expressions
 from . import lines as ad_lines
 
@@ -43,37 +32,27 @@ def _as_text(value: Any) -> str:
     raise ValueError("it is not a string")
 
 
-def _by_name(name_ids: np.ndarray, names: int, line_ids: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, ...]:
-    """The indices that sort items by name, and where each name starts among them.
-
-    The sort is stable, so that of an attribute that an ad has twice, the later value wins.
-    """
-    keys = name_ids.astype(np.uint16 if names < 65536 else np.int32)[line_ids]  # short keys get a radix sort
-    return np.argsort(keys, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=names))])
-
-
 class Ads:
     """A batch of ads, from which any attribute can be read as a column, by its name in lower case.
 
     A value of the wrong type becomes null, and is noted in `problems`.
     """
 
-    def __init__(self, texts: pa.StringArray, already: ad_lines.ParsedAds | None = None) -> None:
-        if already is None:
-            lines, firsts = lines_of(texts)
-            already = ad_lines.ParsedAds(ad_lines.parse(lines), firsts)
-        parsed, firsts = already.lines, already.firsts
-        self.texts, self.count, self.line_counts = texts, len(texts), np.diff(firsts).astype(np.int32)
+    def __init__(self, texts: pa.StringArray, lines: RecordLines | None = None) -> None:
+        lines = lines or lines_of(texts)
+        parsed = ad_lines.parse(lines.distinct)
+        self.texts, self.count = texts, len(texts)
         self.problems: list[Problem] = []
-        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
+        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist()) if name}
         # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.
-        lines_by_name, self._line_starts = _by_name(parsed.name_ids, len(self.names), parsed.line_ids)
-        values_by_name, self._value_starts = _by_name(parsed.name_ids, len(self.names))
-        places = np.empty(len(values_by_name), np.int32)
-        places[values_by_name] = np.arange(len(values_by_name))
+        self._lines = by_name(lines, parsed.name_ids, len(parsed.names))
+        self.line_counts, self.has_repeats = self._lines.sizes, self._lines.has_repeats
+        order = pc.sort_indices(parsed.name_ids).to_numpy()
+        self._value_starts = np.searchsorted(parsed.name_ids[order], np.arange(len(parsed.names) + 1))
+        self._places = np.empty(len(order), np.int32)
+        self._places[order] = np.arange(len(order))
         values = slices(parsed.distinct.buffers()[2], parsed.value_starts, offsets_of(parsed.distinct)[1:])
-        self._values = pc.ascii_trim_whitespace(values).take(values_by_name)
-        self._line_values, self._line_ads = places[parsed.line_ids][lines_by_name], owners(firsts)[lines_by_name]
+        self._values = pc.ascii_trim_whitespace(values).take(order)
         self._cache: dict[tuple[str, str], Any] = {}
 
     def _cached(self, kind: str, name: str, compute: Callable[[str], Any]) -> Any:
@@ -87,18 +66,13 @@ class Ads:
         if name not in self.names:
             return pa.array([], pa.string()), index
         at = self.names[name]
-        lines, (first, end) = slice(*self._line_starts[at : at + 2]), self._value_starts[at : at + 2]
-        index[self._line_ads[lines]] = self._line_values[lines] - first
+        lines, (first, end) = slice(*self._lines.starts[at : at + 2]), self._value_starts[at : at + 2]
+        # Of an attribute that an ad has twice, the later value wins.
+        index[self._lines.ads[lines]] = self._places.take(self._lines.ids[lines]) - first
         return self._values[first:end], index
 
     def has(self, name: str) -> np.ndarray:
         return np.asarray(self._cached("found", name, self._find)[1] >= 0)
-
-    def has_repeats(self) -> np.ndarray:
-        """Whether an ad has some attribute twice."""
-        is_repeat = np.diff(self._line_ads, prepend=-1) == 0
-        is_repeat[self._line_starts[self._line_starts < len(is_repeat)]] = False
-        return np.bincount(self._line_ads[is_repeat], minlength=self.count) > 0
 
     def written(self, name: str) -> pa.StringArray:
         """The attribute as it is written, neither unquoted nor evaluated."""

@@ -147,7 +147,7 @@ KINDS = (
         _REQUESTS
         | {
             "attributes": _attribute_count,
-            "has_repeats": lambda ads: pa.array(ads.has_repeats()),
+            "has_repeats": lambda ads: pa.array(ads.has_repeats),
         },
         has_extra_columns=True,
     ),

@@ -58,7 +58,7 @@ def read(ads: Ads, attributes: Sequence[str]) -> pa.StringArray:
     column = pa.nulls(ads.count, pa.string())
     for name in (name.lower() for name in attributes):
         if name in ads.names and column.null_count:
-            coded = ads.text(name).dictionary_encode()
+            coded = pc.if_else(column.is_null(), ads.text(name), None).dictionary_encode()
             convert = _STAND_INS.get(name, str.strip)
             labels = [None if value in _NO_SITE else convert(value) or None for value in coded.dictionary.to_pylist()]
             column = pc.coalesce(column, pa.array(labels, pa.string()).take(coded.indices))

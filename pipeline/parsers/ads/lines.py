@@ -1,4 +1,4 @@
-"""Lines of `Name = value`, with each distinct line parsed once."""
+"""The names and values of distinct lines of `Name = value`."""
 
 from dataclasses import dataclass
 
@@ -13,24 +13,17 @@ BANNER = "***"
 
 @dataclass(frozen=True)
 class AdLines:
-    line_ids: np.ndarray  # for each line, its index in `distinct`
     distinct: pa.StringArray
-    name_ids: np.ndarray  # for each distinct line, its index in `names`
+    name_ids: np.ndarray  # for each line, its index in `names`
     names: pa.StringArray  # lower case; BANNER for a banner; the whole line where there is no " = "
-    value_starts: np.ndarray  # for each distinct line, where its value begins
+    value_starts: np.ndarray  # for each line, where its value begins
 
     def having(self, is_name: np.ndarray) -> np.ndarray:
-        """Which distinct lines have one of the names that `is_name` marks."""
-        return np.asarray(is_name[self.name_ids])
+        """Which lines have one of the names that `is_name` marks."""
+        return is_name.take(self.name_ids)
 
 
-@dataclass(frozen=True)
-class ParsedAds:
-    lines: AdLines
-    firsts: np.ndarray  # the index of each ad's first line, then the number of lines
-
-
-def parse_distinct(line_ids: np.ndarray, distinct: pa.StringArray) -> AdLines:
+def parse(distinct: pa.StringArray) -> AdLines:
     edges = offsets_of(distinct)
     lengths = pc.find_substring(distinct, " = ").to_numpy()
     is_banner = mask_of(pc.starts_with(distinct, BANNER))
@@ -39,9 +32,4 @@ def parse_distinct(line_ids: np.ndarray, distinct: pa.StringArray) -> AdLines:
     folded = pc.ascii_lower(written.dictionary).dictionary_encode()
     name_ids = folded.indices.to_numpy()[written.indices.to_numpy()]
     value_starts = np.minimum(edges[:-1] + name_lengths + np.where(is_banner, 0, 3), edges[1:])
-    return AdLines(line_ids, distinct, name_ids, folded.dictionary, value_starts)
-
-
-def parse(lines: pa.StringArray) -> AdLines:
-    coded = lines.dictionary_encode()
-    return parse_distinct(coded.indices.to_numpy(), coded.dictionary)
+    return AdLines(distinct, name_ids, folded.dictionary, value_starts)

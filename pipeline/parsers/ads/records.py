@@ -4,7 +4,6 @@ A banner is the line that begins with *** and ends each ad of a history file.
 """
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,9 +13,10 @@ import pyarrow.compute as pc
 from .. import limits, secrets
 from ..masks import Masks
 from ..records import Records
-from ..text import Problem, between, lines_of, mask_of, matches, offsets_of, patch, split_lines
+from ..scanner.lines import Lines, RecordLines, scan, scan_records
+from ..text import Problem, mask_of, matches, offsets_of, patch
 from . import lines as ad_lines
-from .lines import BANNER, AdLines, ParsedAds
+from .lines import BANNER, AdLines
 
 HISTORY_END = re.compile(rb"\n[^\w\n]{0,4}\*\*\*(?: [^\n]*=[^\n]*|[ \r]*)\n")
 LONG_END = re.compile(rb"\n[ \t\r]*\n")
@@ -45,8 +45,8 @@ def _mask(lines: pa.StringArray, among: np.ndarray, masks: Masks) -> pa.StringAr
     return secrets.mask_ads(lines, masks._replace(drop=()), np.flatnonzero(among))
 
 
-def _parse(lines: pa.StringArray, masks: Masks) -> tuple[AdLines, bool]:
-    """Tidy, mask and parse the lines. Also returns whether tidying or masking changed any."""
+def _parse(lines: pa.StringArray, masks: Masks) -> AdLines:
+    """Tidy, mask and parse distinct lines."""
     parsed = ad_lines.parse(lines)
     odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
     tidied = pa.array([_tidy(line) for line in parsed.distinct.take(odd).to_pylist()], pa.string())
@@ -58,22 +58,19 @@ def _parse(lines: pa.StringArray, masks: Masks) -> tuple[AdLines, bool]:
     may_hold_text |= parsed.having(matches(parsed.names, f"{_SECRET_WORD}|^{secrets.name_pattern(masks.mask)}$"))
     may_hold_text[odd] = True
     distinct = _mask(distinct, may_hold_text & ~_is_dropped(parsed, masks), masks)
-    if distinct is parsed.distinct:
-        return parsed, False
-    return ad_lines.parse_distinct(parsed.line_ids, distinct), True
+    return parsed if distinct is parsed.distinct else ad_lines.parse(distinct)
 
 
-def _starts_of_merged_ads(parsed: AdLines, ends: np.ndarray) -> list[int]:
+def _starts_of_merged_ads(lines: Lines, parsed: AdLines, ends: np.ndarray) -> list[int]:
     """The lines at which a second job's ad begins inside one record, because the end of the first was never written."""
-    is_id = parsed.having(mask_of(pc.equal(parsed.names, "globaljobid")))
-    id_lines = np.flatnonzero(is_id[parsed.line_ids])
+    id_lines = lines.where(parsed.having(mask_of(pc.equal(parsed.names, "globaljobid"))))
     records = np.searchsorted(ends, id_lines)
-    ids = parsed.line_ids[id_lines]
+    ids = parsed.distinct.take(lines.ids[id_lines])
     cuts: list[int] = []
-    for clash in np.flatnonzero((records[1:] == records[:-1]) & (ids[1:] != ids[:-1])):
+    for clash in np.flatnonzero((records[1:] == records[:-1]) & mask_of(pc.not_equal(ids[1:], ids[:-1]))):
         first = max(ends[records[clash] - 1] + 1 if records[clash] else 0, cuts[-1] if cuts else 0)
         own_id, next_id = id_lines[clash] - first, id_lines[clash + 1] - first
-        name_ids = parsed.name_ids[parsed.line_ids[first : first + next_id + 1]]
+        name_ids = parsed.name_ids[lines.ids[first : first + next_id + 1]]
         names = parsed.names.take(name_ids).to_pylist()
         # Newer HTCondor sorts attributes, so the second ad begins where the order restarts. Otherwise it begins at the
         # first attribute that is repeated.
@@ -86,9 +83,9 @@ def _starts_of_merged_ads(parsed: AdLines, ends: np.ndarray) -> list[int]:
 
 def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
     """Cut `data`, which ends where a record does, into ads. Each ad keeps its banner as its last line."""
-    lines, positions = split_lines(data)
-    parsed, is_changed = _parse(lines, masks)
-    distinct, line_ids = parsed.distinct, parsed.line_ids
+    lines = scan(data)
+    parsed = _parse(lines.decoded(), masks)
+    distinct, positions = parsed.distinct, lines.offsets
 
     is_blank = parsed.having(mask_of(pc.equal(parsed.names, "\n")))
     is_banner = parsed.having(mask_of(pc.equal(parsed.names, BANNER)))
@@ -98,28 +95,24 @@ def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
     is_secret = _is_dropped(parsed, masks)
 
     problems: list[Problem] = []
-    is_junk = ~(is_attribute | is_banner | is_blank) | is_long
-    if is_junk.any():
-        junk = np.flatnonzero(is_junk[line_ids])
-        for line in junk[np.diff(junk, prepend=-2) > 1]:
-            # What follows "=" could be a secret whose name was damaged.
-            quoted = distinct[line_ids[line]].as_py()[:200].partition("=")[0].strip()
-            why = f"line over the limit of {limits.LINE_BYTES} bytes" if is_long[line_ids[line]] else None
-            problems.append(Problem(int(positions[line]), f"{why or 'not an attribute'}: {quoted}"))
-
-    ends = np.flatnonzero((is_banner if has_banners else is_banner | is_blank)[line_ids])
-    cuts = _starts_of_merged_ads(parsed, ends)
-    firsts = np.unique(np.concatenate([[0], ends + 1, cuts, [len(line_ids)]]).astype(np.int64))
+    junk = lines.where(~(is_attribute | is_banner | is_blank) | is_long)
+    for line in junk[np.diff(junk, prepend=-2) > 1]:
+        # What follows "=" could be a secret whose name was damaged.
+        quoted = distinct[lines.ids[line]].as_py()[:200].partition("=")[0].strip()
+        why = f"line over the limit of {limits.LINE_BYTES} bytes" if is_long[lines.ids[line]] else None
+        problems.append(Problem(int(positions[line]), f"{why or 'not an attribute'}: {quoted}"))
 
     is_value = is_attribute & ~is_secret & ~is_long
-    is_kept = (is_value | is_banner)[line_ids]
-    kept = distinct.take(line_ids[is_kept]) if is_changed else lines.filter(is_kept)
-    kept_firsts = np.concatenate([[0], np.cumsum(is_kept, dtype=np.int32)])[firsts]
-    texts = between(kept.buffers()[2], offsets_of(kept)[kept_firsts])
-    has_values = np.logical_or.reduceat(is_value[line_ids], firsts[:-1])
+    others = lines.where(~is_value)
+    ends = others[(is_banner if has_banners else is_banner | is_blank)[lines.ids[others]]]
+    cuts = _starts_of_merged_ads(lines, parsed, ends)
+    firsts = np.unique(np.concatenate([[0], ends + 1, cuts, [len(lines.ids)]]).astype(np.int64))
+
+    kept = pc.if_else(is_value | is_banner, distinct, "")
+    texts = lines.records(firsts, kept)
+    has_values = np.diff(firsts) > np.diff(np.searchsorted(others, firsts))
     if has_values.all() and not cuts:
-        already = ParsedAds(replace(parsed, line_ids=line_ids[is_kept]), kept_firsts)
-        return Records(positions[firsts[:-1]], texts, problems, already)
+        return Records(positions[firsts[:-1]], texts, problems, RecordLines(lines.ids, kept, firsts))
 
     if has_banners and cuts:
         torn = np.searchsorted(firsts, cuts) - 1
@@ -130,11 +123,8 @@ def split(data: bytes, masks: Masks, has_banners: bool = False) -> Records:
 
 def mask_again(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
     """Apply today's masks, and `drop`, to ads that are already in the lake."""
-    lines, firsts = lines_of(texts)
-    parsed = ad_lines.parse(lines)
-    is_value = ~_is_dropped(parsed, masks)
-    is_kept = is_value[parsed.line_ids]
+    lines, firsts = scan_records(texts)
+    is_value = ~_is_dropped(ad_lines.parse(lines.distinct), masks)
     # Earlier releases masked a number without quotes, which HTCondor cannot parse.
-    distinct = pc.replace_substring_regex(parsed.distinct, r"^([\w.]+ = )\*\*\*\n", '\\1"***"\n')
-    kept = _mask(distinct, is_value, masks).take(parsed.line_ids[is_kept])
-    return between(kept.buffers()[2], offsets_of(kept)[np.concatenate([[0], np.cumsum(is_kept)])[firsts]])
+    distinct = pc.replace_substring_regex(lines.distinct, r"^([\w.]+ = )\*\*\*\n", '\\1"***"\n')
+    return lines.records(firsts, pc.if_else(is_value, _mask(distinct, is_value, masks), ""))

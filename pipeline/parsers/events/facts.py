@@ -9,14 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import markup
-from ..text import NUMBER, Problem, integers, lines_of, mask_of, numbers, offsets_of, owners, pick, slices
+from ..scanner.lines import RecordLines, headers_of, lines_of
+from ..text import NUMBER, Problem, integers, mask_of, numbers, offsets_of, owners, pick, slices
 from . import fields, resource_table
-from .fields import STAMP
 from .resource_table import RESOURCE
 
 SCHEMA = pa.schema([*fields.TYPES.items(), ("resources", pa.list_(RESOURCE))])
 
-_HEADER = rf"^(?P<event_number>\d{{3}}) \((?P<ids>[-\d.]+)\)(?P<stamp> +{STAMP})"
 # Rotation rewrites the counters in the EventLog's header, so only what identifies the file is kept.
 _GLOBAL_HEADER = r"^(Global JobLog:.* sequence=\d+) .*"
 _CPU = r"^Usr (?P<a>\d+) (?P<b>\d+:\d+:\d+), Sys (?P<c>\d+) (?P<d>\d+:\d+:\d+)"
@@ -82,36 +81,36 @@ def _site_lines(sites: fields.Sites) -> list[fields.Line]:
     ]
 
 
-def _text_facts(texts: pa.StringArray, sites: fields.Sites) -> Events:
-    lines, firsts = lines_of(texts)
-    header = pc.extract_regex(lines.take(firsts[:-1]), _HEADER)
-    ids = pc.split_pattern(header.field("ids"), ".").flatten().cast(pa.int64()).to_numpy().reshape(-1, 3)
-    event_numbers = header.field("event_number").cast(pa.int16())
-    columns = {
-        **dict(zip(("cluster_id", "proc_id", "subproc_id"), ids.T, strict=True)),
-        "event_number": event_numbers,
-        "stamp": pc.ascii_ltrim_whitespace(header.field("stamp")),
-    }
+def _text_facts(texts: pa.StringArray, sites: fields.Sites, lines: RecordLines | None = None) -> Events:
+    ids, every_line, firsts = lines or lines_of(texts)
+    buffer, headers = texts.buffers()[2], headers_of(texts)
+    if not headers.stamp_ends.all():
+        raise ValueError("an event has no header")
+    event_numbers = headers.event_number.astype(np.int16)
+    columns = {name: getattr(headers, name) for name in ("cluster_id", "proc_id", "subproc_id")}
+    columns |= {"event_number": event_numbers, "stamp": slices(buffer, headers.stamp_starts, headers.stamp_ends)}
 
     # The headline is what follows the stamp; from here on it is a line like any other.
-    edges = offsets_of(lines)
-    starts = edges[:-1].copy()
-    starts[firsts[:-1]] += len("000 ()") + sum(
-        pc.binary_length(header.field(name)).to_numpy() for name in ("ids", "stamp")
-    )
+    line_ends = offsets_of(texts)[:-1] + np.diff(offsets_of(every_line))[ids[firsts[:-1]]]
+    headlines, ids = slices(buffer, headers.stamp_ends, line_ends).dictionary_encode(), ids.copy()
+    ids[firsts[:-1]] = len(every_line) + headlines.indices.to_numpy()
+    every_line = pa.concat_arrays([every_line, headlines.dictionary])
     line_events = owners(firsts)
-    line_numbers = event_numbers.to_numpy()[line_events]
+    line_numbers = np.repeat(event_numbers, np.diff(firsts))
 
     found: dict[str, list[_Found]] = defaultdict(list)
     resources, resource_events, unread = [pa.array([], RESOURCE)], [line_events[:0]], []
-    for number in pc.unique(event_numbers).to_pylist():
+    for number in np.flatnonzero(np.bincount(event_numbers)).tolist():
         chosen = np.flatnonzero(line_numbers == number)
         events = line_events[chosen]
-        coded = slices(lines.buffers()[2], starts[chosen], edges[1:][chosen]).dictionary_encode()
-        distinct, line_ids = pc.ascii_trim_whitespace(coded.dictionary), coded.indices.to_numpy()
+        coded = pa.array(ids[chosen]).dictionary_encode()
+        distinct = pc.ascii_trim_whitespace(every_line.take(coded.dictionary))
+        line_ids = coded.indices.to_numpy().astype(np.intp)
         for line in (line for line in (*fields.LINES, *_site_lines(sites)) if number in line.numbers):
             index, groups = _match(line, distinct)
-            hits = np.flatnonzero((index >= 0)[line_ids])
+            if groups.null_count == len(groups):
+                continue
+            hits = np.flatnonzero((index >= 0).take(line_ids))
             for group in groups.type:
                 found[group.name].append(_Found(events[hits], index[line_ids[hits]], groups.field(group.name)))
         if number in (*fields.FREE_TEXT, *fields.HEADLINE_TEXT):
@@ -215,11 +214,11 @@ def _markup_facts(texts: list[str], sites: fields.Sites) -> Events:
     return Events(pa.table(columns, SCHEMA), problems)
 
 
-def extract(texts: pa.StringArray, sites: fields.Sites) -> Events:
+def extract(texts: pa.StringArray, sites: fields.Sites, lines: RecordLines | None = None) -> Events:
     """One row per text, in order; an unreadable event has no number."""
     is_markup = mask_of(pc.or_(pc.starts_with(texts, "<"), pc.starts_with(texts, "{")))
     if not is_markup.any():
-        return _text_facts(texts, sites)
+        return _text_facts(texts, sites, lines)
     rows = np.flatnonzero(is_markup)
     table, problems = _markup_facts(texts.take(rows).to_pylist(), sites)
     if not is_markup.all():

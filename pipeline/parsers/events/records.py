@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from .. import markup, secrets
 from ..masks import Masks
 from ..records import Records
-from ..text import Problem, between, line_offsets, mask_of, matches, offsets_of, split_lines
+from ..scanner.lines import RecordLines, headers_of, scan
+from ..text import Problem, line_offsets, mask_of, matches
 from .fields import STAMP
 
 END = re.compile(rb"\n(?:\.\.\.|</c>|\},?|<c>[^\n]*</c>|\{[^\n]*\})[ \t]*\r?\n")
@@ -77,20 +78,19 @@ def mask(texts: pa.StringArray, masks: Masks) -> pa.StringArray:
 
 def split(data: bytes, masks: Masks) -> Records:
     """Cut `data`, which ends where an event does, into events."""
-    lines, line_positions = split_lines(data)
-    buffer, offsets = lines.buffers()[2], offsets_of(lines)
-    short = np.flatnonzero(np.diff(offsets) == len("...\n"))
-    ends = short[mask_of(pc.equal(lines.take(short), "...\n"))] + 1
-    firsts = np.concatenate([[0], ends[ends < len(lines)], [len(lines)]])
-    texts, positions = between(buffer, offsets[firsts]), line_positions[firsts[:-1]].astype(np.int64)
+    lines = scan(data)
+    distinct, count = lines.decoded(), len(lines.ids)
+    ends = lines.where(mask_of(pc.equal(distinct, "...\n"))) + 1
+    firsts = np.concatenate([[0], ends[ends < count], [count]])
+    texts, positions = lines.records(firsts, distinct), lines.offsets[firsts[:-1]].astype(np.int64)
 
-    is_odd = ~matches(texts, f"^{HEADER}")
-    is_odd[-1] |= not len(ends) or ends[-1] != len(lines)
+    is_odd = headers_of(texts).stamp_ends == 0
+    is_odd[-1] |= not len(ends) or ends[-1] != count
     # One pass finds the few events that need a closer look.
     inner = rf"(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.hint(masks)}"
     is_odd |= matches(texts, inner)
     if not is_odd.any():
-        return Records(positions, texts, [])
+        return Records(positions, texts, [], RecordLines(lines.ids, distinct, firsts))
 
     found_at, found = [], []
     problems: list[Problem] = []
@@ -99,7 +99,7 @@ def split(data: bytes, masks: Masks) -> Records:
         own_lines = line_offsets(stretch)
         for offset, event, problem in _repair(stretch, masks):
             line = np.searchsorted(own_lines, offset, "right") - 1
-            position = int(line_positions[firsts[index] + line] + offset - own_lines[line])
+            position = int(lines.offsets[firsts[index] + line] + offset - own_lines[line])
             if problem:
                 problems.append(Problem(position, problem))
             else:

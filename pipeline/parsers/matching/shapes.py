@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..ads import lines as ad_lines
-from ..text import lines_of
+from ..scanner.lines import lines_of
 from . import clauses
 
 Shape = tuple[tuple[str, str], ...]  # lower-case names in order, each with its value as written
@@ -32,8 +32,8 @@ class Batch:
     """Ads in their long form, with each distinct line parsed once."""
 
     def __init__(self, texts: pa.StringArray) -> None:
-        lines, self._firsts = lines_of(texts)
-        self._lines = ad_lines.parse(lines)
+        self._line_ids, distinct, self._firsts = lines_of(texts)
+        self._lines = ad_lines.parse(distinct)
         self._names: list[str] = self._lines.names.to_pylist()
         self.ids = {name: index for index, name in enumerate(self._names)}
         self._used: dict[str, set[str]] = {}
@@ -57,10 +57,10 @@ class Batch:
     def shapes(self, names: set[str]) -> list[Shape]:
         """The shape of each ad, made of the attributes in `names`."""
         is_wanted = self._lines.having(np.array([name in names for name in self._names]))
-        wanted, is_kept = np.flatnonzero(is_wanted), is_wanted[self._lines.line_ids]
+        wanted, is_kept = np.flatnonzero(is_wanted), is_wanted[self._line_ids]
         own_names = (self._names[index] for index in self._lines.name_ids[wanted].tolist())
         items = dict(zip(wanted.tolist(), zip(own_names, self._values(wanted), strict=True), strict=True))
-        kept = self._lines.line_ids[is_kept].tolist()
+        kept = self._line_ids[is_kept].tolist()
         edges = np.searchsorted(np.flatnonzero(is_kept), self._firsts).tolist()
         keys = [tuple(kept[start:end]) for start, end in pairwise(edges)]
         known = {key: tuple(sorted(dict(items[line] for line in key).items())) for key in set(keys)}
