@@ -5,6 +5,6 @@ create macro rows_of_jobs(stored, ids) as table
     -- query() is needed because a table that is read through query_table() has no rowid.
     select * from query(format(
         'select * from {0} where rowid in ('
-        || 'select found.rowid from {0} as found semi join {1} using (cluster_id, proc_id))',
+        || 'select unnest(list(found.rowid)) from {0} as found semi join {1} using (cluster_id, proc_id))',
         stored, ids
     ))

@@ -9,6 +9,7 @@ with turning_points as (
         case when event_number in (4, 7, 9, 12, 24, 40) then message end as message,
         event_number not in (28, 40) as is_turn
     from job_events
+    anti join plain_runs using (job_key)
     where event_number in (0, 1, 4, 5, 7, 9, 12, 13, 17, 24, 27, 40) or site is not null
 ),
 
@@ -89,6 +90,15 @@ judged as (
             when first_end_at is not null or not is_last then 4
         end::smallint as end_number
     from attempts
+    union all by name
+    select
+        * exclude (ended_at, stream, end_position),
+        1 as attempt,
+        true as is_last,
+        ended_at as terminated_at,
+        case when ended_at is not null then 5 end::smallint as end_number,
+        { 'stream': stream, 'position': end_position } as ending
+    from plain_runs
 ),
 
 endings as (

@@ -1,4 +1,5 @@
--- One row per attempt of a job in changed_jobs, combining what the job's event log and all of its ads say about it.
+-- One row per attempt of a job in changed_jobs but not in lone_jobs, combining what the job's event log and all of its
+-- ads say about it.
 -- write: scratch
 with ranked_ads as (
     -- Ads with the same start time describe the same attempt. The exception is several attempts that began within one
@@ -12,6 +13,7 @@ with ranked_ads as (
         end as from_last,
         case when trust = 1 then 5 else trust end as trust_in_reason
     from ad_attempts
+    anti join lone_jobs using (job)
     where (started_at is not null or trust in (2, 3)) and is_refused is not true
 ),
 
@@ -83,6 +85,7 @@ matched as (
                 then starts.started_at
         end as ad_started_at
     from log_attempts
+    anti join lone_jobs using (job)
     asof left join starts
         on
             log_attempts.job = starts.job

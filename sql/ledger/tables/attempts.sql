@@ -35,11 +35,13 @@ with of_ads as (
             epoch(started_at) * 10 - trust
         ) filter (where earlier_seconds is not null and started_at is not null) as before_latest
     from ad_attempts
+    anti join lone_jobs using (job)
     group by job
 ),
 
 of_logs as (
     select distinct job, job_key, global_job_id, schedd, cluster_id, proc_id, logged_at, job_ended_at from log_attempts
+    anti join lone_jobs using (job)
 ),
 
 jobs_known as (
@@ -185,43 +187,47 @@ every_row as (
     select * exclude (is_earlier), false as is_estimate from known
     union all by name
     select * exclude (mean_cores, is_set_up) from estimated
+),
+
+with_jobs as (
+    select
+        whole.global_job_id, whole.schedd, whole.cluster_id, whole.proc_id, whole.job_key, whole.owner,
+        -- A job can be moved to another group between its attempts.
+        coalesce(every_row.acct_group, whole.acct_group) as acct_group,
+        coalesce(every_row.acct_user, whole.acct_user) as acct_user,
+        whole.project, whole.executable, whole.universe, whole.workflow, whole.dag_path, whole.due_at,
+        every_row.* exclude (is_wait_known, acct_group, acct_user),
+        case
+            when every_row.is_wait_known is not true then null
+            when every_row.is_estimate then whole.submitted_at
+            else every_row.queued_at
+        end as idle_at,
+        every_row.is_last and whole.has_impossible_time is true as has_impossible_time,
+        coalesce(
+            whole.job_ended_at,
+            case
+                when whole.job_key is null and (whole.queued_until >= summed.last_ended_at) is not true
+                    then summed.last_ended_at
+            end
+        ) as job_ended_at,
+        case
+            when not every_row.is_last and whole.committed_seconds > summed.last_seconds
+                then least(ratio(whole.committed_seconds - summed.last_seconds, whole.before_latest.seconds), 1)
+        end as kept_share
+    from every_row
+    inner join jobs_known as whole using (job)
+    inner join summed using (job)
+    union all by name
+    select * from lone_attempts
 )
 
 select
-    whole.global_job_id, whole.schedd, whole.cluster_id, whole.proc_id, whole.job_key, whole.owner,
-    -- A job can be moved to another group between its attempts.
-    coalesce(every_row.acct_group, whole.acct_group) as acct_group,
-    coalesce(every_row.acct_user, whole.acct_user) as acct_user,
-    whole.project, whole.executable, whole.universe, whole.workflow, whole.dag_path,
-    every_row.* exclude (cpu_reading, held_from, is_wait_known, acct_group, acct_user),
-    coalesce(every_row.started_at, every_row.ended_at) as dated_at,
-    wait_start(
-        case
-            when (every_row.is_wait_known and holds_a_slot(whole.universe)) is not true then null
-            when every_row.is_estimate then whole.submitted_at
-            else every_row.queued_at
-        end,
-        whole.due_at,
-        every_row.held_from
-    ) as waiting_from,
-    every_row.held_from as slot_started_at,
-    every_row.held_from + to_seconds(every_row.slot_seconds) as slot_ended_at,
+    * exclude (due_at, idle_at, held_from, cpu_reading),
+    coalesce(started_at, ended_at) as dated_at,
+    wait_start(case when holds_a_slot(universe) then idle_at end, due_at, held_from) as waiting_from,
+    held_from as slot_started_at,
+    held_from + to_seconds(slot_seconds) as slot_ended_at,
     -- Without cgroups a job can use more cores than its slot has, but five times as many is taken for an error.
-    (every_row.cpu_reading < 0 or every_row.cpu_reading > 5 * every_row.cores * (every_row.slot_seconds + 60)) is true
-        as has_impossible_cpu,
-    case when not has_impossible_cpu then every_row.cpu_reading end as cpu_seconds,
-    every_row.is_last and whole.has_impossible_time is true as has_impossible_time,
-    coalesce(
-        whole.job_ended_at,
-        case
-            when whole.job_key is null and (whole.queued_until >= summed.last_ended_at) is not true
-                then summed.last_ended_at
-        end
-    ) as job_ended_at,
-    case
-        when not every_row.is_last and whole.committed_seconds > summed.last_seconds
-            then least(ratio(whole.committed_seconds - summed.last_seconds, whole.before_latest.seconds), 1)
-    end as kept_share
-from every_row
-inner join jobs_known as whole using (job)
-inner join summed using (job)
+    (cpu_reading < 0 or cpu_reading > 5 * cores * (slot_seconds + 60)) is true as has_impossible_cpu,
+    case when not has_impossible_cpu then cpu_reading end as cpu_seconds
+from with_jobs
