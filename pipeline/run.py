@@ -25,6 +25,7 @@ from .sources.pool import samples
 from .tasks import Runner, progress, run_in_threads
 from .warehouse import build, build_info
 from .warehouse.build import Draft
+from .warehouse.increments.head_start import HeadStart
 
 Step = Callable[..., Any]  # step(function, *arguments) calls the function, and gives its result
 
@@ -44,11 +45,13 @@ def run(
             last_run.record_start(data, request.command)
             runner = cleanup.enter_context(logs.without_names(data, runner))
             harvest = step(plan, data, settings, request, runner)
+            head_start = HeadStart(data, settings, cleanup)
+            harvest.on_instalment = head_start.offer
             alarms.journal.is_read_only = False
             harvest = step(read_pool, harvest)
             harvest = step(read_files, data, harvest)
             outcome = step(commit, data, harvest)
-            draft = step(load, data, settings, outcome, cleanup)
+            draft = step(load, data, settings, outcome, cleanup, head_start)
             draft = step(check, draft)
             outcome = step(judge, alarms, outcome, draft)
             outcome = step(publish, settings, outcome, draft)
@@ -116,13 +119,13 @@ def commit(data: Path, harvest: Harvest) -> Outcome:
     return outcome
 
 
-def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack) -> Draft:
+def load(data: Path, settings: Settings, outcome: Outcome, cleanup: ExitStack, head_start: HeadStart) -> Draft:
     """Run the models over the new batches, in a copy of the warehouse: a reader would lock a writer out.
 
     If the copy then holds jobs that are to be forgotten, they are, and the warehouse is made anew.
     """
     progress.info("Loading the warehouse")
-    draft = build.load(data, outcome.lake.state, settings, cleanup)
+    draft = build.load(data, outcome.lake.state, settings, cleanup, begun=head_start.finish())
     try:
         return forgetting.before_publishing(data, settings, outcome.lake, draft, cleanup)
     except forgetting.TotalsChanged as error:  # the night's records must still be published

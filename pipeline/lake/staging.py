@@ -23,6 +23,10 @@ def write(root: Path, part_file: str, number: int, tables: dict[str, pa.Table]) 
             writer.write_table(table)
 
 
+def has(root: Path, part_file: str) -> bool:
+    return _folder(root, part_file).exists()
+
+
 def read(root: Path, part_file: str) -> list[dict[str, pa.Table]]:
     paths = sorted(_folder(root, part_file).glob("*"))
     return [{path.suffix[1:]: pa.ipc.open_file(path).read_all()} for path in paths]

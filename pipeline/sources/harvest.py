@@ -58,6 +58,7 @@ class Harvest:
         self.unchanged_issues: list[Issue] = []  # problems that persist in unchanged files, which were not opened
         self.machines_read: dict[str, bool] = {}  # for each other machine among the sources, whether its lake was
         self.to = Destination(lake.root, contents.index.writer, masks, choices_of(settings))
+        self.on_instalment: Callable[[Manifest], None] | None = None  # is given the lake after each one
         self._runner, self._started_at = runner, time.time()
         self._ids = itertools.count(self.state.last_stream + 1)
 
@@ -118,6 +119,8 @@ class Harvest:
         """
         issues = [replace(issue, is_early=True) for issue in share.issues]
         self._commit(Manifest(share.parts, self._with_clocks(share.streams), issues=issues))
+        if self.on_instalment:
+            self.on_instalment(self.contents.state)
 
     def _set_clocks(self) -> None:
         own, others = {stream.id for stream in self.batch.streams}, []

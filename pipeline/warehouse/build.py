@@ -17,9 +17,9 @@ from ..config import Settings, machine_zone
 from ..errors import Failure
 from ..lake import disk
 from ..lake.journal import Journal
-from ..lake.manifest import Issue, Manifest
+from ..lake.manifest import Issue, Manifest, Stream
 from ..tasks import progress
-from . import build_info, extract, journal_tables, own_views, upgrade
+from . import bookkeeping, build_info, extract, journal_tables, own_views, upgrade
 from . import load as loading
 from .build_info import BuildInfo
 from .connection import (
@@ -32,8 +32,9 @@ from .connection import (
     open_for_reports,
     zone_of,
 )
-from .increments import kept, spare, spread
+from .increments import kept, spare, spread, waves
 from .increments.watch import Watch
+from .runner import Runner
 from .schema import create, models, sql_files, template
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,9 @@ class Draft:
     emptied: set[str]  # the subjects whose tables are made again in that copy
     db: Connection | None = None  # None if nothing is new
     view_issues: list[Issue] = field(default_factory=list)
+    runner: Runner | None = None
+    closing: ExitStack = field(default_factory=ExitStack)  # closes `db`, and removes its file unless it is published
+    early: Manifest = field(default_factory=Manifest)  # the parts and streams that were loaded during the harvest
 
     @property
     def file(self) -> Path:
@@ -123,19 +127,25 @@ def _outdated_sums(draft: Draft) -> set[str]:
     return {view.name for view in kept.views() if view.name not in old or old[view.name] != new.get(view.name)}
 
 
-def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]) -> None:
+def _begin(draft: Draft, settings: Settings) -> None:
+    """Open the draft, and make it ready for the models."""
+    db = draft.db = _open(draft, settings, draft.closing)
     is_redefined = draft.copied and draft.copied.definitions != draft.info.definitions
-    outdated = _outdated_sums(draft)
     if is_redefined:
-        sums = {kept.table(view) for view in kept.views() if view.name not in outdated}
+        sums = {kept.table(view) for view in kept.views() if view.name not in _outdated_sums(draft)}
         keeping = {"changed_days", *sums, *upgrade.tables_to_keep(draft.emptied)}
         create.everything(db, extract.empty_tables(settings), settings.columns, keeping)
-    runner = loading.prepare(db, settings, _zone(settings), draft.info, is_new=not draft.copied)
+    draft.runner = loading.prepare(db, settings, _zone(settings), draft.info, is_new=not draft.copied)
     if is_redefined:
-        runner.run({}, also=[name for name, model in models.in_order().items() if model.is_summary])
+        draft.runner.run({}, also=[name for name, model in models.in_order().items() if model.is_summary])
     if draft.copied and not draft.emptied:
-        runner.watch = Watch(db)
-    loading.load(db, runner, draft.data / "lake", draft.state, draft.since, settings, draft.emptied)
+        draft.runner.watch = Watch(db)
+
+
+def _fill(draft: Draft, settings: Settings, own: dict[Path, str]) -> None:
+    db, runner, early = draft.db, draft.runner, {part.file for part in draft.early.parts}
+    assert db and runner
+    loading.load(db, runner, draft.data / "lake", draft.state, draft.since, settings, draft.emptied, early)
     journal_tables.load(db, Journal(draft.data / "lake"))
 
     names, broken = own_views.create(db, own)
@@ -150,7 +160,7 @@ def _fill(db: Connection, draft: Draft, settings: Settings, own: dict[Path, str]
     if runner.watch:
         trimmed = sql_files.by_name()["keep_days"].listed("deletes from") if settings.warehouse.keep_days else []
         spread.record(db, draft.info.loaded_through, runner.watch.finish(), trimmed)
-    kept.update(db, outdated, draft.since)
+    kept.update(db, _outdated_sums(draft), draft.since)
 
 
 def _can_extend(old: BuildInfo, state: Manifest) -> bool:
@@ -189,18 +199,67 @@ def _is_current(draft: Draft) -> bool:
     return is_alike and not draft.state.after(draft.since).has_news
 
 
-def load(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack, from_nothing: bool = False) -> Draft:
+def begin(data: Path, state: Manifest, settings: Settings, cleanup: ExitStack) -> Draft | None:
+    """A draft for `load_early`. None if the load must fill some tables again, after an upgrade."""
+    draft = _plan(data, state, settings, own_views.read(settings.warehouse.views)[0], build_info.read(data))
+    if draft.emptied:
+        return None
+    cleanup.enter_context(draft.closing)
+    _begin(draft, settings)
+    return draft
+
+
+def load_early(draft: Draft, settings: Settings, streams: list[Stream], wave: waves.Wave) -> None:
+    """Load records of logs before the harvest has ended. `streams` are those of theirs that are new to the draft."""
+    assert draft.db and draft.runner
+    draft.db.execute("update internal.state set loaded_before = ?", [draft.since])
+    entries = Manifest([piece.part for piece in wave], streams)
+    [staged] = waves.parsed(extract.Extractor(draft.data / "lake", settings, entries), [wave], settings)
+    draft.runner.run(bookkeeping.tables(entries) | staged)
+    draft.early.add(entries)
+
+
+def _can_go_on(begun: Draft, draft: Draft) -> bool:
+    """Whether the rest of the harvest has left true what was loaded early. A DAG can correct a log's year, for one."""
+    read_as = {own.id: (own.path, own.timezone, own.year) for own in draft.state.after(draft.since).streams}
+    is_alike = all(read_as.get(own.id) == (own.path, own.timezone, own.year) for own in begun.early.streams)
+    has_parts = {part.file for part in begun.early.parts} <= {part.file for part in draft.state.parts}
+    return is_alike and has_parts and (begun.copied, begun.emptied) == (draft.copied, draft.emptied)
+
+
+def _take_over(begun: Draft, draft: Draft, settings: Settings) -> None:
+    assert begun.db
+    draft.db, draft.runner, draft.early = begun.db, begun.runner, begun.early
+    draft.closing.push(begun.closing.pop_all())
+    loading.prepare(begun.db, settings, _zone(settings), draft.info)
+
+
+def load(
+    data: Path,
+    state: Manifest,
+    settings: Settings,
+    cleanup: ExitStack,
+    from_nothing: bool = False,
+    begun: Draft | None = None,
+) -> Draft:
     """The caller holds the lock; `cleanup` removes the draft if it is not published."""
     own, view_issues = own_views.read(settings.warehouse.views)
     draft = _plan(data, state, settings, own, None if from_nothing else build_info.read(data))
+    if begun and not _can_go_on(begun, draft):
+        begun.closing.close()
+        begun = None
     if _is_current(draft):
         return draft
     draft.view_issues = view_issues
     try:
         with _explained(draft), ExitStack() as own_cleanup:
-            draft.db = _open(draft, settings, own_cleanup)
-            _fill(draft.db, draft, settings, own)
-            if not (draft.since and _has_late_records(draft.db)):
+            own_cleanup.enter_context(draft.closing)
+            if begun:
+                _take_over(begun, draft, settings)
+            else:
+                _begin(draft, settings)
+            _fill(draft, settings, own)
+            if not (draft.since and draft.db and _has_late_records(draft.db)):
                 cleanup.push(own_cleanup.pop_all())
                 return draft
         log.info("Rebuilding the warehouse from the lake, because new records are of jobs older than keep_days")

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from ..config import Settings
 from ..lake.manifest import Manifest, Part
 from ..parsers import facts
+from ..parsers.ads.facts import Choices
 from ..parsers.dags import facts as dag_facts
 from ..parsers.facts import Staged
 from ..parsers.matching import facts as match_facts
@@ -39,13 +40,44 @@ class Piece:
     tables: frozenset[str] | None = None
 
 
+@dataclass(frozen=True)
+class RecordParser:
+    """All that it takes to parse ads and events. It is small, since a Dask worker gets it with each piece."""
+
+    root: Path
+    choices: Choices
+    replaced: np.ndarray  # streams of half-written dumps
+    history_replies: np.ndarray
+    known: np.ndarray | None  # if files were given up: all streams, since those may have had the only list of others
+
+    def rows(self, piece: Piece) -> pa.Table:
+        records = pq.ParquetFile(self.root / piece.part.file).read_row_groups(piece.groups, use_threads=False)
+        if piece.streams:
+            records = records.filter(pc.is_in(records["stream"], pa.array(piece.streams)))
+        return records if self.known is None else records.filter(np.isin(records["stream"].to_numpy(), self.known))
+
+    def parse(self, piece: Piece) -> Staged:
+        records = self.rows(piece)
+        if (is_replaced := np.isin(records["stream"].to_numpy(), self.replaced)).any():
+            records = records.filter(~is_replaced)
+        if not records.num_rows:
+            return {}
+        if piece.part.table == "events":
+            return facts.of_events(records, self.choices)
+        found = facts.of_ads(records, np.isin(records["stream"].to_numpy(), self.history_replies), self.choices)
+        return {name: table for name, table in found.items() if not piece.tables or name in piece.tables}
+
+
 class Extractor:
     def __init__(self, root: Path, settings: Settings, state: Manifest) -> None:
-        self.root, self._state, self._choices = root, state, facts.choices_of(settings)
-        self._streams = {stream.id: stream for stream in state.streams}
-        self._replaced = [stream.replaces for stream in state.streams if stream.replaces]
-        self._history_replies = [stream.id for stream in state.streams if stream.form == "history_reply"]
-        self._dag_readings = DagReadings(root, state)
+        self.root, self._state, self._dag_readings = root, state, DagReadings(root, state)
+        self.records = RecordParser(
+            root,
+            facts.choices_of(settings),
+            np.array([stream.replaces for stream in state.streams if stream.replaces], np.int64),
+            np.array([stream.id for stream in state.streams if stream.form == "history_reply"], np.int64),
+            np.array([stream.id for stream in state.streams], np.int64) if state.set_aside_at else None,
+        )
 
     def readings_at(self, dag_paths: set[str], loaded_through: int) -> list[Piece]:
         """Where the readings of these DAGs that were loaded before are."""
@@ -59,25 +91,11 @@ class Extractor:
                 pieces += [Piece(part, groups, streams)] * bool(groups)
         return pieces
 
-    def _ads(self, records: pa.Table) -> Staged:
-        if self._replaced:
-            records = records.filter(pc.invert(pc.is_in(records["stream"], pa.array(self._replaced))))
-        if not records.num_rows:
-            return {}
-        return facts.of_ads(records, np.isin(records["stream"].to_numpy(), self._history_replies), self._choices)
-
     def by_row_group(self, piece: Piece) -> list[Piece]:
         groups = piece.groups or range(pq.read_metadata(self.root / piece.part.file).num_row_groups)
         return [replace(piece, groups=[group]) for group in groups]
 
     def read(self, piece: Piece) -> Staged:
-        records = pq.ParquetFile(self.root / piece.part.file).read_row_groups(piece.groups, use_threads=False)
-        if piece.streams:
-            records = records.filter(pc.is_in(records["stream"], pa.array(piece.streams)))
-        if self._state.set_aside_at:  # what was given up may have been the only list of some streams
-            known = [id_ for id_ in records["stream"].unique().to_pylist() if id_ in self._streams]
-            records = records.filter(pc.is_in(records["stream"], pa.array(known, pa.int64())))
-        if piece.part.table == "events":
-            return facts.of_events(records, self._choices)
-        found = self._ads(records) if piece.part.table == "ads" else dag_facts.extract(self._dag_readings.of(records))
-        return {name: table for name, table in found.items() if not piece.tables or name in piece.tables}
+        if piece.part.table == "dags":
+            return dag_facts.extract(self._dag_readings.of(self.records.rows(piece)))
+        return self.records.parse(piece)

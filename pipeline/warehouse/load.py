@@ -1,10 +1,7 @@
 """Load batches of the lake into an open warehouse. Loading in any order and any number of steps gives the same rows."""
 
-import logging
 import re
-import time
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -13,22 +10,18 @@ import pyarrow as pa
 from .. import __version__
 from ..config import Settings
 from ..errors import Failure
-from ..lake import parts, retired, staging
+from ..lake import parts, retired
 from ..lake.manifest import Manifest, Stream
-from ..parsers.facts import Staged, joined
-from ..tasks import Meter, cores
+from ..parsers.facts import joined
+from ..tasks import Meter
 from . import bookkeeping, journal_tables, matches, rates
 from .build_info import BuildInfo
 from .connection import Connection
 from .extract import Extractor, Piece
-from .increments import machines
+from .increments import machines, waves
 from .runner import Runner
 from .schema import create, sql_files
 
-log = logging.getLogger(__name__)
-
-# The models run once for each wave, which holds at most this much text of one table. It bounds memory.
-WAVE_BYTES = {"ads": 200 << 20, "dags": 64 << 20, "events": 180 << 20}
 _WAVE_IDS = 200_000
 
 # What a subject reads again after an upgrade has emptied its tables: a table of the lake, or only some of the staged
@@ -58,32 +51,6 @@ def prepare(db: Connection, settings: Settings, zone: str | None, info: BuildInf
     journal_tables.insert(db, "site_rules", rules)
     rates.fill(db, "rates", settings)
     return Runner(db, is_new)
-
-
-def _waves(pieces: list[Piece]) -> Iterator[list[Piece]]:
-    # Ads first: events are then placed on their schedds once, not again when the ads arrive.
-    wave, load = list[Piece](), 0.0
-    for piece in sorted(pieces, key=lambda piece: list(WAVE_BYTES).index(piece.part.table)):
-        share = piece.part.text_bytes / WAVE_BYTES[piece.part.table]
-        if wave and load + share > 1:
-            yield wave
-            wave, load = [], 0.0
-        wave.append(piece)
-        load += share
-    if wave:
-        yield wave
-
-
-def _parse(extractor: Extractor, wave: list[Piece], threads: ThreadPoolExecutor) -> Staged:
-    began, parsed, unparsed = time.perf_counter(), list[Staged](), list[Piece]()
-    for piece in wave:
-        if parts.is_damaged(extractor.root, piece.part):
-            raise Failure(parts.damage_report(extractor.root, piece.part))
-        parsed += (ready := staging.read(extractor.root, piece.part.file))
-        unparsed += [] if ready else extractor.by_row_group(piece)
-    parsed += threads.map(extractor.read, unparsed)
-    log.debug("parsing: %.3f s", time.perf_counter() - began)
-    return joined(parsed)
 
 
 def _loaded_before(state: Manifest, loaded_through: int, emptied: Collection[str]) -> list[Piece]:
@@ -132,8 +99,12 @@ def load(
     loaded_through: int,
     settings: Settings,
     emptied: Collection[str] = (),
+    loaded_early: Collection[str] = (),
 ) -> None:
-    """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again."""
+    """Add the batches of `state` after `loaded_through`, and fill the tables of the `emptied` subjects again.
+
+    `loaded_early` are files of those batches whose records the warehouse has already.
+    """
     parsed_through = 0 if emptied else loaded_through
     db.execute("update internal.state set loaded_before = ?", [parsed_through])
     state = _load_entries(runner, root, state, loaded_through, parsed_through)
@@ -141,13 +112,13 @@ def load(
     again = _loaded_before(state, loaded_through, emptied)
     if "dags" not in emptied:
         again += extractor.readings_at(bookkeeping.moved_dags(news), loaded_through)
-    waves = list(_waves([*again, *map(Piece, news.parts)]))
-    meter = Meter(len(waves))
-    with ThreadPoolExecutor(cores()) as threads:
-        for number, wave in enumerate(waves, 1):
-            runner.run(_parse(extractor, wave, threads))
-            records = sum(piece.part.rows for piece in wave)
-            meter.advance(1, f"Loading the warehouse: wave {number} of {len(waves)}, {records} records")
+    divided = list(waves.divide([*again, *(Piece(part) for part in news.parts if part.file not in loaded_early)]))
+    meter = Meter(len(divided))
+    for number, staged in enumerate(waves.parsed(extractor, divided, settings)):
+        runner.run(staged)
+        staged.clear()  # or it would stay in memory beside the next two
+        records = sum(piece.part.rows for piece in divided[number])
+        meter.advance(1, f"Loading the warehouse: wave {number + 1} of {len(divided)}, {records} records")
     if {"ledger", "dags"}.intersection(emptied):
         _recompute_every_job(db, runner)
     machines.update(db)

@@ -143,4 +143,5 @@ def divide(plans: list[Plan], to: Destination) -> list[ReadFiles]:
         task.pieces.extend(pieces)
         size = plan.found.info.st_size
         gathering[form] = task, load + (size * 10 if plan.found.is_packed else size - plan.stream.length)
-    return made
+    # Logs can be loaded while the rest is being read, and their ads are best loaded before their events.
+    return sorted(made, key=lambda task: (not FORMATS[task.form].is_log, FORMATS[task.form].table))
