@@ -14,7 +14,7 @@ from tests.helpers import ad, write
 
 DAY = 86400
 _SCHEDDS = ("ap1.example.org", "ap2.example.org", "ap3.example.org")
-_DAG_NODES, _JOBS_PER_DAG, _SAMPLES = 100, 5000, 4
+_DAG_NODES, _SAMPLES = 100, 4
 # A cluster number has nine digits: its schedd, three for the day, and five. So the schedds' numbers are far apart.
 _SHIFTING = re.compile(r"((?<![\d.])(?:17[78]\d{7}|[123]00[01]\d{5})(?!\d)|2026-0[56]-\d\d|0[56]/\d\d/26)")
 
@@ -83,10 +83,10 @@ def _samples(files, machines):
             files[f"shares{number}.long"].append(ad(MyType="Accounting", Name=name, LastUpdate=at, **share) + "\n")
 
 
-def _first_day(count):
+def _first_day(count, jobs_per_dag):
     files, now = defaultdict(list), FIRST_SECOND + DAY
     jobs = list(map(_placed, workload.jobs(count, per_second=count / DAY, first_cluster=0)))
-    for number, first in enumerate(range(0, count - _DAG_NODES, _JOBS_PER_DAG)):
+    for number, first in enumerate(range(0, count - _DAG_NODES + 1, jobs_per_dag)):
         dagman = 10**8 + 50_000 + number * (_DAG_NODES + 1)
         own = {"schedd": _SCHEDDS[0], "owner": jobs[first]["owner"], "proc": 0, "size": 1}
         for node in range(_DAG_NODES):
@@ -111,9 +111,9 @@ def _shifted(word, days):
 
 
 class Days:
-    def __init__(self, jobs):
+    def __init__(self, jobs, jobs_per_dag=5000):
         self.jobs = jobs
-        self._files = {name: _SHIFTING.split("".join(texts)) for name, texts in _first_day(jobs).items()}
+        self._files = {name: _SHIFTING.split("".join(texts)) for name, texts in _first_day(jobs, jobs_per_dag).items()}
         self._words = {word for pieces in self._files.values() for word in pieces[1::2]}
         if jobs > 50_000:
             raise ValueError("a day has cluster numbers for 50,000 jobs at most")

@@ -12,7 +12,7 @@ from condorlake import export, repair
 from condorlake.config import Settings, Source, Warehouse
 from condorlake.errors import Failure
 from condorlake.lake import upkeep
-from condorlake.warehouse import load
+from condorlake.warehouse.increments import waves
 from tests.helpers import DATA_RELATIONS, UTC, contents, ingest, one, rows, write
 from tests.lake.centre import Centre
 from tests.lake.growing_files import CLOCK_CHANGES, final_files
@@ -89,7 +89,7 @@ def test_nothing_committed_is_lost_or_doubled_and_a_rebuild_gives_the_same_rows(
     monkeypatch.setattr(upkeep, "COMPACT_AFTER_BATCHES", rng.choice((1, 2, 3)))
     # Some files are too large to merge, so merging changes the order of the others.
     monkeypatch.setattr(upkeep, "_SMALL_TEXT_BYTES", rng.choice((400, 700, 1 << 20)))
-    monkeypatch.setattr(load, "WAVE_BYTES", dict.fromkeys(load.WAVE_BYTES, rng.choice((900, 1 << 20))))
+    monkeypatch.setattr(waves, "WAVE_BYTES", dict.fromkeys(waves.WAVE_BYTES, rng.choice((900, 1 << 20))))
     site = Site(tmp_path, rng)
     for step in (site.jobs_end, site.dag_starts, site.night, site.back_up):
         step()

@@ -8,7 +8,7 @@ import pytest
 from condorlake.config import Column
 from condorlake.errors import Failure
 from condorlake.sources.files import tasks
-from condorlake.warehouse import load as loading
+from condorlake.warehouse.increments import waves
 from condorlake.warehouse.runner import Runner
 from condorlake.warehouse.schema import sql_files
 from tests.helpers import ROOT, SAMPLE, UTC, contents, finished, ingest, life, one, queued, write
@@ -22,7 +22,7 @@ def test_many_waves_give_the_rows_of_one(tmp_path, monkeypatch, sample_data):
         Runner, "run", lambda self, staged: (sizes.append(len(staged.get("events", ()))), run(self, staged))
     )
     monkeypatch.setattr(tasks, "PIECE_BYTES", 100_000)
-    monkeypatch.setattr(loading, "WAVE_BYTES", {"ads": 600_000, "dags": 1, "events": 250_000})
+    monkeypatch.setattr(waves, "WAVE_BYTES", {"ads": 600_000, "dags": 1, "events": 250_000})
     settings = msgspec.structs.replace(UTC, year=2026)
     events = ingest("data", SAMPLE, settings=settings).batch.runs[0].events
     assert contents("data") == contents(sample_data)

@@ -39,36 +39,39 @@ class HeadStart:
             self._thread.start()
 
     def _load_instalments(self) -> None:
-        draft, streams, waiting = None, dict[int, Stream](), list[Piece]()
+        streams, waiting = dict[int, Stream](), list[Piece]()
         while (state := self._states.get()) and not self._is_over:
             new = state.after(state.batch - 1)
             # Saved output, such as that of condor_q, is judged as a whole.
             if not all(FORMATS[stream.form].is_log for stream in new.streams):
                 continue
-            if not (draft := draft or build.begin(self._data, state, self._settings, self._cleanup)):
+            self._draft = self._draft or build.begin(self._data, state, self._settings, self._cleanup)
+            if not self._draft:
                 return
             streams |= {stream.id: stream for stream in new.streams}
             waiting += map(Piece, new.parts)
             if len(divided := list(waves.divide(waiting))) > 1:  # the last one is not full yet
-                build.load_early(draft, self._settings, list(streams.values()), divided[0])
+                build.load_early(self._draft, self._settings, list(streams.values()), divided[0])
                 streams, waiting = {}, [piece for wave in divided[1:] for piece in wave]
-        self._draft = draft
 
     def _work(self) -> None:
         try:
             self._load_instalments()
         except Exception as error:  # the load meets the same fault if it lasts, and reports it
             log.debug("The early load is dropped: %r", error)
+            self._draft = None
 
-    def _stop(self) -> None:
+    def _stop(self, at_once: bool = True) -> None:
         self._is_over = True
         self._states.put(None)
-        if self._thread.ident is not None:
-            self._thread.join()
+        while self._thread.is_alive():
+            if at_once and (draft := self._draft) and draft.db:
+                draft.db.interrupt()
+            self._thread.join(0.1)
 
     def finish(self) -> build.Draft | None:
         """Wait for the wave that is being loaded. Returns the draft for the load to go on with, if there is one."""
-        self._stop()
+        self._stop(at_once=False)
         if not self._draft:
             self._cleanup.close()
         return self._draft

@@ -45,9 +45,8 @@ def _dask_workers(settings: Settings, unparsed: Wave, cleanup: ExitStack) -> Exe
     try:
         from distributed import Client
 
-        client = cleanup.enter_context(
-            Client(settings.dask.address, timeout=_DASK_CONNECT_SECONDS, set_as_default=False)
-        )
+        client = Client(settings.dask.address, timeout=_DASK_CONNECT_SECONDS, set_as_default=False)
+        cleanup.callback(client.close)
         client.wait_for_workers(1, _DASK_CONNECT_SECONDS)
     except (ImportError, OSError) as error:
         log.warning("Parsing the lake here, because Dask at %s cannot be used: %s", settings.dask.address, error)
