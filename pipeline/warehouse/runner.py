@@ -52,17 +52,23 @@ class Runner:
             return 1
         if rule.verb == "scratch":
             return self._count(f"create or replace temp table {name} as {model.file.code}")
-        is_watched = self.watch and self.watch.covers(name)
         is_read_twice = rule.verb == "merge" or (rule.keys and not rule.source and name not in self._empty)
-        if is_watched or is_read_twice or name in model.file.reads:
+        if is_read_twice or name in model.file.reads:
             self._db.execute(f"create or replace temp table new_rows as {rows}")
             rows = "new_rows"
         count = self._delete_where(name, "true") if rule.verb == "replace all" else 0
         count += self._delete(name, rule.keys, rule.source or rows) if rule.verb == "replace" else 0
-        count += self._count(f"insert into internal.{name} by name from {rows}")
+        inserted = self._count(f"insert into internal.{name} by name from {rows}")
         self._empty.discard(name)
-        if self.watch:
-            self.watch.note(name, rows, 1)
+        if self.watch and inserted:
+            # DuckDB adds rows at a table's end. To read some of their columns back costs less than a copy of them all.
+            first = self._count(
+                f"select min(id) from (select rowid as id from internal.{name} order by 1 desc limit {inserted})"
+            )
+            self.watch.note(
+                name, f"internal.{name} where rowid >= {first}", 1, are_new=not count and rule.verb != "merge"
+            )
+        count += inserted
         if rule.verb == "merge":
             first, keys = rule.keys[0], ", ".join(rule.keys)
             self._delete_where(

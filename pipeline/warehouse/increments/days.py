@@ -1,7 +1,7 @@
 """Days that have changed, and narrowing a connection to them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -46,10 +46,10 @@ def changed(db: Connection, relation: str, after_run: int) -> set[Day] | None:
     return None if is_unknown or any(is_every_day for _, is_every_day in found) else {day for day, _ in found}
 
 
-def _stretches(days: Iterable[date]) -> list[list[date]]:
+def _stretches(days: Iterable[date], cut_at: Collection[date] = ()) -> list[list[date]]:
     found: list[list[date]] = []
     for day in sorted(days):
-        if not found or day - found[-1][-1] > timedelta(1):
+        if not found or day - found[-1][-1] > timedelta(1) or day in cut_at:
             found.append([])
         found[-1].append(day)
     return found
@@ -70,10 +70,12 @@ def _widen(db: Connection) -> None:
 
 
 def narrowed_to(db: Connection, days: set[Day]) -> Iterator[list[Day]]:
-    """Yields each stretch of consecutive days, while the views show only that stretch."""
-    for stretch in _stretches(filter(None, days)):
-        _narrow(db, stretch[0], stretch[-1])
-        yield list(stretch)
+    """Yields each stretch of consecutive days that fits in memory, while the views show only that stretch."""
+    for consecutive in _stretches(filter(None, days)):
+        _narrow(db, consecutive[0], consecutive[-1])
+        for stretch in _stretches(consecutive, cuts(db) if len(consecutive) > 1 else ()):
+            _narrow(db, stretch[0], stretch[-1])
+            yield list(stretch)
     if None in days:
         _narrow_to_undated(db)
         yield [None]
@@ -81,7 +83,7 @@ def narrowed_to(db: Connection, days: set[Day]) -> Iterator[list[Day]]:
 
 
 def cuts(db: Connection) -> list[date]:
-    """Days that part a large archive into stretches which fit in memory."""
+    """Days that part what the views show into stretches which fit in memory."""
     return [day for (day,) in db.execute(sql_files.query("stretch_starts"), {"rows": STRETCH_ROWS}).fetchall()]
 
 

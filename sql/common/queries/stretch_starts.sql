@@ -1,10 +1,13 @@
--- One row per day at which to cut the archive, so that each stretch has about so many rows of the largest tables.
+-- One row per day at which to cut the chosen period, so that each stretch has about so many rows of the largest tables.
 with times as (
     select epoch_us(ended_at) as moment from internal.job_records
+    where in_period(ended_at)
     union all
     select epoch_us(event_at) from internal.event_copies
+    where in_period(event_at)
     union all
     select epoch_us(snapshot_at) from internal.queue_records
+    where in_period(snapshot_at)
 ),
 
 by_hour as (
