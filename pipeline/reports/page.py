@@ -15,7 +15,7 @@ import jinja2
 from ..config import Settings
 from ..errors import Failure
 from ..lake import disk
-from ..warehouse.connection import Connection, narrow, scope_of, zone_of
+from ..warehouse.connection import Connection, join_as_written, narrow, scope_of, zone_of
 from ..warehouse.schema import sql_files
 from ..warehouse.schema.sql_files import SqlFile
 from . import sections, two_cores
@@ -31,6 +31,7 @@ FILE_NAME = failure.PAGE_NAME
 # Rows of each panel, and characters of each value: together they bound the page's size.
 _ROWS, _CARDS, _ITEMS = 12, 25, 50
 _CHARS = 2000
+_MANY_ATTEMPTS = 1_000_000
 _TEMPLATES = Path(__file__).with_name("templates")
 # These may come from the lake, and are all that there is to show without a warehouse.
 _OF_HARVESTS = ("sources", "runs")
@@ -38,7 +39,7 @@ _OF_HARVESTS = ("sources", "runs")
 
 @dataclass(frozen=True)
 class Panel:
-    section: Section  # with all its rows
+    section: Section
     scope: dict[str, object]  # the variables that it was narrowed by
     query: str
 
@@ -76,9 +77,8 @@ def _panels(db: Connection, chosen: dict[str, object]) -> dict[str, Panel]:
     def fetch(connection: Connection, file: SqlFile) -> Panel:
         period = ({"since": since, "until": until} for end, since, until in periods if file.name.endswith(end))
         narrow(connection, **(own := scope | next(period, {})))
-        section = (
-            sections.fetch_one(connection, file) if sections.may_have_rows(connection, file) else sections.empty(file)
-        )
+        may_have_rows = sections.may_have_rows(connection, file)
+        section = sections.fetch_bounded(connection, file) if may_have_rows else sections.empty(file)
         connection.execute("reset variable since; reset variable until")
         narrow(connection, **scope)
         return Panel(section, own, paste(section.sql, own))
@@ -106,7 +106,12 @@ def _draw(db: Connection, chosen: dict[str, object], good_for_hours: float | Non
 
     After `good_for_hours`, a script in the page says that it is out of date. Without that, the page has no script.
     """
-    found, panels, zone, paste = verdict.fetch(db, _ITEMS), _panels(db, chosen), zone_of(db), verdict.paster(db)
+    found = verdict.fetch(db, _ITEMS)
+    if "since" not in chosen:  # begin with a whole day, so that the stored sums by day can be used
+        db.execute("set variable since = day_start(getvariable('since')::timestamptz::date)")
+    if db.execute("select count(*) from internal.attempts where in_period(dated_at)").fetchall()[0][0] > _MANY_ATTEMPTS:
+        join_as_written(db)
+    panels, zone, paste = _panels(db, chosen), zone_of(db), verdict.paster(db)
     script = (_TEMPLATES / "out_of_date.js").read_text("utf-8")
     templates = environment()
     templates.filters |= {

@@ -13,6 +13,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+
 from ..warehouse.connection import Connection
 from ..warehouse.schema import sql_files
 from ..warehouse.schema.sql_files import SqlFile
@@ -33,6 +35,7 @@ class Section:
     table_column: str | None = None
     most: int | None = None  # the limit that it was fetched with
     cut_tables: frozenset[Any] = frozenset()  # the values of table_column that lost rows; None without that column
+    left_out: int = 0  # the number of rows that `fetch_bounded` has not fetched
 
     @property
     def is_cut(self) -> bool:
@@ -100,6 +103,18 @@ def fetch_one(
     ranks = [row.pop(_RANK, place) for place, row in enumerate(rows, 1)]
     section = replace(empty(file), columns=[name for name in columns if name != _RANK], rows=rows)
     return section if most is None else _cut(section, ranks, most, is_per_table)
+
+
+def fetch_bounded(db: Connection, file: SqlFile) -> Section:
+    """As many rows as the file's line `at most` allows, or all. A large pool has too many for Python to hold."""
+    if "at most" not in file.header:
+        return fetch_one(db, file)
+    [(total,)] = db.execute(f"create or replace temp table section_rows as {file.code}").fetchall()
+    rank = f"{_RANK}, " * (_RANK in file.code)
+    kept = f"select rowid from section_rows order by {rank}rowid limit {int(file.header['at most'])}"
+    query = f"from section_rows where rowid in ({kept}) order by rowid\n"
+    section = fetch_one(db, msgspec.structs.replace(file, code=query))
+    return replace(section, sql=file.code, left_out=total - len(section.rows))
 
 
 def fetch(

@@ -38,7 +38,8 @@ def explain(error: Exception) -> str:
 
 def connect(**options: object) -> Connection:
     db = duckdb.connect(config={**_OFFLINE, **options})  # type: ignore[dict-item]
-    db.execute("set enable_progress_bar = false")
+    # That pass holds the rows of a view in memory if a query reads it twice. Reading them again is quicker, and fits.
+    db.execute("set enable_progress_bar = false; set disabled_optimizers = 'common_subplan'")
     return db
 
 
@@ -51,12 +52,21 @@ def attach_for_writing(db: Connection, file: Path) -> None:
     db.execute("set checkpoint_threshold = '256MiB'")  # a checkpoint takes longer the larger the file is
 
 
+def _disable_passes(db: Connection, *passes: str) -> None:
+    names = "list_concat(?, string_split(current_setting('disabled_optimizers'), ','))"
+    known = db.execute(f"select name from duckdb_optimizers() where name in {names}", [list(passes)]).fetchall()
+    db.execute(f"set disabled_optimizers = {literal(','.join(name for (name,) in known))}")
+
+
 def plan_quickly(db: Connection) -> None:
     """For deep queries that read all of a small database, these passes of DuckDB take longer than they save."""
-    passes = ["projection_pullup", "projection_placement", "common_subexpressions"]
-    passes += ["statistics_propagation", "cte_inlining", "top_n_window_elimination", "self_join_aggregate"]
-    known = db.execute("select name from duckdb_optimizers() where name in ?", [passes]).fetchall()
-    db.execute(f"set disabled_optimizers = {literal(','.join(name for (name,) in known))}")
+    _disable_passes(db, "projection_pullup", "projection_placement", "common_subexpressions", "cte_inlining")
+    _disable_passes(db, "statistics_propagation", "top_n_window_elimination", "self_join_aggregate")
+
+
+def join_as_written(db: Connection) -> None:
+    """Hold the right side of each join in memory. DuckDB takes a much filtered table for small, and would hold that."""
+    _disable_passes(db, "build_side_probe_side")
 
 
 def twin_of(db: Connection) -> Connection:

@@ -23,7 +23,7 @@ ALL_RULES = "all_rules"  # the view that is made for us, as the union of the fil
 
 _KEYS = re.compile(
     r"public|write|forget|runs before|read back|first columns|dated by|days from|export|export reads|personal|filter"
-    r"|handed over|check|deletes from|needs|times|morning|layout|rows|column \w+|(?:about|follows) [a-z ]+"
+    r"|handed over|check|deletes from|needs|times|morning|layout|rows|at most|column \w+|(?:about|follows) [a-z ]+"
 )
 _KEY_LINE = re.compile(r"-- ([a-z][\w ]*): (.*)")
 _MACRO = re.compile(r"(?s)create macro \w+\(.*?\) as(?P<table> table)?\s(?P<body>.*)")

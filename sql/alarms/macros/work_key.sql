@@ -2,6 +2,6 @@
 -- share a key. Jobs that are alone in their cluster share one if they have the same owner and program.
 -- `last_proc` is the highest proc_id in the job's cluster.
 create macro work_key(its_schedd, its_cluster, last_proc, its_owner, its_program) as case
-    when last_proc > 0 then concat(its_schedd, '#', its_cluster)
-    else concat(coalesce(its_owner, its_schedd), ' ', its_program)
+    when last_proc > 0 then hash(its_schedd, its_cluster)
+    else hash(coalesce(its_owner, its_schedd), coalesce(its_program, ''))
 end

@@ -47,6 +47,7 @@ select
         'workflow': case when len(failing.workflows) = 1 then failing.named_workflows end
     } as hits,
     failing.failures as how_many,
+    failing.examples,
     case
         when failing.dimension = 'pool' then 'Jobs are failing across the pool'
         when failing.dimension = 'site'

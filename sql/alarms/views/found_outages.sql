@@ -6,7 +6,7 @@
 -- column is_current: Nothing that started after it has run well.
 -- column was_told: A run raised the alarm `outage` for it.
 -- column condition: SQL text over job_attempts that picks the attempts which started during it.
-with started as materialized (
+with started as not materialized (
     select
         owner, site, execute_host, started_at, outcome,
         least(ended_at, pool_now()) as seen_until,
@@ -18,13 +18,26 @@ with started as materialized (
     where started_at > week_began_at() and started_at <= pool_now()
 ),
 
-between_successes as (
+moments as (
     select
-        *,
-        max(case when has_succeeded then started_at end) over (order by started_at) as success_at,
-        max(case when has_succeeded then started_at end) over () as last_success_at
+        started_at,
+        count(*) filter (where has_failed) as failures,
+        max(case when bool_or(has_succeeded) then started_at end) over (order by started_at) as success_at,
+        max(case when bool_or(has_succeeded) then started_at end) over () as last_success_at
     from started
+    group by started_at
     qualify started_at is distinct from success_at
+),
+
+-- An outage has at least 10 failures. On most nights, that leaves few attempts or none to look at.
+bad_moments as materialized (
+    select * exclude (failures) from moments
+    qualify sum(failures) over (partition by success_at) >= 10
+),
+
+between_successes as (
+    select * from started
+    inner join bad_moments using (started_at)
 ),
 
 -- An attempt that is still running, or was stopped for no fault, has run well if it far outlived the failures.
@@ -94,8 +107,15 @@ spread as (
     cross join told
 ),
 
-sites as (
-    select site, max(seen_until) as busy_at, max(started_at) filter (where has_succeeded) as success_at from started
+sites as materialized (
+    select
+        site,
+        max(seen_until) as busy_at,
+        max(started_at) filter (where has_succeeded) as success_at,
+        min(execute_host) as first_host,
+        max(execute_host) as last_host
+    from started
+    where exists (select 1 from runs)
     group by site
 ),
 
@@ -104,7 +124,7 @@ judged as (
         runs.*,
         -- Failures on one host are that host's, unless the pool has no other.
         all_but_commonest(runs.hit_hosts, 1) >= 3
-        or (select min(started.execute_host) = max(started.execute_host) from started) as is_beyond_a_host,
+        or (select min(sites.first_host) = max(sites.last_host) from sites) as is_beyond_a_host,
         -- Those at one site are that site's, unless no other site has had any work since this one last did well.
         all_but_commonest(runs.hit_sites, 1) >= 3 or (
             select

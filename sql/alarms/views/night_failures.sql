@@ -6,6 +6,7 @@
 -- column workflows: For an owner, the workflows that are counted. An unknown one is the empty string.
 -- column sound_workflows: For an owner, the large workflows that are not counted, if there are any.
 -- column hosts: The hosts of the failures. An unknown one is the empty string.
+-- column examples: Up to three of the caller's jobs that failed.
 with black_holes as materialized (
     select execute_host from night_hosts
     where is_black_hole
@@ -52,8 +53,9 @@ counted as (
         count(*) filter (where not is_last_night) as past_tries,
         count(*) filter (where not is_last_night and has_failed) as past_failures,
         bool_or(is_last_night and has_failed and is_shown) as is_shown,
-        list(distinct coalesce(execute_host, '')) filter (where is_last_night and has_failed) as hosts,
-        count(distinct owner) over () as pool_owners,
+        list_distinct(list(coalesce(execute_host, '')) filter (where is_last_night and has_failed)) as hosts,
+        max({ 'cluster_id': cluster_id, 'proc_id': proc_id, 'schedd': schedd }, 3)
+        filter (where is_last_night and has_failed and attempts.is_shown) as examples,
         -- Many users have a script for each job. So an owner's small workflows are judged together, as one.
         workflow is not null
         and sum(all_tries) over (partition by owner, workflow) >= max(thresholds.failure_min_attempts) as is_large
@@ -71,6 +73,7 @@ cells as (
         hash(owner, large_workflow) as work,
         list_distinct(list(coalesce(workflow, '')) filter (where all_tries > 0)) as workflows,
         flatten(list(hosts)) as hosts,
+        flatten(list(examples)) as examples,
         sum(all_tries) as all_tries,
         sum(all_failures) as all_failures,
         sum(counted.all_tries * weight) as tries,
@@ -79,7 +82,7 @@ cells as (
         sum(past_tries * weight) as past_tries,
         sum(past_failures * weight) as past_failures,
         bool_or(is_shown) as is_shown,
-        max(pool_owners) as pool_owners
+        count(distinct owner) over () as pool_owners
     from counted
     group by site, owner, large_workflow
 ),
@@ -266,6 +269,7 @@ by_owner as (
         sum(past_tries) as past_tries,
         list(site) filter (where all_failures > 0) as sites,
         flatten(list(hosts)) as hosts,
+        flatten(list(examples)) as examples,
         flatten(list(workflows)) as workflows,
         bool_or(large_workflow is null) as has_small_workflows,
         bool_or(is_shown) as is_shown,
@@ -282,6 +286,7 @@ select
     case when sum(past_tries) > 0 then sum(usual_failures) / tries end as usual_rate,
     flatten(list(sites)) as sites,
     list_distinct(flatten(list(hosts))) as hosts,
+    list_reverse_sort(list_distinct(flatten(list(examples))))[:3] as examples,
     list(owner order by owner_failures desc, owner asc) filter (where owner_failures > 0) as owners,
     case when dimension = 'owner' then list_distinct(flatten(list(workflows))) end as workflows,
     bool_or(has_small_workflows) as has_small_workflows,

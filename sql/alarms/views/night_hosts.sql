@@ -1,21 +1,55 @@
 -- One row per host on which an attempt ended last night, and whether it is a black hole. A black hole is a host that
 -- fails work which succeeds elsewhere, or fails job after job within seconds.
 -- morning: worked out once
-with week as (
-    select count(distinct owner) as owners, min(execute_host) <> max(execute_host) as has_several_hosts
-    from attempts_between(week_began_at(), pool_now())
+with last_night as not materialized (
+    select * from internal.recent_attempts
+    where ended_at > pool_now() - interval 24 hour and execute_host is not null
+),
+
+clusters as (
+    select schedd, cluster_id, max(proc_id) as last_proc from last_night
+    group by schedd, cluster_id
+),
+
+marked as (
+    select *, false as is_repeat from last_night
+    where vacate is null
+    union all
+    select *, row_number() over (partition by vacate order by started_at, job) > 1 from last_night
+    where vacate is not null
 ),
 
 ended as materialized (
     select
-        execute_host, site, owner, started_at, is_failure, is_quick, is_shown,
-        max(proc_id) over (partition by schedd, cluster_id) as last_proc,
-        work_key(schedd, cluster_id, last_proc, owner, executable) as work,
-        coalesce(owner, schedd) as submitter,
-        epoch(started_at)::bigint // 3600 as start_hour,
-        vacate is not null and row_number() over (partition by vacate order by started_at, job) > 1 as is_repeat
-    from internal.recent_attempts
-    where is_last_night and execute_host is not null
+        marked.execute_host, marked.site, marked.owner, marked.started_at, marked.is_failure, marked.is_quick,
+        marked.is_shown, marked.is_repeat, clusters.last_proc,
+        work_key(marked.schedd, marked.cluster_id, clusters.last_proc, marked.owner, marked.executable) as work,
+        coalesce(marked.owner, marked.schedd) as submitter,
+        epoch(marked.started_at)::bigint // 3600 as start_hour
+    from marked
+    left join clusters on marked.cluster_id = clusters.cluster_id and marked.schedd is not distinct from clusters.schedd
+),
+
+-- Last night alone nearly always shows that the pool has three owners and two hosts. If not, the week is read.
+seen as (
+    select count(distinct owner) as owners, min(execute_host) <> max(execute_host) as has_several_hosts from ended
+),
+
+in_week as (
+    select count(distinct owner) as owners, min(execute_host) <> max(execute_host) as has_several_hosts
+    from attempts_between(week_began_at(), pool_now())
+    where exists (
+        select 1 from seen
+        where seen.owners < 3 or seen.has_several_hosts is not true
+    )
+),
+
+week as materialized (
+    select
+        greatest(seen.owners, in_week.owners) as owners,
+        greatest(seen.has_several_hosts, in_week.has_several_hosts) as has_several_hosts
+    from seen
+    cross join in_week
 ),
 
 -- Find how often the same work failed on other hosts. Each host counts equally, however many attempts it ran.
@@ -34,23 +68,55 @@ same_work as (
 
 -- Many users have a script for each job. So find the same for all jobs of the owner that started on other hosts in the
 -- same hour of the clock, or in the hour before or after.
-same_owner as (
-    select
-        execute_host,
-        submitter,
-        start_hour,
-        avg(is_failure::integer) as own_vote,
-        sum(count(*)) over anywhere - sum(count(*)) over here as peers,
-        ratio(sum(own_vote) over anywhere - sum(own_vote) over here, count(*) over anywhere - count(*) over here)
-            as vote
-    from ended
+by_hour as materialized (
+    select execute_host, submitter, start_hour, avg(is_failure::integer) as own_vote, count(*) as attempts from ended
     group by execute_host, submitter, start_hour
-    window
-        anywhere as (partition by submitter order by start_hour range between 1 preceding and 1 following),
-        here as (partition by submitter, execute_host order by start_hour range between 1 preceding and 1 following)
 ),
 
-telling as (
+anywhere as (
+    select
+        submitter,
+        start_hour,
+        sum(sum(attempts)) over near as attempts,
+        sum(sum(own_vote)) over near as votes,
+        sum(count(*)) over near as voters
+    from by_hour
+    group by submitter, start_hour
+    window near as (partition by submitter order by start_hour range between 1 preceding and 1 following)
+),
+
+-- Only failures are compared in this way.
+failing_hours as (
+    select *, start_hour + unnest([-1, 0, 1]) as near_hour from by_hour
+    where own_vote > 0
+),
+
+here as (
+    select
+        own.execute_host,
+        own.submitter,
+        own.start_hour,
+        sum(near.attempts) as attempts,
+        sum(near.own_vote) as votes,
+        count(*) as voters
+    from failing_hours as own
+    inner join by_hour as near
+        on own.execute_host = near.execute_host and own.submitter = near.submitter and own.near_hour = near.start_hour
+    group by own.execute_host, own.submitter, own.start_hour
+),
+
+same_owner as (
+    select
+        here.execute_host,
+        submitter,
+        start_hour,
+        anywhere.attempts - here.attempts as peers,
+        ratio(anywhere.votes - here.votes, anywhere.voters - here.voters) as vote
+    from here
+    inner join anywhere using (submitter, start_hour)
+),
+
+telling as materialized (
     select
         ended.execute_host, ended.site, ended.owner, ended.started_at, ended.is_failure, ended.is_quick,
         (same_work.vote * same_work.peers + 0.5) / (same_work.peers + 1) as peer_rate,
@@ -58,11 +124,11 @@ telling as (
         true as has_ended
     from ended
     inner join same_work using (execute_host, work)
-    inner join same_owner using (execute_host, submitter, start_hour)
+    left join same_owner using (execute_host, submitter, start_hour)
     -- A failure says nothing about the host if such jobs mostly fail elsewhere too. The job's own cluster is the best
     -- witness of that, if it ran elsewhere.
     where
-        not ended.is_repeat and not (
+        ended.submitter is not null and not ended.is_repeat and not (
             ended.is_failure and case
                 when ended.last_proc > 0 and same_work.peers > 0 then same_work.vote > 0.6
                 else same_work.vote > 0.6 or same_owner.vote > 0.5
@@ -81,17 +147,22 @@ telling as (
 
 -- A streak is the failures after one good attempt and before the next. Order them by start rather than by end, because
 -- jobs that started before the host broke may go on succeeding for hours.
-in_streaks as (
-    select
-        *,
-        is_failure and is_quick as is_quick_failure,
-        max(case when not is_failure then started_at end) over (
-            partition by execute_host order by started_at, is_failure
-        ) as good_at
-    from telling
+good_starts as (
+    select execute_host, started_at as good_at from telling
+    where not is_failure
 ),
 
-streaks as (
+in_streaks as (
+    select failures.*, good_starts.good_at
+    from (
+        select * from telling
+        where telling.is_failure
+    ) as failures
+    asof left join good_starts
+        on failures.execute_host = good_starts.execute_host and failures.started_at >= good_starts.good_at
+),
+
+of_hosts as materialized (
     select
         execute_host,
         max(site) as site,
@@ -100,14 +171,25 @@ streaks as (
         count(peer_rate) as compared,
         count(peer_rate) filter (where is_failure) as compared_bad,
         sum(peer_rate) as expected_bad,
-        count(*) filter (where is_quick_failure) as quick,
-        count(distinct owner) filter (where is_quick_failure) as quick_owners,
-        max(started_at) filter (where is_quick_failure) - min(started_at) filter (where is_quick_failure) as quick_for,
+        max(started_at) filter (where not is_failure) as last_good_at
+    from telling
+    group by execute_host
+),
+
+streaks as (
+    select
+        execute_host,
+        count(*) as bad,
+        count(peer_rate) as compared_bad,
+        count(*) filter (where is_quick) as quick,
+        coalesce(list_unique(list(owner) filter (where is_quick)), 0)::bigint as quick_owners,
+        max(started_at) filter (where is_quick) - min(started_at) filter (where is_quick) as quick_for,
         -- On the scale of the macro surprise: how unlikely these failures are, given their owners' jobs elsewhere.
-        sum(-ln(owners_rate)) filter (where is_quick_failure and owners_rate < 0.25) > 11 as is_unlike_owners,
-        row_number() over (partition by execute_host order by good_at desc nulls last) = 1 as is_unbroken
+        sum(-ln(owners_rate)) filter (where is_quick and owners_rate < 0.25) > 11 as is_unlike_owners,
+        good_at is not distinct from last_good_at as is_unbroken
     from in_streaks
-    group by execute_host, good_at
+    inner join of_hosts using (execute_host)
+    group by execute_host, good_at, last_good_at
 ),
 
 -- One owner's broken batch also fails at once, and may all land on one host. So quick failures point to the host only
@@ -129,21 +211,31 @@ with_verdict as (
     cross join internal.thresholds
 ),
 
-hosts as (
+worst_streaks as (
     select
         execute_host,
-        max(site) as site,
-        sum(bad) / sum(attempts) as bad_rate,
-        sum(compared) as compared,
-        sum(compared_bad) as compared_bad,
-        ratio(sum(expected_bad), sum(with_verdict.compared)) as expected_rate,
         max(bad) as bad_in_a_row,
-        max(with_verdict.compared_bad) as compared_in_a_row,
+        max(compared_bad) as compared_in_a_row,
         max({ 'attempts': quick, 'owners': quick_owners, 'is_unlike_owners': is_unlike_owners })
         filter (where is_damning) as quick_streak
     from with_verdict
     group by execute_host
-    having sum(attempts) > 0
+),
+
+hosts as (
+    select
+        execute_host,
+        of_hosts.site,
+        of_hosts.bad / of_hosts.attempts as bad_rate,
+        of_hosts.compared,
+        of_hosts.compared_bad,
+        ratio(of_hosts.expected_bad, of_hosts.compared) as expected_rate,
+        coalesce(worst_streaks.bad_in_a_row, 0) as bad_in_a_row,
+        coalesce(worst_streaks.compared_in_a_row, 0) as compared_in_a_row,
+        worst_streaks.quick_streak
+    from of_hosts
+    left join worst_streaks using (execute_host)
+    where of_hosts.attempts > 0
 ),
 
 with_neighbours as (

@@ -32,6 +32,6 @@ select
     is_failure or attempts.outcome in ('succeeded', 'evicted') as is_judged,
     is_failure and attempts.outcome = 'held' and not is_by_policy as is_held_by_error
 from internal.attempts
-anti join internal.job_pairs on attempts.global_job_id = job_pairs.uncounted_id
+anti join internal.job_pairs on attempts.job = hash(job_pairs.uncounted_id)
 cross join internal.thresholds
 where holds_a_slot(attempts.universe) and not attempts.is_estimate

@@ -16,7 +16,7 @@ with parts as (
         allocated_core_hours - unmeasured_core_hours as measured_core_hours,
         evicted_core_hours + failed_core_hours as lost_core_hours
     from internal.daily_waste_kept
-    where not is_by_site and is_day_in_period(day)
+    where is_by_account and is_day_in_period(day)
     union all by name
     select
         owner, acct_user, acct_group, project, cost,

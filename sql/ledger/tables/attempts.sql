@@ -4,7 +4,7 @@
 -- about job: cluster_id, proc_id
 -- follows logged job: job_key
 -- follows host: execute_host
--- column job: Identifies the job, even if only a log knows it.
+-- column job: Identifies the job, even if only a log knows it. It is the hash of global_job_id, if there is one.
 -- column dated_at: Its start, or its end if the start is unknown. It is stored so that a filter on it can skip rows.
 -- column waiting_from: From when until slot_started_at the job is known to have been idle and free to start. Unlike
 --   queued_at, it leaves out time on hold, deferred or not yet materialized, and is NULL if that cannot be done.

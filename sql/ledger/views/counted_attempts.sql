@@ -2,5 +2,5 @@
 -- because the views that read it filter by different times.
 select attempts.* replace (coalesce(node_jobs.dag_path, attempts.dag_path) as dag_path)
 from internal.attempts
-anti join internal.job_pairs on attempts.global_job_id = job_pairs.uncounted_id
+anti join internal.job_pairs on attempts.job = hash(job_pairs.uncounted_id)
 left join internal.node_jobs using (job_key)

@@ -9,7 +9,7 @@ with keyed as (
         unnest(['all', owner, acct_group, day::varchar]) as label,
         columns('_hours$')
     from internal.daily_waste
-    where not is_by_site
+    where is_by_account
     union all
     select 'site' as dimension, site as label, columns('_hours$') from internal.daily_waste
     where is_by_site

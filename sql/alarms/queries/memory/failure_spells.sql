@@ -5,7 +5,7 @@
 -- times: outage, black_hole, failure_rate
 with spells as materialized (
     select
-        spells.*,
+        spells.place, spells.hits, spells.first_data_at, spells.last_data_at,
         -- The rule says exactly when an outage began.
         case when spells.kind = 'outage' or spells.subject like 'past outage%' then spells.began_at end as exact_at,
         coalesce(exact_at - interval 1 second, greatest(spells.first_data_at - interval 192 hour, (
@@ -18,25 +18,43 @@ with spells as materialized (
     where spells.kind in ('outage', 'black_hole', 'failure_rate')
 ),
 
-tried as materialized (
-    select
-        spells.place,
-        attempts.*
-    from attempts_between($after_at::timestamptz, pool_now()) as attempts
-    inner join spells
-        on
-            attempts.ended_at > spells.after_at and (attempts.started_at < spells.exact_at) is not true
-            and (spells.hits.execute_host is null or attempts.execute_host = spells.hits.execute_host)
-            and (spells.hits.site is null or attempts.site = spells.hits.site)
-            and (spells.hits.owner is null or attempts.owner = spells.hits.owner)
-            and (spells.hits.workflow is null or attempts.workflow = spells.hits.workflow)
-    -- An outage is over with the first success.
-    qualify
-        spells.exact_at is null or (
-            attempts.started_at > min(attempts.started_at)
-            filter (where attempts.outcome = 'succeeded' and attempts.started_at > spells.exact_at)
-                over (partition by spells.place)
-        ) is not true
+attempts as not materialized (
+    select * from attempts_between($after_at::timestamptz, pool_now())
+),
+
+-- A large pool has many incidents and attempts. Joining on one value, where there is one, spares comparing all pairs.
+near as not materialized (
+    select spells as spell, attempts.* from attempts
+    inner join spells on attempts.owner = spells.hits.owner
+    union all
+    select spells as spell, attempts.* from attempts
+    inner join spells on attempts.execute_host = spells.hits.execute_host and spells.hits.owner is null
+    union all
+    select spells as spell, attempts.* from attempts
+    inner join spells on coalesce(spells.hits.owner, spells.hits.execute_host) is null
+),
+
+hit as not materialized (
+    select spell.place, spell.exact_at, * exclude (spell) from near
+    where
+        ended_at > spell.after_at and (started_at < spell.exact_at) is not true
+        and (spell.hits.execute_host is null or execute_host = spell.hits.execute_host)
+        and (spell.hits.site is null or site = spell.hits.site)
+        and (spell.hits.workflow is null or workflow = spell.hits.workflow)
+),
+
+-- An outage is over with the first success.
+recoveries as materialized (
+    select spells.place, min(attempts.started_at) as recovered_at from attempts
+    inner join spells on attempts.started_at > spells.exact_at and attempts.ended_at > spells.after_at
+    where attempts.outcome = 'succeeded'
+    group by spells.place
+),
+
+tried as not materialized (
+    select hit.* from hit
+    left join recoveries using (place)
+    where (hit.started_at > recoveries.recovered_at) is not true
 ),
 
 moments as (

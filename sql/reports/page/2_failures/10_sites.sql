@@ -10,7 +10,9 @@ with from_attempts as (
             as example_failures
     from job_attempts
     left join internal.last_night on true
-    where counts_in_rates(outcome) and holds_a_slot(universe)
+    where
+        counts_in_rates(outcome) and holds_a_slot(universe)
+        and (outcome = 'failed' or ended_at > pool_now() - interval 24 hour)
     group by all
 )
 

@@ -1,6 +1,7 @@
 -- Hosts with failures or evictions, against what other hosts made of the same work. Black holes are first, then
 -- the hosts that are furthest over what was expected.
 -- layout: own
+-- at most: 12
 with from_attempts as (
     select
         execute_host,
@@ -9,7 +10,9 @@ with from_attempts as (
             as example_jobs
     from job_attempts
     left join internal.last_night on true
-    where counts_in_rates(outcome) and holds_a_slot(universe)
+    where
+        counts_in_rates(outcome) and holds_a_slot(universe)
+        and (outcome <> 'succeeded' or ended_at > pool_now() - interval 24 hour)
     group by all
 )
 

@@ -4,11 +4,11 @@ select
     coalesce(endpoint, 'not recorded') as endpoint,
     protocol,
     direction,
-    count(*) filter (where not is_success) as failed,
-    failed / count(is_success) as failure_rate,
-    max(error) filter (where not is_success) as example_error,
-    max_by(concat(cluster_id, '.', proc_id), (cluster_id, proc_id), 3) filter (where not is_success) as example_jobs
-from transfers
+    sum(days.failed)::bigint as failed,
+    sum(days.failed) / sum(days.transfers) as failure_rate,
+    max(days.example_error) as example_error,
+    job_numbers(flatten(list(failed_jobs))) as example_jobs
+from internal.daily_transfers as days
 group by all
-having failed > 0
+having sum(days.failed) > 0
 order by failed desc, endpoint asc, protocol asc, direction asc

@@ -2,14 +2,12 @@
 -- all hours, and the most wasted are first. Waste is idle cores, and evicted, failed or removed attempts.
 -- layout: own
 select
-    coalesce(accounting_group, owner, 'unknown') as label,
-    count(distinct row(schedd, cluster_id, proc_id, global_job_id, owner)) as jobs,
+    label,
+    sum(days.jobs)::bigint as jobs,
     round(sum(idle_core_hours + evicted_core_hours + failed_core_hours), 3) as wasted_core_hours,
     round(sum(columns('_core_hours')), 3),
-    max_by(
-        concat(cluster_id, '.', proc_id),
-        (idle_core_hours + evicted_core_hours + failed_core_hours, cluster_id, proc_id), 3
-    ) as example_jobs
-from job_waste
-group by label
+    job_numbers(flatten(list(worst_jobs))) as example_jobs
+from internal.daily_waste as days
+where not is_by_account and not is_by_site
+group by all
 order by wasted_core_hours desc, label asc

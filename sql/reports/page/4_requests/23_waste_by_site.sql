@@ -3,13 +3,11 @@
 -- layout: own
 select
     coalesce(site, 'unknown') as label,
-    count(*) as jobs,
+    sum(parts)::bigint as jobs,
     round(sum(idle_core_hours + evicted_core_hours + failed_core_hours), 3) as wasted_core_hours,
     round(sum(columns('_core_hours')), 3),
-    max_by(
-        concat(cluster_id, '.', proc_id),
-        (idle_core_hours + evicted_core_hours + failed_core_hours, cluster_id, proc_id), 3
-    ) as example_jobs
-from job_waste
-group by label
+    job_numbers(flatten(list(worst_jobs))) as example_jobs
+from internal.daily_waste as days
+where is_by_site
+group by all
 order by wasted_core_hours desc, label asc

@@ -1,5 +1,6 @@
 -- Batches that ask for more memory than they use. The one that wastes the most is first.
 -- layout: own
+-- at most: 12
 select
     owner, batch, jobs, request_memory_mb as requested_mb, peak_memory_mb as peak_mb,
     round(wasted_gib_hours, 1) as wasted_gib_hours, suggested_mb,

@@ -1,5 +1,6 @@
 -- Failures that recur. The commonest is first.
 -- layout: own
+-- at most: 12
 -- needs: dagman_executions
 select
     signature as message, failures, dags, replace(cause, '_', ' ') as cause,
