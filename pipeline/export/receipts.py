@@ -21,6 +21,7 @@ class Receipt(msgspec.Struct, frozen=True):
     loaded_through: int
     files: dict[str, tuple[int, int]]  # the size and time of each, by its name less .parquet
     has_pseudonyms: bool = False
+    versions: dict[str, str] = {}  # of each part, if the relation is exported in ranges
 
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:

@@ -20,7 +20,7 @@ from .columns import Column
 from .receipts import Receipt
 
 _WHOLE, _UNDATED = "all", "undated"
-_IN_PARTS = "in parts by "
+_IN_PARTS, _IN_RANGES = "in parts by ", "in ranges of "
 
 
 def _days_of(names: Collection[str]) -> set[days.Day]:
@@ -54,6 +54,7 @@ class Relation:
         header = file.header if file else {}
         how = header.get("export", "")
         self._parted_by = how.removeprefix(_IN_PARTS) if how.startswith(_IN_PARTS) else None
+        self._range_macro = how.removeprefix(_IN_RANGES) if how.startswith(_IN_RANGES) else None
         self._is_ours, self._has_known_days = file is not None, "days from" in header
         source = f"internal.{header.get('export reads', name)}" if file else f"main.{identifier(name)}"
         own = _columns(db, name, source, self._is_ours)
@@ -76,16 +77,16 @@ class Relation:
         if people and header["handed over"] != "all":
             in_range += f" and {header['handed over']}"
         listed = ", ".join(f"{value} as {identifier(column.name)}" for value, column in zip(values, own, strict=True))
-        self._query = f"select {listed}, {partition} as _partition from {source} where {in_range}"
+        self._listed, self._query = listed, f"select {listed}, {partition} as _partition from {source} where {in_range}"
 
     def _schema(self, rows: pa.Schema) -> pa.Schema:
         described = zip((field for field in rows if field.name != "_partition"), self._descriptions, strict=True)
         return pa.schema([field.with_metadata({"description": text}) for field, text in described], self._metadata)
 
-    def _write_shown(self, or_empty: bool = False) -> dict[str, bool]:
+    def _write_shown(self, or_empty: bool = False, query: str | None = None) -> dict[str, bool]:
         """Make a file hold each day that the connection shows. Gives their names, and whether each was written."""
         db, folder = self._db, self._folder
-        db.execute(f"create or replace temp table _exported as {self._query}", self._parameters)
+        db.execute(f"create or replace temp table _exported as {query or self._query}", self._parameters)
         schema = self._schema(db.sql("from _exported limit 0").to_arrow_table().schema)
         layout = xxhash.xxh3_64_hexdigest(schema.serialize())
         sums = db.execute("select _partition, count(*), sum(hash(hash(r))) from _exported r group by 1").fetchall()
@@ -137,6 +138,26 @@ class Relation:
         self._remove(receipts.listing(self._folder).keys() - held)
         return written
 
+    def _write_changed_ranges(self, last: Receipt | None) -> tuple[int, dict[str, str]]:
+        """The view NAME_parts gives each file's name, version and range. Also gives the versions, for the receipt."""
+        found = self._db.execute(f"select part, version, first_value, last_value from internal.{self._name}_parts")
+        versions, held, written, before = {}, set[str](), 0, receipts.listing(self._folder)
+        for part, version, first_value, last_value in found.fetchall():
+            versions[part] = version
+            if last and last.versions.get(part) == version and last.files.get(part) == before.get(part):
+                held |= before.keys() & {part}
+                continue
+            rows = f"internal.{self._range_macro}({first_value}, up_to := {last_value})"
+            shown = self._write_shown(
+                part == _WHOLE, f"select {self._listed}, {literal(part)} as _partition from {rows}"
+            )
+            held |= shown.keys()
+            written += sum(shown.values())
+        if not held:  # with no row, one file must still give the columns
+            return self.write(), versions
+        self._remove(before.keys() - held)
+        return written, versions
+
     def _write_changed_days(self, last: Receipt, changed: set[days.Day]) -> int:
         held = receipts.listing(self._folder)
         touched = [name for name in held.keys() | last.files.keys() if held.get(name) != last.files.get(name)]
@@ -159,8 +180,11 @@ class Relation:
         if not (definition and last and last.fingerprint == fingerprint and last.loaded_through <= through):
             last = None
         changed = days.changed(self._db, self._name, last.loaded_through) if last and self._is_daily else None
+        versions = last.versions if last else {}
         if last and last.loaded_through == through and last.files == receipts.listing(self._folder):
             written = 0
+        elif self._range_macro:
+            written, versions = self._write_changed_ranges(last)
         elif self._parted_by:
             written = self._write_changed_parts()
         elif last and changed is not None:
@@ -168,4 +192,4 @@ class Relation:
         else:
             # Only a `days from` line promises that the relation can be worked out a few days at a time.
             written = self.write(days.cuts(self._db) if self._is_daily and self._has_known_days else None)
-        return written, Receipt(fingerprint, through, receipts.listing(self._folder), bool(self._key))
+        return written, Receipt(fingerprint, through, receipts.listing(self._folder), bool(self._key), versions)

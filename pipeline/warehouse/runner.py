@@ -61,13 +61,10 @@ class Runner:
         inserted = self._count(f"insert into internal.{name} by name from {rows}")
         self._empty.discard(name)
         if self.watch and inserted:
-            # DuckDB adds rows at a table's end. To read some of their columns back costs less than a copy of them all.
-            first = self._count(
-                f"select min(id) from (select rowid as id from internal.{name} order by 1 desc limit {inserted})"
-            )
-            self.watch.note(
-                name, f"internal.{name} where rowid >= {first}", 1, are_new=not count and rule.verb != "merge"
-            )
+            # DuckDB numbers new rows in order, at the table's end. To read them back costs less than a copy of them.
+            first = self._count(f"select max(rowid) from internal.{name}") - inserted + 1
+            are_new = not count and rule.verb != "merge"
+            self.watch.note(name, f"internal.{name} where rowid >= {first}", 1, are_new)
         count += inserted
         if rule.verb == "merge":
             first, keys = rule.keys[0], ", ".join(rule.keys)

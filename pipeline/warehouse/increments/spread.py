@@ -10,10 +10,11 @@ It all follows from the files' headers, and from what the relation reads:
 The changed days are those of the changed and the touched rows. If a changed table has no way to those, all days are.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Hashable
 from itertools import product
 
-from ..connection import Connection, literal
+from ..connection import Connection
 from ..schema import models, sql_files
 from ..schema.sql_files import Link, SqlFile
 from . import days
@@ -100,15 +101,19 @@ def _days_of(time: StoredTime, rows: str) -> str:
     return f"select first_day + unnest(range(last_day - first_day + 1))::integer as day from ({spans})"
 
 
-def _changed_days(db: Connection, relation: SqlFile, changed: Collection[str]) -> list[str]:
-    """SELECTs that give the days."""
-    keys, found = _touched_keys(db, relation, changed), []
-    for time in days.stored_times(relation):
-        table = sql_files.by_name()[time.table]
-        touched = [keys.rows_touched(table, link) for link in table.links if link.key in keys.columns]
-        own = [f"changed_{table.name}"] if table.name in changed else []
-        found += [_days_of(time, rows) for rows in dict.fromkeys(own + touched)]
-    return found
+def _links_used(relation: SqlFile) -> Hashable:
+    """Relations for which this is the same have the same touched keys."""
+    useful = _useful_keys(relation)
+    linked = (table for table in tables_of(relation) if any(own.key in useful for own in _links(table, "about")))
+    return frozenset(useful), frozenset(table.name for table in linked)
+
+
+def _changed_days(db: Connection, time: StoredTime, keys: _Keys, changed: Collection[str]) -> set[days.Day]:
+    table = sql_files.by_name()[time.table]
+    touched = [keys.rows_touched(table, link) for link in table.links if link.key in keys.columns]
+    own = [f"changed_{table.name}"] if table.name in changed else []
+    selects = " union all ".join(_days_of(time, rows) for rows in dict.fromkeys(own + touched))
+    return {day for (day,) in db.execute(f"select distinct day from ({selects})").fetchall()} if selects else set()
 
 
 def record(db: Connection, run: int, changed: Collection[str], trimmed: Collection[str]) -> None:
@@ -116,12 +121,18 @@ def record(db: Connection, run: int, changed: Collection[str], trimmed: Collecti
 
     `db` is in the warehouse's time zone.
     """
+    insert, alike = "insert into internal.changed_days select ?, ?", defaultdict[Hashable, list[SqlFile]](list)
     for relation in sql_files.with_key("days from"):
-        tables = tables_of(relation)
         # A constant is set anew at each load, and nobody notes whether it has changed.
-        unnoted = {table.name for table in tables if table.name in trimmed or table.name not in models.in_order()}
-        insert = f"insert into internal.changed_days select distinct {run}, {literal(relation.name)}"
+        unnoted = [own for own in tables_of(relation) if own.name in trimmed or own.name not in models.in_order()]
         if unnoted or unlinked_tables(relation).intersection(changed):
-            db.execute(f"{insert}, null, true")
-        elif selects := _changed_days(db, relation, changed):
-            db.execute(f"{insert}, day, false from ({' union all '.join(selects)})")
+            db.execute(f"{insert}, null, true", [run, relation.name])
+        else:
+            alike[_links_used(relation)].append(relation)
+    for relations in alike.values():
+        keys = _touched_keys(db, relations[0], changed)
+        times = {time for relation in relations for time in days.stored_times(relation)}
+        of_time = {time: _changed_days(db, time, keys, changed) for time in times}
+        for relation in relations:
+            found = {day for time in days.stored_times(relation) for day in of_time[time]}
+            db.execute(f"{insert}, unnest(?::date[]), false", [run, relation.name, list(found)])

@@ -1,8 +1,9 @@
--- The rows of job_diagnoses: of one cluster, or of all if only_cluster is NULL. The last column, `mending`, is not
--- part of that view. It has what grouped_diagnoses needs to write one command for several jobs.
-create macro job_diagnoses_of(only_cluster) as table
+-- The rows of job_diagnoses: of one cluster, of those from that one `up_to` another, or of all if only_cluster is NULL.
+-- The last column, `mending`, is not part of that view. It has what grouped_diagnoses needs to write one command for
+-- several jobs. If this comes to read another table, job_diagnoses_parts must too.
+create macro job_diagnoses_of(only_cluster, up_to := null) as table
     with stopped as materialized (
-        select * from job_troubles(only_cluster)
+        select * from job_troubles(only_cluster, up_to)
     ),
 
     -- Output that was found from a job's log is stored under the place of the event at which the job failed.

@@ -1,6 +1,6 @@
 -- One row per job that is held, was removed or failed. A job in history is judged by that; any other by the queue or
--- its event log, normally whichever is more recent. Covers the cluster `only_cluster`, or all if that is NULL.
-create macro job_troubles(only_cluster) as table
+-- its event log, normally whichever is more recent. The arguments are those of job_diagnoses_of.
+create macro job_troubles(only_cluster, up_to) as table
     with ended as (
         select
             global_job_id, failed_jobs.schedd, cluster_id, proc_id, failed_jobs.owner,
@@ -29,7 +29,7 @@ create macro job_troubles(only_cluster) as table
                 job_records.status = 'removed'
                 or exit_outcome(job_records.exit_code, job_records.exit_signal, success_exit_code) = 'failed'
             )
-            and (only_cluster is null or cluster_id = only_cluster::bigint)
+            and is_of_clusters(cluster_id, only_cluster, up_to)
     ),
 
     holds as (
@@ -37,7 +37,7 @@ create macro job_troubles(only_cluster) as table
         from internal.event_copies
         where
             event_number in (12, 13)
-            and (only_cluster is null or cluster_id = only_cluster::bigint)
+            and is_of_clusters(cluster_id, only_cluster, up_to)
         group by job_key
         having arg_max(event_number, (event_at, position)) = 12
     ),
@@ -53,7 +53,7 @@ create macro job_troubles(only_cluster) as table
             status = 'held' as is_queued,
             case when status in ('held', 'removed') then status end as cause
         from internal.counted_queue
-        where only_cluster is null or cluster_id = only_cluster::bigint
+        where is_of_clusters(cluster_id, only_cluster, up_to)
         union all by name
         select
             timelines.global_job_id, timelines.job_key, timelines.schedd, timelines.cluster_id, timelines.proc_id,
@@ -75,13 +75,18 @@ create macro job_troubles(only_cluster) as table
         left join holds using (job_key)
         left join internal.node_jobs using (job_key)
         where
-            (only_cluster is null or timelines.cluster_id = only_cluster::bigint)
+            is_of_clusters(timelines.cluster_id, only_cluster, up_to)
             and (timelines.managed_dag_path is null or cause = 'held')
             and (cause is not null or timelines.hold_reason is not null)
             and in_scope(
                 timelines.last_event_at, timelines.schedd, timelines.owner, timelines.acct_user, timelines.acct_group,
                 node_jobs.dag_path
             )
+    ),
+
+    in_history as (
+        select cluster_id, global_job_id from internal.job_records
+        where is_of_clusters(cluster_id, only_cluster, up_to)
     ),
 
     unended as (
@@ -92,7 +97,7 @@ create macro job_troubles(only_cluster) as table
                 max(stderr_file) over (partition by cluster_id, proc_id, global_job_id) as stderr_file
             )
         from sightings
-        anti join internal.job_records using (cluster_id, global_job_id)
+        anti join in_history using (cluster_id, global_job_id)
         -- Prefer a log that shows the job's end, because an ended job may stay in the queue, where no exit is shown.
         qualify row_number() over (
             partition by global_job_id, case when global_job_id is null then job_key end
@@ -112,4 +117,4 @@ create macro job_troubles(only_cluster) as table
     left join internal.timelines
         on
             troubles.global_job_id = timelines.global_job_id and troubles.job_key is null
-            and (only_cluster is null or timelines.cluster_id = only_cluster::bigint)
+            and is_of_clusters(timelines.cluster_id, only_cluster, up_to)

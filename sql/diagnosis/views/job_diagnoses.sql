@@ -1,7 +1,7 @@
 -- One row per job that is held, was removed or failed, with its cause, evidence and remedy, as dag_diagnoses gives them
 -- for a node. DAGMan's own jobs are left to dag_diagnoses, unless they are held.
 -- public: yes
--- export: whole
+-- export: in ranges of job_diagnoses_of
 -- handed over: all
 -- column cause: job_exit, job_signal, held (also when it was then removed) or removed.
 -- column remedy: As in dag_diagnoses.

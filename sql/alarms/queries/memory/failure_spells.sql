@@ -31,7 +31,11 @@ near as not materialized (
     inner join spells on attempts.execute_host = spells.hits.execute_host and spells.hits.owner is null
     union all
     select spells as spell, attempts.* from attempts
-    inner join spells on coalesce(spells.hits.owner, spells.hits.execute_host) is null
+    inner join spells
+        on attempts.site = spells.hits.site and coalesce(spells.hits.owner, spells.hits.execute_host) is null
+    union all
+    select spells as spell, attempts.* from attempts
+    inner join spells on coalesce(spells.hits.owner, spells.hits.execute_host, spells.hits.site) is null
 ),
 
 hit as not materialized (
@@ -47,7 +51,7 @@ hit as not materialized (
 recoveries as materialized (
     select spells.place, min(attempts.started_at) as recovered_at from attempts
     inner join spells on attempts.started_at > spells.exact_at and attempts.ended_at > spells.after_at
-    where attempts.outcome = 'succeeded'
+    where attempts.outcome = 'succeeded' and spells.exact_at is not null
     group by spells.place
 ),
 
@@ -64,21 +68,29 @@ moments as (
         count(*) as tries,
         count(*) filter (where is_failure) as failures,
         max(ended_at) filter (where is_failure) as failed_at,
-        sum(count(*)) over so_far as tries_so_far,
-        sum(count(*) filter (where is_failure)) over so_far as failures_so_far,
-        max(max(ended_at) filter (where is_failure)) over (so_far rows between unbounded preceding and 1 preceding)
-            as failed_before_at
+        (sum(count(*)) over so_far)::bigint as tries_so_far
     from tried
     group by place, started_at
-    window so_far as (partition by place order by started_at)
+    window so_far as (partition by place order by started_at rows unbounded preceding)
+),
+
+failed_moments as (
+    select
+        *,
+        (sum(failures) over so_far)::bigint as failures_so_far,
+        max(failed_at) over earlier as failed_before_at
+    from moments
+    where failures > 0
+    window
+        so_far as (partition by place order by started_at rows unbounded preceding),
+        earlier as (partition by place order by started_at rows between unbounded preceding and 1 preceding)
 ),
 
 -- A day without failures, before the alarm was raised, parts this incident from an earlier one.
-failing as (
+failing as materialized (
     select moments.*, spells.first_data_at, spells.last_data_at
-    from moments
+    from failed_moments as moments
     inner join spells using (place)
-    where moments.failures > 0
     qualify (
         moments.started_at < max(moments.started_at) filter (
             where
@@ -88,30 +100,37 @@ failing as (
     ) is not true
 ),
 
--- For a given share, each failure scores 1 less that share, and each other attempt loses the share. The best stretch
--- that ends at a moment begins where the running score was lowest.
+-- For a given percentage, each failure scores 100 less that, and each other attempt loses it. The best stretch that
+-- ends at a moment begins where the running score was lowest. `lowest` has that score and that moment's tries_so_far
+-- in one number, whose running minimum is several times quicker to find than that of a pair.
 scored as (
     select
         failing.*,
         shares.share,
-        failing.failures_so_far - shares.share * failing.tries_so_far as score,
-        score - (failing.failures - shares.share * failing.tries) as score_before,
-        score - min(score_before) over so_far as gain,
-        arg_min(failing.started_at, (score_before, failing.started_at)) over so_far as stretch_began_at
+        100 * failing.failures_so_far - shares.share * failing.tries_so_far as score,
+        score - (100 * failing.failures - shares.share * failing.tries) as score_before,
+        min(score_before * (1 << 28) + failing.tries_so_far) over so_far as lowest,
+        score - (lowest >> 28) as gain,
+        lowest & ((1 << 28) - 1) as began_after_tries
     from failing
-    cross join (values (0.12), (0.3), (0.55)) as shares (share)
-    window so_far as (partition by failing.place, shares.share order by failing.started_at)
+    cross join (values (12), (30), (55)) as shares (share)
+    window so_far as (partition by failing.place, shares.share order by failing.started_at rows unbounded preceding)
 ),
 
-stretches as (
+best as (
     select
         place,
         -- It begins with the best stretch of the night in which it was first seen, and ends with that of the last.
-        arg_max(stretch_began_at, (gain, started_at))
-        filter (where failed_at > first_data_at - interval 24 hour and started_at <= first_data_at) as first_at,
+        arg_max(began_after_tries, (gain, started_at))
+        filter (where failed_at > first_data_at - interval 24 hour and started_at <= first_data_at) as tries_so_far,
         arg_max(started_at, (gain, started_at)) filter (where failed_at > last_data_at - interval 24 hour) as last_at
     from scored
     group by place, share
+),
+
+stretches as (
+    select distinct place, failing.started_at as first_at, best.last_at from best
+    left join failing using (place, tries_so_far)
 ),
 
 compared as (
@@ -123,8 +142,8 @@ compared as (
         sum(moments.failures) filter (where moments.started_at between first_at and last_at) as failures,
         sum(moments.tries) as all_tries,
         sum(moments.failures) as all_failures
-    from (select distinct * from stretches) as stretches
-    inner join moments using (place)
+    from moments
+    inner join stretches using (place)
     group by all
 ),
 

@@ -16,7 +16,7 @@ snapshots_seen as (
 stuck as materialized (
     select
         spells.place, queued.global_job_id, queued.snapshot_at, queued.owner, queued.acct_user, queued.acct_group,
-        queued.schedd, queued.dag_path
+        queued.schedd, queued.dag_path, queued.cluster_id
     from internal.queue_records as queued
     inner join snapshots_seen using (schedd, snapshot_at)
     inner join spells using (place)
@@ -30,15 +30,20 @@ stuck as materialized (
         end
 ),
 
-moves as (
-    select global_job_id, slot_started_at as moved_at, true as is_start from internal.attempts
+moves as not materialized (
+    select global_job_id, cluster_id, slot_started_at as moved_at, true as is_start from internal.attempts
     where slot_started_at > $after_at::timestamptz
     union all
-    select global_job_id, ended_at, false from internal.job_records
+    select global_job_id, cluster_id, ended_at, false from internal.job_records
     where ended_at > $after_at::timestamptz
     union all
-    select global_job_id, status_changed_at, false from internal.queue_records
+    select global_job_id, cluster_id, status_changed_at, false from internal.queue_records
     where snapshot_at > $after_at::timestamptz
+),
+
+moves_of_stuck as (
+    select * from moves
+    where cluster_id in (select stuck.cluster_id from stuck)
 ),
 
 freed as (
@@ -47,7 +52,7 @@ freed as (
         min(moves.moved_at) as left_at,
         min(moves.moved_at) filter (where moves.is_start) as started_at
     from stuck
-    left join moves on stuck.global_job_id = moves.global_job_id and stuck.snapshot_at <= moves.moved_at
+    left join moves_of_stuck as moves on stuck.global_job_id = moves.global_job_id and stuck.snapshot_at <= moves.moved_at
     group by stuck.place, stuck.global_job_id
 ),
 

@@ -85,21 +85,12 @@ create macro with_other_jobs(with_cause) as table
                 and doubtful.submit_hour = by_host.submit_hour and doubtful.last_host = by_host.execute_host
     ),
 
-    spells as (
-        select
-            hits.execute_host as host, hits.site, began_at, len(whom.owners) as owners,
-            coalesce(ended_at, latest_at, data_at) as until_at
-        from internal.alarm_records
-        where
-            incident is not null
-            and (kind in ('black_hole', 'outage') or subject like 'past outage%' or hits.site is not null)
-        qualify entry = max(entry) over (partition by alarm_id, incident)
-    ),
-
     covered as materialized (
-        select doubtful.trouble, doubtful.owner, doubtful.last_workflow as workflow, spells.*
+        select
+            doubtful.trouble, doubtful.owner, doubtful.last_workflow as workflow, spells.*,
+            epoch_us(doubtful.failed_at) // 86400000000 as utc_day
         from doubtful
-        inner join spells
+        inner join internal.failing_places as spells
             on
                 doubtful.failed_at between spells.began_at and spells.until_at
                 and (spells.host is null or doubtful.last_host = spells.host)
@@ -108,16 +99,19 @@ create macro with_other_jobs(with_cause) as table
     ),
 
     hit as (
-        select distinct * exclude (trouble) from covered
+        select *, utc_day + unnest([-1, 0, 1]) as near_day from (select distinct * exclude (trouble) from covered) as own
     ),
 
-    -- How the same work of the same owner did outside the incident, on that day and the days next to it.
+    -- How the same work of the same owner did outside the incident, on the day of the failure and those next to it.
     outside as (
         select
-            hit.owner, hit.workflow, hit.began_at, hit.host, hit.site,
+            hit.owner, hit.workflow, hit.began_at, hit.host, hit.site, hit.utc_day,
             avg((exit_outcome(exit_code, exit_signal, success_exit_code) = 'succeeded')::integer) as success_rate
         from internal.job_records
-        inner join hit using (owner, workflow)
+        inner join hit
+            on
+                job_records.owner = hit.owner and job_records.workflow = hit.workflow
+                and epoch_us(job_records.ended_at) // 86400000000 = hit.near_day
         where
             job_records.ended_at between hit.began_at - interval 24 hour and hit.until_at + interval 24 hour
             and (
@@ -132,7 +126,7 @@ create macro with_other_jobs(with_cause) as table
             covered.trouble,
             covered.host,
             -- An incident of few owners may be their own doing, unless their work succeeds outside it.
-            coalesce(outside.success_rate > 0.5, covered.owners >= 3, false) as is_to_blame,
+            coalesce(outside.success_rate > 0.5, covered.has_several_owners, false) as is_to_blame,
             concat(
                 case
                     when covered.host is not null then 'It ran on ' || covered.host || ' while that host'
@@ -145,7 +139,7 @@ create macro with_other_jobs(with_cause) as table
         left join outside
             on
                 covered.owner = outside.owner and covered.workflow = outside.workflow
-                and covered.began_at = outside.began_at
+                and covered.began_at = outside.began_at and covered.utc_day = outside.utc_day
                 and covered.host is not distinct from outside.host and covered.site is not distinct from outside.site
     )
 

@@ -4,7 +4,7 @@
 -- days from: attempts.slot_started_at to slot_ended_at, attempts.waiting_from to slot_started_at,
 --   unserved_waits.waiting_from to ended_at
 with alarms as (
-    select data_at, whom.owners, whom.groups from internal.alarm_records
+    select data_at, unnest(whom.owners) as owner, whom.groups from internal.alarm_records
     where kind = 'unmatchable' and state <> 'ended'
 ),
 
@@ -18,10 +18,12 @@ unserved as (
         on
             (waits.is_abandoned or unmatched_jobs.global_job_id is not null)
             and alarms.data_at between waits.waiting_from and waits.ended_at
-            and list_contains(alarms.owners, waits.owner)
+            and alarms.owner = waits.owner
             and list_contains(alarms.groups, coalesce(waits.acct_group, '')) is not false
     cross join internal.thresholds
-    where unmatched_jobs.is_unmatchable is not true or thresholds.has_other_slots
+    where
+        (unmatched_jobs.is_unmatchable is not true or thresholds.has_other_slots)
+        and (getvariable('since') is null or waits.ended_at > getvariable('since')::timestamptz)
 ),
 
 spells as (
