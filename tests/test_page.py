@@ -375,3 +375,12 @@ def test_the_charts_mark_the_days_of_incidents(tmp_path, browser):
         ["yes", "2026-03-03 22:00:00", "2026-03-04 04:31:40", "14", "user0, user1, user2, user3"],
         ["no", "2026-03-06 12:00:00", "still going on", "200", "ann"],
     ]
+
+
+@pytest.mark.slow
+def test_of_thousands_of_failed_dags_each_owner_has_the_latest_listed(tmp_path):
+    dags = [ran(n, 0, T0 + n, Cmd="condor_dagman", ExitCode=1, Owner="bob" if n < 4 else "ann") for n in range(1, 2104)]
+    ingest("data", write(tmp_path / "in", {"history": "".join(dags)}))
+    text = morning_page.write_nightly(tmp_path / "data", UTC).read_text()
+    assert "<b>ann</b> (2,100, of which the latest 1997 are listed): job 2103," in text and "<b>bob</b> (3):" in text
+    assert "103 more in the query" in text and ">job 107<" in text and ">job 106<" not in text

@@ -81,15 +81,21 @@ def patch(values: pa.Array, where: np.ndarray, replacements: pa.Array) -> pa.Arr
 
 def numbers(strings: pa.StringArray) -> pa.DoubleArray:
     """Null for whatever is not a decimal number."""
-    is_number = pc.ascii_is_decimal(strings)
-    if not pc.all(is_number).as_py():
-        is_number = pc.match_substring_regex(strings, NUMBER)
-        strings = pc.if_else(is_number, strings, None)
-    values = strings.cast(pa.float64())
-    return pc.if_else(pc.is_finite(values), values, None)
+    if not pc.ascii_is_decimal(strings).false_count:
+        values = strings.cast(pa.float64())
+    else:
+        values = pc.if_else(pc.match_substring_regex(strings, NUMBER), strings, None).cast(pa.float64())
+    is_finite = pc.is_finite(values)
+    return pc.if_else(is_finite, values, None) if is_finite.false_count else values
+
+
+def whole_numbers(values: np.ndarray, is_valid: np.ndarray, kind: pa.DataType) -> pa.Array:
+    """Without their fractions, as a type of integers or times. NumPy takes a fraction of Arrow's time for each call."""
+    buffers = np.packbits(is_valid, bitorder="little"), np.where(is_valid, values, 0).astype(f"i{kind.bit_width // 8}")
+    return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, buffers)))
 
 
 def integers(values: pa.DoubleArray, kind: pa.DataType) -> pa.Array:
     """Rounded up, as HTCondor rounds sizes; null for what `kind` cannot hold."""
-    fits = pc.less(pc.abs(values), 2.0 ** (kind.bit_width - 1) - 0.5)
-    return pc.ceil(pc.if_else(fits, values, None)).cast(kind, safe=False)
+    reals = values.to_numpy(zero_copy_only=False)  # null becomes NaN
+    return whole_numbers(np.ceil(reals), np.abs(reals) < 2.0 ** (kind.bit_width - 1) - 0.5, kind)

@@ -15,10 +15,14 @@ import msgspec
 import pyarrow.parquet as pq
 import pytest
 
+from condorlake import repair
+from condorlake.config import Dask
 from condorlake.lake.manifest import Manifest
 from condorlake.lake.store import Lake
+from condorlake.warehouse.extract import RecordParser
+from condorlake.warehouse.increments import waves
 from tests.benchmarks import workload
-from tests.helpers import COMMAND, SAMPLE, cli, contents, ingest, life, one, wait_until, write
+from tests.helpers import COMMAND, SAMPLE, UTC, cli, contents, ingest, life, one, wait_until, write
 from tests.prefect_server import free_port
 
 BIN = Path(sys.executable).parent
@@ -208,12 +212,10 @@ def test_the_schedule_also_samples_a_pool(pool, tmp_path, start, monkeypatch, on
     assert one("data", "select max(total) from pool_samples where resource = 'cpus'") == 16
 
 
-@pytest.mark.slow
-def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start, on_shared_prefect):
+@pytest.fixture
+def dask_cluster(tmp_path, start):
+    """The address of a scheduler, and its two workers."""
     pytest.importorskip("prefect_dask")
-    folder = write(tmp_path / "in", {})
-    workload.write_history(folder / "history", 40_000)
-    (folder / "sample").symlink_to(SAMPLE)
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     start(
@@ -239,6 +241,30 @@ def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, start, 
     )
     workers = [start(BIN / "dask", "worker", address, *options) for _ in range(2)]
     wait_until(lambda: (tmp_path / "background.log").read_text().count("Registered to") == 2, "two workers")
+    return address, workers
+
+
+@pytest.mark.slow
+def test_a_rebuild_parses_on_dask_and_without_it_here(dask_cluster, monkeypatch, caplog, sample_data):
+    monkeypatch.setattr(waves, "DASK_FROM_BYTES", 1)
+    monkeypatch.setattr(waves, "_DASK_CONNECT_SECONDS", 3)
+    settings = msgspec.structs.replace(UTC, year=2026)
+    ingest("data", SAMPLE, settings=settings)
+    parsed_here, rows_of = [], RecordParser.rows
+    monkeypatch.setattr(
+        RecordParser, "rows", lambda self, piece: (parsed_here.append(piece.part.table), rows_of(self, piece))[1]
+    )
+    for address, tables in ((dask_cluster[0], {"dags"}), (f"tcp://127.0.0.1:{free_port()}", {"ads", "events", "dags"})):
+        repair.rebuild(Path("data").resolve(), msgspec.structs.replace(settings, dask=Dask(address)))
+        assert set(parsed_here) == tables and contents("data") == contents(sample_data)
+        assert ("Parsing the lake here" in caplog.text) == ("ads" in tables)
+
+
+@pytest.mark.slow
+def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, dask_cluster, on_shared_prefect):
+    (address, workers), folder = dask_cluster, write(tmp_path / "in", {})
+    workload.write_history(folder / "history", 40_000)
+    (folder / "sample").symlink_to(SAMPLE)
     write(
         tmp_path,
         {

@@ -4,6 +4,7 @@ It goes by AccountingGroup alone, which is group.user or just a user. Both may c
 attributes show where to split it.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -36,10 +37,15 @@ def _split(name: str, group: str, group_user: str, owner: str) -> Charged:
     return Charged(*name.rpartition(".")[::2])
 
 
+@lru_cache(20_000)
+def _of_joined(attributes: str) -> Charged:
+    group, user = _split(*map(str.strip, attributes.split("\n", 3)))
+    return Charged(group.lower(), user)
+
+
 def read(ads: Ads, label: str) -> pa.StringArray:
     """`label` is a field of Charged. Groups are in lower case, since the negotiator ignores their case."""
     columns = [ads.text(name).fill_null("") for name in _ATTRIBUTES]
     coded = pc.binary_join_element_wise(*columns, "\n").dictionary_encode()
-    distinct = (_split(*map(str.strip, joined.split("\n", 3))) for joined in coded.dictionary.to_pylist())
-    labels = [getattr(one._replace(acct_group=one.acct_group.lower()), label) or None for one in distinct]
+    labels = [getattr(_of_joined(joined), label) or None for joined in coded.dictionary.to_pylist()]
     return pa.array(labels, pa.string()).take(coded.indices)

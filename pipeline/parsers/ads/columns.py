@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..scanner.lines import RecordLines, by_name, lines_of
-from ..text import Problem, integers, mask_of, matches, numbers, offsets_of, patch, pick, slices
+from ..text import Problem, integers, mask_of, matches, numbers, offsets_of, patch, pick, slices, whole_numbers
 from . import expressions
 from . import lines as ad_lines
 
@@ -43,10 +43,10 @@ class Ads:
         parsed = ad_lines.parse(lines.distinct)
         self.texts, self.count = texts, len(texts)
         self.problems: list[Problem] = []
-        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist()) if name}
+        self.names = {name: index for index, name in enumerate(parsed.names.to_pylist())}
+        self._left_out = self.names.pop("", None)  # lines that the cutting has dropped are empty, and so is their name
         # Both the lines and the distinct values are sorted by name, so that an attribute is a slice of each.
-        self._lines = by_name(lines, parsed.name_ids, len(parsed.names))
-        self.line_counts, self.has_repeats = self._lines.sizes, self._lines.has_repeats
+        self._in_order, self._lines = lines, by_name(lines, parsed.name_ids, len(parsed.names))
         order = pc.sort_indices(parsed.name_ids).to_numpy()
         self._value_starts = np.searchsorted(parsed.name_ids[order], np.arange(len(parsed.names) + 1))
         self._places = np.empty(len(order), np.int32)
@@ -73,6 +73,23 @@ class Ads:
 
     def has(self, name: str) -> np.ndarray:
         return np.asarray(self._cached("found", name, self._find)[1] >= 0)
+
+    def only(self, is_wanted: np.ndarray) -> "Ads":
+        return Ads(self.texts.filter(is_wanted), self._in_order.only(is_wanted))
+
+    def _left_out_lines(self) -> slice:
+        return slice(0) if self._left_out is None else slice(*self._lines.starts[self._left_out : self._left_out + 2])
+
+    def line_counts(self) -> np.ndarray:
+        left_out = np.bincount(self._lines.ads[self._left_out_lines()], minlength=self.count)
+        return np.asarray(np.diff(self._in_order.firsts) - left_out, np.int32)
+
+    def has_repeats(self) -> np.ndarray:
+        """Whether an ad has some attribute twice."""
+        starts, _, ads = self._lines
+        is_repeat = np.append(False, ads[1:] == ads[:-1])
+        is_repeat[starts[starts < len(ads)]] = is_repeat[self._left_out_lines()] = False
+        return np.bincount(ads[is_repeat], minlength=self.count) > 0
 
     def written(self, name: str) -> pa.StringArray:
         """The attribute as it is written, neither unquoted nor evaluated."""
@@ -165,17 +182,21 @@ class Ads:
             self.problems += [Problem(int(row), f"{name} = {values[row]} is NULL: it is out of range") for row in lost]
         return kept
 
-    def integer(self, name: str) -> pa.Int64Array:
+    def _integer(self, name: str) -> pa.Int64Array:
         return self._report_out_of_range(name, self.number(name), integers(self.number(name), pa.int64()))
+
+    def integer(self, name: str) -> pa.Int64Array:
+        return self._cached("integer", name, self._integer)
 
     def boolean(self, name: str) -> pa.BooleanArray:
         return pc.not_equal(self.number(name), 0)
 
     def time(self, name: str) -> pa.TimestampArray:
         """HTCondor writes 0 or -1 for what never happened."""
-        seconds = pc.if_else(pc.greater(self.number(name), 0), self.number(name), None)
-        kept = self._report_out_of_range(name, seconds, pc.if_else(pc.less(seconds, _LAST_SECOND), seconds, None))
-        return pc.floor(kept).cast(pa.int64()).cast(pa.timestamp("s", "UTC"))
+        seconds = self.number(name).to_numpy(zero_copy_only=False)
+        for row in np.flatnonzero(seconds >= _LAST_SECOND).tolist():
+            self.problems.append(Problem(row, f"{name} = {seconds[row]} is NULL: it is out of range"))
+        return whole_numbers(seconds, (seconds > 0) & (seconds < _LAST_SECOND), pa.timestamp("s", "UTC"))
 
     def named(self, attribute: str) -> pa.StringArray:
         """A number with its name, as "NAME=NUMBER". Sites choose these names, so any other value is no problem."""

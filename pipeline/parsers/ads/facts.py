@@ -64,7 +64,7 @@ def extract(ads: Ads, is_history: np.ndarray, choices: Choices) -> Sorted:
             is_unsorted &= ~is_of_kind
             rows[kind.name] = own_rows = np.flatnonzero(is_of_kind)
             # Each kind is read on its own, or an ad would get problems about attributes that only other kinds use.
-            own = ads if is_of_kind.all() else Ads(ads.texts.take(own_rows))
+            own = ads if is_of_kind.all() else ads.only(is_of_kind)
             tables[kind.name] = _table(own, kind, choices)
             problems += [Problem(int(own_rows[problem.at]), problem.reason) for problem in own.problems]
     if is_unsorted.any():

@@ -115,7 +115,8 @@ def _is_epoch(ads: Ads) -> pa.Array:
 
 def _attribute_count(ads: Ads) -> pa.Array:
     """Of two ads of a job, that with more is kept. adstash's counts one short, so that it loses to its original."""
-    return pa.array(np.where(ads.has(_ADSTASH), ads.line_counts - 2, ads.line_counts - ads.has(BANNER)))
+    lines = ads.line_counts()
+    return pa.array(np.where(ads.has(_ADSTASH), lines - 2, lines - ads.has(BANNER)))
 
 
 _REQUESTS: dict[str, Callable[[Ads], pa.Array]] = {
@@ -147,7 +148,7 @@ KINDS = (
         _REQUESTS
         | {
             "attributes": _attribute_count,
-            "has_repeats": lambda ads: pa.array(ads.has_repeats),
+            "has_repeats": lambda ads: pa.array(ads.has_repeats()),
         },
         has_extra_columns=True,
     ),

@@ -24,7 +24,6 @@ TORN = "*** TORN\n"  # closes a record whose own banner never came
 
 _NAME = r"^(?:[a-z_][\w.]*|\*\*\*|\n)$"
 _BANNER = r"^\*\*\*(?: .*=|\s*$)"
-_SECRET_WORD = "pass|pw|secret|token|key|cred"
 _UNTIDY = re.compile(r"(?:\\x..|[^\w#*])*(?:([A-Za-z_][\w.]*)[ \t]*=(?!=)[ \t]*(.*)|(\*\*\*.*))", re.ASCII)
 _DECORATION = re.compile(r"\s*(?:-- (?:Schedd|Submitter|Quill)|$)")
 
@@ -51,13 +50,7 @@ def _parse(lines: pa.StringArray, masks: Masks) -> AdLines:
     odd = np.flatnonzero(parsed.having(~matches(parsed.names, _NAME)))
     tidied = pa.array([_tidy(line) for line in parsed.distinct.take(odd).to_pylist()], pa.string())
     distinct = patch(parsed.distinct, odd, tidied)
-    # Most distinct lines are numbers, which are secret only under a name that says so.
-    ends = np.frombuffer(distinct.buffers()[2], np.uint8)[offsets_of(distinct)[1:] - 2]
-    starts = np.frombuffer(parsed.distinct.buffers()[2], np.uint8).take(parsed.value_starts, mode="clip")
-    may_hold_text = (np.minimum(starts, ends) < ord("0")) | (np.maximum(starts, ends) > ord("9"))
-    may_hold_text |= parsed.having(matches(parsed.names, f"{_SECRET_WORD}|^{secrets.name_pattern(masks.mask)}$"))
-    may_hold_text[odd] = True
-    distinct = _mask(distinct, may_hold_text & ~_is_dropped(parsed, masks), masks)
+    distinct = _mask(distinct, ~_is_dropped(parsed, masks), masks)
     return parsed if distinct is parsed.distinct else ad_lines.parse(distinct)
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from .. import markup, secrets
 from ..masks import Masks
 from ..records import Records
-from ..scanner.lines import RecordLines, headers_of, scan
+from ..scanner.lines import RecordLines, scan
 from ..text import Problem, line_offsets, mask_of, matches
 from .fields import STAMP
 
@@ -84,7 +84,7 @@ def split(data: bytes, masks: Masks) -> Records:
     firsts = np.concatenate([[0], ends[ends < count], [count]])
     texts, positions = lines.records(firsts, distinct), lines.offsets[firsts[:-1]].astype(np.int64)
 
-    is_odd = headers_of(texts).stamp_ends == 0
+    is_odd = ~matches(texts, f"^{HEADER}")
     is_odd[-1] |= not len(ends) or ends[-1] != count
     # One pass finds the few events that need a closer look.
     inner = rf"(?s:.)\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) |\n(?:<c>|\{{)|{secrets.hint(masks)}"

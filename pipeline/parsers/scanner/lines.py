@@ -34,6 +34,13 @@ class RecordLines(NamedTuple):
     distinct: pa.StringArray  # "" for a line that is left out
     firsts: np.ndarray  # the index of each record's first line, then the number of lines
 
+    def only(self, is_wanted: np.ndarray) -> "RecordLines":
+        """The lines of some of the records. `distinct` has no others, since those could change how these are read."""
+        sizes, is_used = np.diff(self.firsts), np.zeros(len(self.distinct), bool)
+        is_used[ids := self.ids[np.repeat(is_wanted, sizes)]] = True
+        new_ids = np.cumsum(is_used, dtype=np.int32) - 1
+        return RecordLines(new_ids.take(ids), self.distinct.filter(is_used), np.append(0, np.cumsum(sizes[is_wanted])))
+
 
 @dataclass(frozen=True)
 class Lines:
@@ -98,17 +105,14 @@ class ByName(NamedTuple):
     starts: np.ndarray  # where each name's lines begin, then their number
     ids: np.ndarray  # for each line, its index in `distinct`
     ads: np.ndarray  # for each line, the index of its ad
-    sizes: np.ndarray  # for each ad, its number of lines
-    has_repeats: np.ndarray  # for each ad, whether it has a name twice
 
 
 def by_name(lines: RecordLines, name_ids: np.ndarray, names: int) -> ByName:
     """`name_ids` has the number of each distinct line's name."""
-    name_ids = np.where(np.diff(offsets_of(lines.distinct)) > 0, name_ids, -1).astype(np.int32)
-    starts, ids, ads = np.zeros(names + 1, np.int32), np.empty_like(lines.ids), np.full_like(lines.ids, -1)
-    sizes, repeats = np.zeros((2, len(lines.firsts) - 1), np.int32)
-    _run(loops.sort_by_name, lines.ids, lines.firsts, name_ids, starts[1:], ids, ads, sizes, repeats)
-    return ByName(starts, ids, ads, sizes, repeats > 0)
+    counts = np.bincount(name_ids, np.bincount(lines.ids, minlength=len(name_ids)), names)
+    found = ByName(np.append(0, np.cumsum(counts)).astype(np.int32), *np.empty((2, len(lines.ids)), np.int32))
+    _run(loops.sort_by_name, lines.ids, lines.firsts, name_ids, found.starts.copy(), found.ids, found.ads)
+    return found
 
 
 class Headers(NamedTuple):

@@ -39,36 +39,17 @@ def find_lines(text: bytes, seen: Numbers, offsets: Numbers, ids: Numbers, first
 
 
 def sort_by_name(
-    ids: Numbers,
-    firsts: Numbers,
-    name_ids: Numbers,
-    ends: Numbers,
-    sorted_ids: Numbers,
-    sorted_ads: Numbers,
-    sizes: Numbers,
-    repeats: Numbers,
+    ids: Numbers, firsts: Numbers, name_ids: Numbers, places: Numbers, sorted_ids: Numbers, sorted_ads: Numbers
 ) -> None:
     """List the id and the ad of each line, with the lines of one name together and in their order.
 
-    `firsts` has each ad's first line, and `name_ids` each id's name, or -1 to leave it out. These begin as zeros:
-    `ends` gets where each name's lines end, `sizes` each ad's number of lines, and `repeats` 1 if it has a name twice.
+    `firsts` has each ad's first line, `name_ids` each id's name, and `places` where each name's lines are to begin.
     """
-    for line in range(len(ids)):
-        name = name_ids[ids[line]]
-        if name >= 0:
-            ends[name] += 1
-    total = 0
-    for name in range(len(ends)):
-        ends[name], total = total, total + ends[name]
     for ad in range(len(firsts) - 1):
-        for line in range(firsts[ad], firsts[ad + 1]):
-            name = name_ids[ids[line]]
-            if name >= 0:
-                place = ends[name]
-                sorted_ids[place], sorted_ads[place], ends[name] = ids[line], ad, place + 1
-                sizes[ad] += 1
-                if place and sorted_ads[place - 1] == ad and name_ids[sorted_ids[place - 1]] == name:
-                    repeats[ad] = 1
+        for id_ in ids[firsts[ad] : firsts[ad + 1]]:
+            name = name_ids[id_]
+            place = places[name]
+            sorted_ids[place], sorted_ads[place], places[name] = id_, ad, place + 1
 
 
 def after_byte(text: bytes, at: int, one: int, other: int) -> int:
