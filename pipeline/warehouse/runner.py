@@ -62,9 +62,9 @@ class Runner:
         self._empty.discard(name)
         if self.watch and inserted:
             # DuckDB numbers new rows in order, at the table's end. To read them back costs less than a copy of them.
-            first = self._count(f"select max(rowid) from internal.{name}") - inserted + 1
+            first_new = self._count(f"select max(rowid) from internal.{name}") - inserted + 1
             are_new = not count and rule.verb != "merge"
-            self.watch.note(name, f"internal.{name} where rowid >= {first}", 1, are_new)
+            self.watch.note(name, f"internal.{name} where rowid >= {first_new}", 1, are_new)
         count += inserted
         if rule.verb == "merge":
             first, keys = rule.keys[0], ", ".join(rule.keys)

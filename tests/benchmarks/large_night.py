@@ -11,19 +11,15 @@ from tests.helpers import COMMAND, one, write
 
 DAYS = 10
 HEADLINE_VIEWS = ("overview", "jobmanager_summary", "delay_medians", "dag_diagnoses")
-_DAYS_A_RUN = 4
-_WRITE_PAGE = """import sys; from pathlib import Path; from condorlake import config; from condorlake.reports import page
+WRITE_PAGE = """import sys; from pathlib import Path; from condorlake import config; from condorlake.reports import page
 page.write_nightly(Path(sys.argv[1]), config.load(None))"""
 
 
 class Archive:
-    """It is kept in `folder`, where a later benchmark goes on from the days that it has.
-
-    One job in fifty is a node of a DAG of 100. One in ten of the others has a log, and a day ends with a queue snapshot.
-    """
+    """One job in fifty is a node of a DAG of 100. One in ten of the others has a log, and a day ends with a queue snapshot."""
 
     def __init__(self, folder, jobs):
-        self.folder, self.data, self.jobs = folder, folder / "data", jobs
+        self.folder, self.data, self.jobs, self.peak_mb = folder, folder / "data", jobs, 0
         self._dags = Days(max(jobs // 50, 100), jobs_per_dag=100)
         write(folder, {"condorlake.toml": 'timezone = "UTC"\n[[source]]\npath = "in"\n'})
 
@@ -32,7 +28,9 @@ class Archive:
         return len(list(self.folder.glob("read/*")))
 
     def run(self, *arguments):
-        return timed(*COMMAND, *arguments, cwd=self.folder)
+        measured = timed(*COMMAND, *arguments, cwd=self.folder)
+        self.peak_mb = max(self.peak_mb, measured.peak_mb)
+        return measured
 
     def median(self, *arguments):
         return statistics.median(self.run(*arguments).seconds for _ in range(3))
@@ -53,8 +51,7 @@ class Archive:
         return measured
 
     def grow_to(self, days):
-        while self.days < days:
-            self.add_days(min(_DAYS_A_RUN, days - self.days), "ingest")
+        self.add_days(days - self.days, "ingest")
         self.run("export")
 
     def night(self):
@@ -76,6 +73,12 @@ def measure(folder, jobs):
     archive.grow_to(1)
     early = archive.night()
     archive.grow_to(DAYS)
+    report(
+        "Memory in making the archive, eight days at once",
+        "under 2,000 MB",
+        archive.peak_mb < 2000,
+        f"{archive.peak_mb:,.0f} MB",
+    )
     assert one(archive.data, "select count(*) from jobs") > 0.99 * DAYS * jobs
     for name, seconds in archive.night().items():
         at_most(f"On {DAYS * jobs:,} jobs, against {jobs:,}: {name}", 1.2, seconds, early[name])
@@ -83,7 +86,7 @@ def measure(folder, jobs):
     night = archive.add_days(1, "nightly")
     under(f"`nightly` for {jobs:,} new jobs, with export, alarms and page", 120, night.seconds)
     report("Its memory, with Prefect's server", "under 2,000 MB", night.peak_mb < 2000, f"{night.peak_mb:,.0f} MB")
-    under("The page", 10, timed(sys.executable, "-c", _WRITE_PAGE, archive.data, cwd=folder).seconds)
+    under("The page", 10, timed(sys.executable, "-c", WRITE_PAGE, archive.data, cwd=folder).seconds)
     under("`attention`", 2, archive.median("attention"))
     for view in HEADLINE_VIEWS:
         under(f"`{view}`", 1, archive.median("sql", f"from {view}", "--format", "csv"))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.benchmarks import workload
 from tests.benchmarks.timing import ENVIRONMENT, timed
-from tests.helpers import COMMAND, one
+from tests.helpers import COMMAND, one, write
 from tests.pool import SCHEDDS, Pool
 
 QUIET = "SCHEDD_INTERVAL = 600\nNEGOTIATOR_INTERVAL = 6000\nCLASSAD_LIFETIME = 86400\n"
@@ -45,6 +45,16 @@ def harvest(pool, work, *arguments, status=0):
 
 def show(what, measured):
     print(f"{what}: {measured.seconds:.0f} s, {measured.peak_mb:.0f} MB", flush=True)
+
+
+def backlog(work, jobs):
+    """A first harvest of a schedd that has so many jobs in its history."""
+    with own_pool() as pool:
+        workload.write_history(pool.folder / "spool" / "history", jobs)
+        write(work, {"condorlake.toml": f'[pool]\ninclude = ["{SCHEDDS[0]}"]\n'})
+        measured = harvest(pool, work, "ingest")
+        assert one(work / "data", "select count(*) from jobs") == jobs
+        return measured
 
 
 def history(work, jobs=200_000):

@@ -5,6 +5,7 @@ accent in its folder. Three repeats in ten begin in one of a day's six bursts, a
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -18,7 +19,7 @@ from tests.benchmarks.workload import FIRST_SECOND
 RECORDING = Path(__file__).parents[3] / "shared" / "nights" / "a"
 DAY = 86400
 _RECORDED_AT = 1_798_213_100
-_REPEATS_AT_ONCE = 100
+_REPEATS_AT_ONCE = 25
 _CLUSTERS_A_REPEAT, _FIRST_CLUSTER = 200, 10_000_000
 
 # What changes from repeat to repeat. Each is written with a fixed width, so that NumPy can fill in all repeats at once.
@@ -162,10 +163,11 @@ class Day:
     @staticmethod
     def _write(path, template, repeats, starts, change=lambda text: text):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            for first in range(0, len(repeats), _REPEATS_AT_ONCE):
-                own = slice(first, first + _REPEATS_AT_ONCE)
-                file.write(change(_filled(template, repeats[own], starts[own])))
+        blocks = [slice(first, first + _REPEATS_AT_ONCE) for first in range(0, len(repeats), _REPEATS_AT_ONCE)]
+        with path.open("wb") as file, ThreadPoolExecutor(2) as threads:
+            for at in range(0, len(blocks), 4):
+                texts = threads.map(lambda own: _filled(template, repeats[own], starts[own]), blocks[at : at + 4])
+                file.writelines(map(change, texts))
         return len(repeats) * (len(template.edges) - 1)
 
     def write_history(self, path):

@@ -1,21 +1,24 @@
 """Time condorlake beside HTCondor's own tools, and print each target with what was measured: `make benchmark`.
 
-It needs condor_history on PATH, 40 GB and over an hour. The parts that --only adds need condor_userlog and condor_adstash
-too, and for the live queue, root.
+It needs condor_history on PATH, the recording in ../shared, 50 GB and half an hour. Some parts that --only adds need
+condor_userlog and condor_adstash too, and those with a live pool need root.
 """
 
 import argparse
+import json
 import os
 import platform
 import shutil
 import sys
 import tempfile
+import time
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 
-from tests.benchmarks import archive, decade, statement, workload
+from tests.benchmarks import archive, decade, large_night, large_pool, recorded, stages, statement, workload
 from tests.benchmarks.quick import COUNT_EVENTS
 from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
 from tests.helpers import COMMAND, one, rows, wait_until, write
@@ -28,14 +31,27 @@ ATTRIBUTE = "StatsLifetimeStarter"  # it has no column, differs from job to job,
 class Benchmark:
     def __init__(self, work, archives, jobs, runs):
         self.work, self.archives, self.jobs, self.runs = work, archives, jobs, runs
-        self.history, self.log = work / "history", work / "events.log"
-        workload.write_history(self.history, jobs)
-        workload.write_log(self.log, jobs)
+
+    @cached_property
+    def history(self):
+        workload.write_history(file := self.work / "history", self.jobs)
+        return file
+
+    @cached_property
+    def log(self):
+        workload.write_log(file := self.work / "events.log", self.jobs)
+        return file
 
     def ingest(self, name, *arguments, is_fresh=True, env=None):
         if is_fresh:
             shutil.rmtree(self.work / name, ignore_errors=True)
         return timed(*COMMAND, "ingest", *arguments, "--data", self.work / name, env=env)
+
+    def fill_caches(self):
+        """The first command after an installation defines the warehouse, and the first large one compiles the scanner."""
+        workload.write_history(history := self.work / "first.history", 5000)
+        workload.write_log(log := self.work / "first.log", 5000)
+        self.ingest("first", history, log)
 
     def repeated(self, *command, **more):
         return median_of(self.runs, lambda: timed(*command, **more))
@@ -129,48 +145,64 @@ class Benchmark:
             shutil.rmtree(pool.folder)
 
     def small_archives(self):
-        archive.measure(self.archives, self.jobs // 20, self.runs, is_largest=False)
+        archive.measure(self.archives, self.jobs // 20, self.runs)
 
-    def large_archives(self):
-        archive.measure(self.archives, self.jobs // 2, self.runs, is_largest=True)
+    def large_night(self):
+        large_night.measure(self.work / "pool", 10 * self.jobs)
+
+    def live_backlog(self):
+        small, large = (
+            large_pool.backlog(self.work / f"backlog{jobs}", jobs) for jobs in (self.jobs // 5, 2 * self.jobs)
+        )
+        at_most(f"A live backlog of {2 * self.jobs:,} jobs, against a tenth", 15, large.seconds, small.seconds)
 
     def statement(self):
         statement.measure(self.archives / f"statement-{self.jobs // 2}", self.jobs // 2, self.runs)
 
-    def _history_and_attribute(self, file, jobs):
-        load, data = self.ingest("m", file), self.work / "m"
-        scan = timed("condor_history", "-file", file, "-af", ATTRIBUTE)
+    def any_attribute(self):
+        self.ingest("m", self.history)
+        scan = timed("condor_history", "-file", self.history, "-af", ATTRIBUTE)
         query = f"select value, count(*) from job_attribute('{ATTRIBUTE.lower()}') group by all"
         ours, start = (
-            self.repeated(*COMMAND, "sql", own, "--format", "csv", "--data", data) for own in (query, "select 1")
+            self.repeated(*COMMAND, "sql", own, "--format", "csv", "--data", self.work / "m")
+            for own in (query, "select 1")
         )
         counts = {value: int(count) for value, count in (line.split(",") for line in ours.output.split()[1:])}
-        assert counts == Counter(scan.output.split()) and sum(counts.values()) == jobs
+        assert counts == Counter(scan.output.split()) and sum(counts.values()) == self.jobs
         faster(
-            f"`job_attribute` on {jobs:,} jobs, against `condor_history`",
+            f"`job_attribute` on {self.jobs:,} jobs, against `condor_history`",
             20,
             ours.seconds - start.seconds,
             scan.seconds,
         )
-        return load, ours
+
+    def _against_peer(self, file, what, times, peer):
+        load = self.ingest("m", file)
+        faster(what, times, load.seconds, peer.seconds)
+        report("Its memory", "under 2,000 MB", load.peak_mb < 2000, f"{load.peak_mb:,.0f} MB")
+
+    def _stages(self, file, unit, units):
+        spent = json.loads(timed(sys.executable, "-m", stages.__name__, file, self.work / "stages").output)
+        for stage, budget in ((stages.READ, 2.5), (stages.TABLES, 2), (stages.SUMS, 0.5)):
+            under(f"{stage}, in CPU time for {unit}", budget, spent[stage] / units)
+        shutil.rmtree(self.work / "stages")
+        file.unlink()
 
     def large_history(self):
-        self._history_and_attribute(self.history, self.jobs)
-        workload.write_history(file := self.work / "large.history", 10 * self.jobs)
-        load, query = self._history_and_attribute(file, 10 * self.jobs)
-        scan = timed("condor_history", "-file", file, "-af", "Owner")
-        faster(f"Loading {10 * self.jobs:,} jobs, against `condor_history`", 5, load.seconds, scan.seconds)
-        peak = max(load.peak_mb, query.peak_mb)
-        report("Memory, in these", "under 2,000 MB", peak < 2000, f"{peak:,.0f} MB")
-        file.unlink()
+        jobs = recorded.Day(10 * self.jobs).write_history(file := self.work / "large.history")
+        peer = timed("condor_history", "-file", file, "-af", "Owner")
+        self._against_peer(file, f"Loading {jobs:,} jobs, against `condor_history`", 5, peer)
+        assert Counter(peer.output.split()) == dict(
+            rows(self.work / "m", "select owner, count(*) from jobs group by 1")
+        )
+        self._stages(file, "100,000 jobs", jobs / 100_000)
 
     def large_log(self):
-        workload.write_log(file := self.work / "large.log", 10 * self.jobs)
-        load, peer = self.ingest("m", file), timed(sys.executable, "-c", COUNT_EVENTS, file)
-        assert int(peer.output) == one(self.work / "m", "select count(*) from events") == 40 * self.jobs
-        faster(f"Loading {40 * self.jobs:,} events, against iterating `JobEventLog`", 3, load.seconds, peer.seconds)
-        report("Its memory", "under 2,000 MB", load.peak_mb < 2000, f"{load.peak_mb:,.0f} MB")
-        file.unlink()
+        events = recorded.Day.with_events(40 * self.jobs).write_log(file := self.work / "large.log")
+        peer = timed(sys.executable, "-c", COUNT_EVENTS, file)
+        self._against_peer(file, f"Loading {events:,} events, against iterating `JobEventLog`", 3, peer)
+        assert int(peer.output) == one(self.work / "m", "select count(*) from events") == events
+        self._stages(file, "400,000 events", events / 400_000)
 
     def ten_years(self):
         decade.measure(self.archives, 3650 * self.jobs // 100_000, self.runs)
@@ -210,23 +242,28 @@ class Benchmark:
         report("Its memory", "under 1,000 MB", measured[1].peak_mb < 1000, f"{measured[1].peak_mb:,.0f} MB")
 
 
-PARTS = ("small_archives", "large_archives", "statement", "ten_years", "large_history", "large_log", "unrelated_files")
-MORE_PARTS = ("history_files", "event_logs", "live_queue", "start_up", "large_dag")
+PARTS = ("large_history", "large_log", "large_night")
+MORE_PARTS = "live_backlog small_archives statement ten_years any_attribute unrelated_files history_files event_logs live_queue start_up large_dag"
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS + MORE_PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=[*PARTS, *MORE_PARTS.split()], default=PARTS)
     parser.add_argument("--jobs", type=int, default=100_000, help="the usual size, by which every part is scaled")
     parser.add_argument("--runs", type=int, default=3, help="of which the median is taken")
     parser.add_argument("--keep", type=Path, help="a folder in which the archives are kept for the next benchmark")
     given = parser.parse_args()
     if not shutil.which("condor_history"):
         sys.exit("condor_history is not on PATH; conda-forge's htcondor-utils has it")
+    if not recorded.RECORDING.exists() and set(given.only) & set(PARTS):
+        sys.exit(f"{recorded.RECORDING} is missing; the large inputs are made of that recording")
+    began = time.monotonic()
     print(
         f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}, DuckDB {duckdb.__version__}\n"
     )
     print("| Measure | Target | Measured | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="condorlake-benchmark-") as folder:
         benchmark = Benchmark(Path(folder), (given.keep or Path(folder)).resolve(), given.jobs, given.runs)
+        benchmark.fill_caches()
         for part in given.only:
             getattr(benchmark, part)()
+    print(f"\nThis took {(time.monotonic() - began) / 60:.1f} minutes.")

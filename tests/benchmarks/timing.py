@@ -40,9 +40,13 @@ def timed(*command, env=None, cwd=None, status=0):
         ended = os.pidfd_open(process.pid)
         while not select.select([ended], [], [], 0.1)[0]:
             with suppress(psutil.NoSuchProcess):
-                peak = max(
-                    peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True)))
-                )
+                # Until a new child has started its own program, it shows its parent's memory as its own.
+                children = [
+                    own
+                    for own in process.children(recursive=True)
+                    if own.cmdline() != psutil.Process(own.ppid()).cmdline()
+                ]
+                peak = max(peak, sum(member.memory_info().rss for member in (process, *children)))
         seconds = time.perf_counter() - began
         os.close(ended)
         assert process.wait() == status, command

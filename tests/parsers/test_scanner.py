@@ -174,8 +174,13 @@ def test_the_corpus_has_the_events_that_the_bindings_read(both_ways, shared):
             for row, event in zip(ours, theirs, strict=True):
                 clock = time.strftime("%H:%M:%S", time.localtime(event.timestamp))
                 assert clock in row["stamp"] or row["stamp"].endswith("Z"), path
-                # The bindings give 0 for a code that an old log does not have.
-                assert all((row[name] or 0) == event[key] for name, key in keys.items() if key in event), path
+                # For a code that an event does not have, the bindings give 0 or -1.
+                given = {name: event[key] for name, key in keys.items() if key in event}
+                if row["event_number"] == 28:  # it quotes any attributes of the job, which are not its own
+                    given = dict(list(given.items())[:3])
+                assert all(row[name] == own or (row[name] is None and own in (0, -1)) for name, own in given.items()), (
+                    path
+                )
                 compared += 1
     assert compared > 10_000
 

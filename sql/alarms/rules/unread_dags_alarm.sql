@@ -17,7 +17,7 @@ failed as materialized (
         and dagman.ended_at >= pool_now() - interval 24 hour
 ),
 
--- An execution whose cluster is unknown may be any job's. Each job therefore looks under its own cluster, and under none.
+-- An execution whose cluster is unknown may be any job's. So each job looks under its own cluster, and under none.
 were_read as (
     select dagman.global_job_id
     from (select *, unnest([cluster_id, null]) as its_cluster from failed) as dagman
@@ -26,7 +26,9 @@ were_read as (
             dagman.its_cluster is not distinct from executions.dagman_cluster_id and executions.status <> 'running'
             and executions.started_at between dagman.submitted_at - interval 5 second and dagman.ended_at
             -- Two access points can have the same cluster at the same time.
-            and coalesce(list_contains(dagman.readers, coalesce(executions.machine, '')), not executions.has_known_schedds)
+            and coalesce(
+                list_contains(dagman.readers, coalesce(executions.machine, '')), not executions.has_known_schedds
+            )
 ),
 
 unread as (

@@ -186,7 +186,7 @@ streaks as (
         max(started_at) filter (where is_quick) - min(started_at) filter (where is_quick) as quick_for,
         -- On the scale of the macro surprise: how unlikely these failures are, given their owners' jobs elsewhere.
         sum(-ln(owners_rate)) filter (where is_quick and owners_rate < 0.25) > 11 as is_unlike_owners,
-        good_at is not distinct from last_good_at as is_unbroken
+        coalesce(good_at = last_good_at, last_good_at is null) as is_unbroken
     from in_streaks
     inner join of_hosts using (execute_host)
     group by execute_host, good_at, last_good_at

@@ -14,7 +14,7 @@ records as (
     union all
     select
         timelines.cluster_id, hash(timelines, node_jobs.dag_path), timelines.first_event_at, timelines.last_event_at,
-        timelines.exit_code is distinct from 0
+        coalesce(timelines.exit_code <> 0, true)
     from internal.timelines
     left join internal.node_jobs using (job_key)
     union all

@@ -52,7 +52,8 @@ freed as (
         min(moves.moved_at) as left_at,
         min(moves.moved_at) filter (where moves.is_start) as started_at
     from stuck
-    left join moves_of_stuck as moves on stuck.global_job_id = moves.global_job_id and stuck.snapshot_at <= moves.moved_at
+    left join moves_of_stuck as moves
+        on stuck.global_job_id = moves.global_job_id and stuck.snapshot_at <= moves.moved_at
     group by stuck.place, stuck.global_job_id
 ),
 

@@ -99,7 +99,8 @@ create macro with_other_jobs(with_cause) as table
     ),
 
     hit as (
-        select *, utc_day + unnest([-1, 0, 1]) as near_day from (select distinct * exclude (trouble) from covered) as own
+        select *, utc_day + unnest([-1, 0, 1]) as near_day
+        from (select distinct * exclude (trouble) from covered) as own
     ),
 
     -- How the same work of the same owner did outside the incident, on the day of the failure and those next to it.

@@ -18,7 +18,7 @@ unserved as (
         on
             (waits.is_abandoned or unmatched_jobs.global_job_id is not null)
             and alarms.data_at between waits.waiting_from and waits.ended_at
-            and alarms.owner = waits.owner
+            and waits.owner = alarms.owner
             and list_contains(alarms.groups, coalesce(waits.acct_group, '')) is not false
     cross join internal.thresholds
     where

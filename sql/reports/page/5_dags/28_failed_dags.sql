@@ -16,7 +16,7 @@ dagman_jobs as materialized (
     where is_dagman and exit_outcome(exit_code, exit_signal, success_exit_code) = 'failed'
 ),
 
--- An execution whose cluster is unknown may be any job's. Each job therefore looks under its own cluster, and under none.
+-- An execution whose cluster is unknown may be any job's. So each job looks under its own cluster, and under none.
 were_read as (
     select dagman.global_job_id
     from (select *, unnest([cluster_id, null]) as its_cluster from dagman_jobs) as dagman
