@@ -18,7 +18,9 @@ records as (
     from internal.timelines
     left join internal.node_jobs using (job_key)
     union all
-    select cluster_id, hash(stream, position, snapshot_at), status_changed_at, status_changed_at, status = 'held'
+    select
+        cluster_id, hash(stream, position, snapshot_at), status_changed_at as first_at, status_changed_at as last_at,
+        status = 'held'
     from internal.counted_queue
     union all by name
     select cluster_id, hash(stream, position, job_key, event_at, is_repeat) as mark from internal.event_copies
