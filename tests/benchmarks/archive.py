@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 from tests.benchmarks.days import Days
-from tests.benchmarks.large_night import WRITE_PAGE
 from tests.benchmarks.timing import at_most, timed
 from tests.helpers import COMMAND, one, write
 
 SIZES = (20, 200)
 _DAYS_A_RUN = 20
+WRITE_PAGE = """import sys; from pathlib import Path; from condorlake import config; from condorlake.reports import page
+page.write_nightly(Path(sys.argv[1]), config.load(None))"""
 
 
 class Archive:

@@ -1,18 +1,20 @@
 """A night of a million jobs, on an archive of one such day and on one of ten."""
 
 import shutil
+import sqlite3
 import statistics
-import sys
+from contextlib import closing
+from datetime import datetime
 
 from tests.benchmarks import recorded
 from tests.benchmarks.days import Days
-from tests.benchmarks.timing import at_most, report, timed, under
+from tests.benchmarks.timing import at_most, timed, under, within_memory
 from tests.helpers import COMMAND, one, write
 
 DAYS = 10
 HEADLINE_VIEWS = ("overview", "jobmanager_summary", "delay_medians", "dag_diagnoses")
-WRITE_PAGE = """import sys; from pathlib import Path; from condorlake import config; from condorlake.reports import page
-page.write_nightly(Path(sys.argv[1]), config.load(None))"""
+# The first and the last of the flow's tasks that do the work of each.
+STEPS = {"`ingest`": ("plan", "publish"), "`export`": ("export", "export"), "page": ("page", "page")}
 
 
 class Archive:
@@ -21,7 +23,7 @@ class Archive:
     def __init__(self, folder, jobs):
         self.folder, self.data, self.jobs, self.peak_mb = folder, folder / "data", jobs, 0
         self._dags = Days(max(jobs // 50, 100), jobs_per_dag=100)
-        write(folder, {"condorlake.toml": 'timezone = "UTC"\n[[source]]\npath = "in"\n'})
+        write(folder, {"condorlake.toml": '[[source]]\npath = "in"\n'})
 
     @property
     def days(self):
@@ -50,44 +52,53 @@ class Archive:
         write(self.folder / "read", {str(number): "" for number in numbers})
         return measured
 
+    def begin_with(self, data):
+        """Take a data folder that holds the history of day 0, which saves loading that day again."""
+        data.rename(self.data)
+        write(self.folder / "read", {"0": ""})
+
     def grow_to(self, days):
-        self.add_days(days - self.days, "ingest")
+        if days > self.days:
+            self.add_days(days - self.days, "ingest")
         self.run("export")
 
+    def _step_seconds(self):
+        """How long Prefect says that the steps of the last night took."""
+        with closing(sqlite3.connect(self.data / "prefect" / "prefect.db")) as db:
+            runs = db.execute("select name, start_time, end_time from task_run order by start_time").fetchall()
+        starts, ends = ({run[0]: datetime.fromisoformat(run[at]) for run in runs} for at in (1, 2))
+        return {name: (ends[last] - starts[first]).total_seconds() for name, (first, last) in STEPS.items()}
+
     def night(self):
-        """The seconds of each step of one more night, and of two questions about one job."""
-        seconds = {"`ingest`": self.add_days(1, "ingest").seconds, "`export`": self.run("export").seconds}
+        """One more night; and the seconds of its steps, and of two questions about one job."""
+        night = self.add_days(1, "nightly")
         cluster, proc, owner = one(
             self.data, "select cluster_id, proc_id, owner from jobs order by ended_at desc limit 1"
         )
         join = f"select ad_string(ad['owner']) from jobs join job_ads using (global_job_id) where cluster_id = {cluster} and proc_id = {proc}"
         assert owner in self.run("sql", join).output
-        return seconds | {
+        return night, self._step_seconds() | {
             "`job`": self.median("job", f"{cluster}.{proc}"),
             "one job joined to `job_ads`": self.median("sql", join),
         }
 
 
-def measure(folder, jobs):
-    archive = Archive(folder, jobs)
+def measure(archive):
+    jobs = archive.jobs
     archive.grow_to(1)
-    early = archive.night()
+    _, early = archive.night()
+    archive.peak_mb = 0
     archive.grow_to(DAYS)
-    report(
-        "Memory in making the archive, eight days at once",
-        "under 2,000 MB",
-        archive.peak_mb < 2000,
-        f"{archive.peak_mb:,.0f} MB",
-    )
+    within_memory("Memory in making the archive, eight days at once", archive.peak_mb)
     assert one(archive.data, "select count(*) from jobs") > 0.99 * DAYS * jobs
-    for name, seconds in archive.night().items():
-        at_most(f"On {DAYS * jobs:,} jobs, against {jobs:,}: {name}", 1.2, seconds, early[name])
 
-    night = archive.add_days(1, "nightly")
+    night, late = archive.night()
     under(f"`nightly` for {jobs:,} new jobs, with export, alarms and page", 120, night.seconds)
-    report("Its memory, with Prefect's server", "under 2,000 MB", night.peak_mb < 2000, f"{night.peak_mb:,.0f} MB")
-    under("The page", 10, timed(sys.executable, "-c", WRITE_PAGE, archive.data, cwd=folder).seconds)
+    within_memory("Its memory, with Prefect's server", night.peak_mb)
+    under("The page", 10, late.pop("page"))
     under("`attention`", 2, archive.median("attention"))
+    for name, seconds in late.items():
+        at_most(f"On {DAYS * jobs:,} jobs, against {jobs:,}: {name}", 1.2, seconds, early[name])
     for view in HEADLINE_VIEWS:
         under(f"`{view}`", 1, archive.median("sql", f"from {view}", "--format", "csv"))
 

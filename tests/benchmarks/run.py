@@ -20,7 +20,7 @@ import duckdb
 
 from tests.benchmarks import archive, decade, large_night, large_pool, recorded, stages, statement, workload
 from tests.benchmarks.quick import COUNT_EVENTS
-from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under
+from tests.benchmarks.timing import at_most, faster, median_of, report, timed, under, within_memory
 from tests.helpers import COMMAND, one, rows, wait_until, write
 from tests.pool import Pool
 
@@ -41,6 +41,10 @@ class Benchmark:
     def log(self):
         workload.write_log(file := self.work / "events.log", self.jobs)
         return file
+
+    @cached_property
+    def large_archive(self):
+        return large_night.Archive(self.work / "pool", 10 * self.jobs)
 
     def ingest(self, name, *arguments, is_fresh=True, env=None):
         if is_fresh:
@@ -148,7 +152,7 @@ class Benchmark:
         archive.measure(self.archives, self.jobs // 20, self.runs)
 
     def large_night(self):
-        large_night.measure(self.work / "pool", 10 * self.jobs)
+        large_night.measure(self.large_archive)
 
     def live_backlog(self):
         small, large = (
@@ -179,7 +183,8 @@ class Benchmark:
     def _against_peer(self, file, what, times, peer):
         load = self.ingest("m", file)
         faster(what, times, load.seconds, peer.seconds)
-        report("Its memory", "under 2,000 MB", load.peak_mb < 2000, f"{load.peak_mb:,.0f} MB")
+        within_memory("Its memory", load.peak_mb)
+        file.unlink()
 
     def _stages(self, file, unit, units):
         spent = json.loads(timed(sys.executable, "-m", stages.__name__, file, self.work / "stages").output)
@@ -195,6 +200,8 @@ class Benchmark:
         assert Counter(peer.output.split()) == dict(
             rows(self.work / "m", "select owner, count(*) from jobs group by 1")
         )
+        self.large_archive.begin_with(self.work / "m")
+        jobs = recorded.Day(4 * self.jobs).write_history(file)
         self._stages(file, "100,000 jobs", jobs / 100_000)
 
     def large_log(self):
@@ -202,6 +209,7 @@ class Benchmark:
         peer = timed(sys.executable, "-c", COUNT_EVENTS, file)
         self._against_peer(file, f"Loading {events:,} events, against iterating `JobEventLog`", 3, peer)
         assert int(peer.output) == one(self.work / "m", "select count(*) from events") == events
+        events = recorded.Day.with_events(16 * self.jobs).write_log(file)
         self._stages(file, "400,000 events", events / 400_000)
 
     def ten_years(self):

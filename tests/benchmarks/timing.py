@@ -82,3 +82,7 @@ def at_most(measure, times, ours, base):
 
 def under(measure, most, seconds):
     report(measure, f"{most:g} s", seconds <= most, f"{seconds:.2f} s")
+
+
+def within_memory(measure, peak_mb):
+    report(measure, "under 2,000 MB", peak_mb < 2000, f"{peak_mb:,.0f} MB")
