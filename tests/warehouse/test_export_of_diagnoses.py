@@ -51,3 +51,29 @@ def test_the_files_hold_the_view_night_after_night(edit, monkeypatch):
         )
     )
     assert rows("data", advice) == [(True,)]
+
+
+@pytest.mark.slow
+def test_a_long_incident_does_not_excuse_a_program_that_failed_before_it(edit):
+    """Bob's earlier failures arrive late, in another range of clusters, and days before his failure on the bad host."""
+    edit("sql/diagnosis/views/job_diagnoses_parts.sql", "100000", "100")
+
+    def job(cluster, code, second, host, owner):
+        return ran(
+            cluster, 0, T0 + second, seconds=5, ExitCode=code, LastRemoteHost=f"slot1@{host}", Cmd="run.sh", Owner=owner
+        )
+
+    def night(name, jobs):
+        cli("ingest", write(Path("in"), {name: "".join(jobs)}), "--timezone", "UTC")
+        export(Path("data").resolve(), UTC, selection=Selection(["job_diagnoses"]))
+
+    for day in range(1, 7):
+        jobs = [
+            job(day * 2048 + n, int(n < 48), day * DAY + 1800 * (n % 48), "bad" if n < 48 else f"n{n % 5}", f"u{n % 3}")
+            for n in range(144)
+        ]
+        night(f"night{day}", jobs + [job(90_000, 1, day * DAY + 900, "bad", "bob")] * (day == 5))
+    remedy = "select remedy from 'data/export/job_diagnoses/*.parquet' where cluster_id = 90000"
+    assert rows("data", remedy) == [("retry",)]
+    night("late", [job(n, 1, DAY - 3600, "n1", "bob") for n in range(1, 4)])
+    assert rows("data", remedy) == [("fix_program",)]

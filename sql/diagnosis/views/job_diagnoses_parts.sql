@@ -1,7 +1,7 @@
 -- One row per file in which job_diagnoses is exported, with the first and the last cluster that it holds. A file has
 -- about 100,000 rows at most. Its version changes with anything that could change one of them.
 -- A job's diagnosis depends on the records of its cluster. In an incident, it also depends on the jobs that ended on
--- that day and the days next to it.
+-- that day, on the days next to it, and on the incident's edge_days.
 with words as materialized (
     select job, hash(job_words) as mark from internal.job_words
 ),
@@ -61,6 +61,17 @@ days as (
     group by utc_day
 ),
 
+places as (
+    select
+        *,
+        (
+            select sum(days.mark) from days
+            where list_contains(failing_places.edge_days, days.utc_day)
+        ) as edge_mark,
+        case when host is null and site is null then until_at end as edge_at
+    from internal.failing_places
+),
+
 periods as (
     select distinct first_day, last_day from blocks
 ),
@@ -69,15 +80,14 @@ incidents as (
     select
         periods.*,
         sum(hash(
-            places.host, places.site, places.has_several_owners,
-            greatest(epoch_us(places.began_at), periods.first_day * 86400000000),
+            places.host, places.site, places.has_several_owners, places.began_at, places.edge_at, places.edge_mark,
             least(epoch_us(places.until_at), (periods.last_day + 1) * 86400000000)
         )) + coalesce((
             select sum(days.mark) from days
             where days.utc_day between periods.first_day and periods.last_day
         ), 0) as incident_mark
     from periods
-    inner join internal.failing_places as places
+    inner join places
         on
             epoch_us(places.began_at) // 86400000000 < periods.last_day
             and epoch_us(places.until_at) // 86400000000 > periods.first_day

@@ -99,11 +99,11 @@ create macro with_other_jobs(with_cause) as table
     ),
 
     hit as (
-        select *, utc_day + unnest([-1, 0, 1]) as near_day
+        select *, unnest(list_distinct(list_concat(edge_days, [utc_day - 1, utc_day, utc_day + 1]))) as near_day
         from (select distinct * exclude (trouble) from covered) as own
     ),
 
-    -- How the same work of the same owner did outside the incident, on the day of the failure and those next to it.
+    -- How the same work of the same owner did outside the incident: at its edges, and within a day of the failure.
     outside as (
         select
             hit.owner, hit.workflow, hit.began_at, hit.host, hit.site, hit.utc_day,
