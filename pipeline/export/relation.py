@@ -83,7 +83,7 @@ class Relation:
         described = zip((field for field in rows if field.name != "_partition"), self._descriptions, strict=True)
         return pa.schema([field.with_metadata({"description": text}) for field, text in described], self._metadata)
 
-    def _write_shown(self, or_empty: bool = False, query: str | None = None) -> dict[str, bool]:
+    def _write_shown(self, *, or_empty: bool = False, query: str | None = None) -> dict[str, bool]:
         """Make a file hold each day that the connection shows. Gives their names, and whether each was written."""
         db, folder = self._db, self._folder
         db.execute(f"create or replace temp table _exported as {query or self._query}", self._parameters)
@@ -148,9 +148,8 @@ class Relation:
                 held |= before.keys() & {part}
                 continue
             rows = f"internal.{self._range_macro}({first_value}, up_to := {last_value})"
-            shown = self._write_shown(
-                part == _WHOLE, f"select {self._listed}, {literal(part)} as _partition from {rows}"
-            )
+            query = f"select {self._listed}, {literal(part)} as _partition from {rows}"
+            shown = self._write_shown(or_empty=part == _WHOLE, query=query)
             held |= shown.keys()
             written += sum(shown.values())
         if not held:  # with no row, one file must still give the columns

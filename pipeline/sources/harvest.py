@@ -62,6 +62,10 @@ class Harvest:
         self._runner, self._started_at = runner, time.time()
         self._ids = itertools.count(self.state.last_stream + 1)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Prefect sends a step's arguments to Dask with each of its tasks. The listener must stay here."""
+        return vars(self) | {"on_instalment": None}
+
     def recall(self, identities: Collection[str] = (), dags: Collection[str] = (), ids: Collection[int] = ()) -> bool:
         """Add retired streams to `state`, as `retired.recall` finds them. Returns whether there were any."""
         before, self.state = self.state, retired.recall(self.lake.root, self.state, identities, dags, ids)

@@ -280,7 +280,9 @@ def test_dask_gives_the_same_rows_even_when_a_worker_is_killed(tmp_path, dask_cl
         return None
 
     with subprocess.Popen([*COMMAND, "nightly"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as night:
-        wait_until(lambda: writing() or night.poll() is not None, "a worker to write", pause=0.01).kill()
+        worker = wait_until(lambda: writing() or night.poll() is not None, "a worker to write", pause=0.01)
+        assert worker is not True, night.communicate()[1]
+        worker.kill()
         said = night.communicate(timeout=400)[1]
     assert night.returncode == 0 and "Traceback" not in said, said
     ingest("local", folder, SAMPLE)

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from condorlake import repair
-from condorlake.warehouse import load as loading
+from condorlake.warehouse.increments import waves
 from tests.helpers import (  # fmt: skip
     FIXTURES,
     SAMPLE,
@@ -110,7 +110,7 @@ def test_the_latest_reading_of_a_dag_wins_in_whatever_order_they_are_loaded(tmp_
     lines = node_job("A", 1, 1)
     for out in (dagman_out(*lines[:2], status=None), dagman_out(*lines)):
         ingest("data", write(tmp_path / "in", {"x.dag": "JOB A s", "x.dag.dagman.out": out}))
-    monkeypatch.setattr(loading, "_waves", lambda pieces: [[piece] for piece in reversed(pieces)])
+    monkeypatch.setattr(waves, "divide", lambda pieces: [[piece] for piece in reversed(pieces)])
     assert same_after_rebuild(tmp_path)
     assert one("data", "select dag_runs.status, dag_nodes.status from dag_runs, dag_nodes") == ("failed", "failed")
 

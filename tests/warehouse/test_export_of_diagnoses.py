@@ -20,7 +20,9 @@ def ended(cluster, code, second, host="n1", proc=0):
 def test_the_files_hold_the_view_night_after_night(edit, monkeypatch):
     edit("sql/diagnosis/views/job_diagnoses_parts.sql", "100000", "3")
     worked_out, write_shown = [], Relation._write_shown
-    monkeypatch.setattr(Relation, "_write_shown", lambda *given: (worked_out.append(1), write_shown(*given))[1])
+    monkeypatch.setattr(
+        Relation, "_write_shown", lambda self, **more: worked_out.append(1) or write_shown(self, **more)
+    )
 
     def night(text):
         worked_out.clear()
