@@ -13,7 +13,7 @@ with latest as (
 ),
 
 dated as (
-    select *, epoch_us(began_at) // 86400000000 as first_day, epoch_us(until_at) // 86400000000 as last_day from latest
+    select *, utc_day_of(began_at) as first_day, utc_day_of(until_at) as last_day from latest
 )
 
 select

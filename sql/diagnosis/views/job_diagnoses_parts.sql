@@ -48,15 +48,15 @@ blocks as materialized (
         cluster_id >> 10 as block,
         sum(mark) as mark,
         count(*) filter (where may_have_row) as size,
-        epoch_us(min(first_at)) // 86400000000 - 1 as first_day,
-        epoch_us(max(last_at)) // 86400000000 + 1 as last_day
+        utc_day_of(min(first_at)) - 1 as first_day,
+        utc_day_of(max(last_at)) + 1 as last_day
     from records
     where cluster_id is not null
     group by block
 ),
 
 days as (
-    select epoch_us(ended_at) // 86400000000 as utc_day, sum(hash(stream, position)) as mark from internal.job_records
+    select utc_day_of(ended_at) as utc_day, sum(hash(stream, position)) as mark from internal.job_records
     where exists (select 1 from internal.failing_places)
     group by utc_day
 ),
@@ -89,8 +89,8 @@ incidents as (
     from periods
     inner join places
         on
-            epoch_us(places.began_at) // 86400000000 < periods.last_day
-            and epoch_us(places.until_at) // 86400000000 > periods.first_day
+            utc_day_of(places.began_at) < periods.last_day
+            and utc_day_of(places.until_at) > periods.first_day
     group by periods.first_day, periods.last_day
 ),
 

@@ -88,7 +88,7 @@ create macro with_other_jobs(with_cause) as table
     covered as materialized (
         select
             doubtful.trouble, doubtful.owner, doubtful.last_workflow as workflow, spells.*,
-            epoch_us(doubtful.failed_at) // 86400000000 as utc_day
+            utc_day_of(doubtful.failed_at) as utc_day
         from doubtful
         inner join internal.failing_places as spells
             on
@@ -112,7 +112,7 @@ create macro with_other_jobs(with_cause) as table
         inner join hit
             on
                 job_records.owner = hit.owner and job_records.workflow = hit.workflow
-                and epoch_us(job_records.ended_at) // 86400000000 = hit.near_day
+                and utc_day_of(job_records.ended_at) = hit.near_day
         where
             job_records.ended_at between hit.began_at - interval 24 hour and hit.until_at + interval 24 hour
             and (
